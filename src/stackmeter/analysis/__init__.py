@@ -1,0 +1,1 @@
+"""Pure functions from trials and samples to estimates, verdicts and warnings."""

@@ -1,0 +1,1 @@
+"""The `stackmeter` command, one module per subcommand."""

@@ -1,0 +1,23 @@
+"""Gather the subcommands, and show errors as messages."""
+
+import sys
+
+import typer
+
+from stackmeter.console import console
+from stackmeter.errors import StackmeterError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _describe() -> None:
+    """Which web stack is faster, at what load, and how sure is that?"""
+
+
+def main() -> None:
+    try:
+        app()
+    except (StackmeterError, OSError) as error:
+        console.print(f"Error: {error}", style="red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Typed, validated models of the `comparison:` block, `target.yml` and study files."""

@@ -1,0 +1,6 @@
+"""Progress and notices, on standard error so that standard output stays free for results."""
+
+from rich.console import Console
+
+# Users' names and logs pass through here, so nothing is read as markup.
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Wrap a plan's workload for measuring, and run one given trial."""

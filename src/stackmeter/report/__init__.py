@@ -1,0 +1,1 @@
+"""Render results, one module per output."""

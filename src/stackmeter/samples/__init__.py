@@ -1,0 +1,1 @@
+"""Read JMeter result files into one table."""

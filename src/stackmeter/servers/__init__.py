@@ -1,0 +1,1 @@
+"""Build, start, pin, watch and stop targets."""

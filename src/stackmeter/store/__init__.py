@@ -1,0 +1,1 @@
+"""Write and read the run folder, the only link between measuring and reporting."""

@@ -1,0 +1,1 @@
+"""The Taurus plug-in: the only package that imports `bzt`."""

@@ -1,0 +1,1 @@
+"""Fetch locked tools once into the user's cache."""
