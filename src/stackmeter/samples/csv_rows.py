@@ -1,0 +1,38 @@
+"""Find where the rows of a CSV file end, and split them into fields."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from stackmeter.samples.fields import FIELDS, with_every_field
+
+
+def end_of_whole_rows(csv: bytes) -> int:
+    """The offset after the last line break that is not inside quotes. `csv` begins at a row."""
+    end = csv.rfind(b"\n") + 1
+    if b'"' not in csv:
+        return end
+    quotes = csv.count(b'"', 0, end)
+    while quotes % 2:
+        earlier = csv.rfind(b"\n", 0, csv.rfind(b'"', 0, end)) + 1
+        quotes -= csv.count(b'"', earlier, end)
+        end = earlier
+    return end
+
+
+def split_rows(rows: bytes, columns: Sequence[str], separator: str = ",") -> pl.DataFrame:
+    """Whole rows, without a header, as text in every one of FIELDS."""
+    wanted = {index: name for index, name in enumerate(columns) if name in FIELDS}
+    fields = (
+        pl.scan_csv(
+            rows,
+            has_header=False,
+            separator=separator,
+            schema={wanted.get(index, str(index)): pl.String for index in range(len(columns))},
+            encoding="utf8-lossy",
+            raise_if_empty=False,
+        )
+        .select(wanted.values())
+        .collect()
+    )
+    return with_every_field(fields)

@@ -1,0 +1,53 @@
+"""Turn JMeter's fields, read as text and named as in its CSV header, into the table's columns."""
+
+import polars as pl
+
+from stackmeter.samples.causes import failure_cause
+from stackmeter.samples.table import SCHEMA
+
+# The only mark that JMeter leaves on a Transaction Controller's row. It is never translated.
+TRANSACTION_MESSAGE = "Number of samples in transaction : "
+
+FIELDS = (
+    "timeStamp",
+    "elapsed",
+    "label",
+    "responseCode",
+    "responseMessage",
+    "threadName",
+    "success",
+    "failureMessage",
+    "bytes",
+    "allThreads",
+    "Hostname",
+    "trial",
+)
+
+
+def with_every_field(fields: pl.DataFrame) -> pl.DataFrame:
+    absent = [name for name in FIELDS if name not in fields.columns]
+    return fields.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+
+
+def to_table(fields: pl.DataFrame) -> pl.DataFrame:
+    """`fields` has every one of FIELDS, and its timestamps are milliseconds at the start."""
+    success = fields["success"].str.to_lowercase() == "true"
+    failed = (~success).arg_true()
+    cause = pl.repeat(None, fields.height, dtype=pl.String, eager=True)
+    if len(failed):
+        reasons = pl.col("responseCode"), pl.col("responseMessage"), pl.col("failureMessage")
+        cause = cause.scatter(failed, fields[failed].select(failure_cause(*reasons)).to_series())
+    return fields.select(
+        trial="trial",
+        start="timeStamp",
+        elapsed="elapsed",
+        label=pl.col("label").fill_null(""),
+        success=success,
+        cause=cause,
+        bytes="bytes",
+        transaction=is_transaction(),
+    ).cast(SCHEMA)
+
+
+def is_transaction() -> pl.Expr:
+    return pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False)
