@@ -1,0 +1,134 @@
+"""A published study as data: its citation, scale, figures and claims."""
+
+from difflib import get_close_matches
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from stackmeter.bundled import bundled
+from stackmeter.config.level import Level
+from stackmeter.errors import StackmeterError
+
+Metric = Literal[
+    "throughput", "total-time", "mean-latency", "worst-latency", "cpu-per-request", "cpu-use"
+]
+Counts = Annotated[list[PositiveInt], Field(min_length=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        alias_generator=lambda name: name.replace("_", "-"),
+        validate_by_name=True,
+        coerce_numbers_to_str=True,
+    )
+
+
+class Scale(_Part):
+    """How the study loaded one plan."""
+
+    users: Counts
+    requests: Counts
+    keepalive: bool | None = None  # None where the study does not say
+    properties: dict[str, str] = {}
+
+
+class Figures(_Part):
+    """One published table: a value for each of two targets at each level."""
+
+    plan: str
+    metric: Metric
+    unit: str
+    note: str | None = None
+    users: Counts | None = None  # where it covers only some of the plan's levels
+    values: Annotated[dict[str, list[Positive]], Field(min_length=2, max_length=2)]
+
+    def levels(self, scale: Scale) -> list[Level]:
+        """The level of each value: every request count at the first users, then at the next."""
+        pairs = product(self.users or scale.users, scale.requests)
+        return [Level(users=users, requests=requests) for users, requests in pairs]
+
+
+class Claim(_Part):
+    """That `metric` is higher for `target` than for `against`, or lower, or level with it."""
+
+    says: str
+    plan: str
+    label: str | None = None  # one kind of request; otherwise all of the plan's
+    metric: Metric = "throughput"
+    target: str
+    expect: Literal["higher", "lower", "level"]
+    against: str
+    users: PositiveInt | None = None  # otherwise all levels
+    against_users: PositiveInt | None = None  # to set one load against another
+    holds: Literal["overall", "at-every-level", "at-most-levels"] = "overall"
+    about: Annotated[Positive, Field(gt=1)] | None = None  # how many times higher or lower
+    at_least: Annotated[Positive, Field(gt=1)] | None = None
+    needs_cores: PositiveInt = 1  # for the targets
+
+    @model_validator(mode="after")
+    def _is_one_claim(self) -> Self:
+        if self.about and self.at_least:
+            raise ValueError("give about or at-least, not both")
+        if self.expect == "level" and (self.about or self.at_least):
+            raise ValueError("expect: level takes no size")
+        if self.against_users and not self.users:
+            raise ValueError("against-users needs users")
+        if self.target == self.against and self.against_users in (None, self.users):
+            raise ValueError("a target set against itself needs two different counts of users")
+        return self
+
+
+class Study(_Part):
+    title: str
+    citation: str
+    targets: dict[str, str]  # what each of our targets stands in for
+    differences: list[str] = []
+    plans: dict[str, Scale]
+    figures: list[Figures] = []
+    claims: list[Claim] = []
+
+    @model_validator(mode="after")
+    def _names_its_own_plans_and_targets(self) -> Self:
+        for claim in self.claims:
+            self._check_names(claim.plan, claim.target, claim.against)
+        for figures in self.figures:
+            self._check_names(figures.plan, *figures.values)
+            count = len(figures.levels(self.plans[figures.plan]))
+            if any(len(values) != count for values in figures.values.values()):
+                raise ValueError(f"the figures for {figures.plan} need {count} values a target")
+        return self
+
+    def _check_names(self, plan: str, *targets: str) -> None:
+        if plan not in self.plans:
+            raise ValueError(f"{plan} is not under plans ({', '.join(self.plans)})")
+        for target in targets:
+            if target not in self.targets:
+                raise ValueError(f"{target} is not under targets ({', '.join(self.targets)})")
+
+
+def load_study(name: str, project_dir: Path) -> Study:
+    """The study of that name in the project's data/studies/, or else the bundled one."""
+    folders = (bundled("data", "studies"), project_dir / "data" / "studies")
+    files = {file.stem: file for folder in folders for file in sorted(folder.glob("*.y*ml"))}
+    if name not in files:
+        nearest = get_close_matches(name.lower(), files, n=1)
+        hint = f"Did you mean {nearest[0]}? " if nearest else ""
+        raise StackmeterError(
+            f"comparison.study: there is no study named {name}. {hint}"
+            f"Choose from {', '.join(sorted(files))}, or add data/studies/{name}.yml."
+        )
+    file = files[name]
+    try:
+        with file.open("rb") as stream:
+            return Study.model_validate(yaml.safe_load(stream))
+    except yaml.YAMLError as error:
+        raise StackmeterError(f"{file} is not valid YAML. Correct it: {error}") from error
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise StackmeterError(f"{file}: {problems}") from error
