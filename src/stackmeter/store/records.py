@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from stackmeter.config.level import Level
+from stackmeter.config.study import Study
 
 FORMAT = 1
 
@@ -135,3 +136,4 @@ class Manifest(BaseModel):
     warmups: list[Warmup] = []
     machine_load: list[MachineLoad] = []
     incidents: list[Incident] = []
+    study: Study | None = None  # a copy, so that the run can be reported without its file
