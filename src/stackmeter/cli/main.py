@@ -4,10 +4,12 @@ import sys
 
 import typer
 
+from stackmeter.cli.report import report
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(report)
 
 
 @app.callback()

@@ -1,1 +1,1 @@
-"""Render results, one module per output."""
+"""Turn results into outputs, with one file for each: page, terminal, Markdown, CSV and JUnit."""

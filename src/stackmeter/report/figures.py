@@ -1,0 +1,115 @@
+"""Write numbers with no more digits than their intervals support."""
+
+import math
+from typing import NamedTuple
+
+from stackmeter.analysis.results import Estimate
+
+UNKNOWN = "\N{EN DASH}"
+TIMES = "\N{MULTIPLICATION SIGN}"
+_MOST_DIGITS = 4
+
+
+class Rounded(NamedTuple):
+    """An estimate as text. The bounds are empty when it has no interval."""
+
+    value: str
+    low: str = ""
+    high: str = ""
+
+    @property
+    def interval(self) -> str:
+        return f"{self.low} to {self.high}" if self.low else ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})" if self.low else self.value
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """A figure that has no interval, to so many significant digits."""
+    if value is None:
+        return UNKNOWN
+    if value == 0:
+        return "0"
+    return _to_place(value, _magnitude(float(f"{value:.{digits}g}")) - digits + 1)
+
+
+def whole(value: float | None) -> str:
+    """A count, or a reading of JMeter's clock, which counts whole milliseconds."""
+    return UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def estimate(figure: Estimate | None, scale: float | None = 1) -> Rounded:
+    """A value and its interval, times `scale`, ending at the first digit that is in doubt."""
+    if figure is None or figure.value is None or scale is None:
+        return Rounded(UNKNOWN)
+    value = figure.value * scale
+    if figure.low is None or figure.high is None or value == 0:
+        return Rounded(number(value))
+    figures = (value, figure.low * scale, figure.high * scale)
+    return _rounded(figures, _doubtful_place(*figures))
+
+
+def ratio(figure: Estimate | None) -> Rounded:
+    """As `estimate`, with a digit more where rounding would hide which side of 1 a figure is."""
+    if figure is None or not figure.value or figure.low is None or figure.high is None:
+        return estimate(figure)
+    figures = (figure.value, figure.low, figure.high)
+    place = _doubtful_place(*figures)
+    finest = -2 if figure.low <= 1 <= figure.high else -3
+    while place > finest and any(round(each, -place) == 1 for each in figures):
+        place -= 1
+    return _rounded(figures, place)
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return UNKNOWN
+    # Two digits, unless they would turn "nearly all" into "all".
+    if 0.995 <= share < 1:
+        return "over 99%"
+    text = number(share * 100, 2 if share < 1 else 3)
+    return (text.rstrip("0").rstrip(".") if "." in text else text) + "%"
+
+
+def size(count: float | None) -> str:
+    if count is None:
+        return UNKNOWN
+    for unit, bytes_in_unit in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= bytes_in_unit:
+            return f"{number(count / bytes_in_unit)} {unit}"
+    return f"{whole(count)} B"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 60:
+        return f"{number(seconds, 2)} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _doubtful_place(value: float, low: float, high: float) -> int:
+    """The power of ten of the last digit to show. The value keeps two to four digits."""
+    leading = _magnitude(value)
+    doubt = (high - low) / 2
+    place = _magnitude(float(f"{doubt:.3g}")) if doubt > 0 else leading - 2
+    return max(min(place, leading - 1), leading - _MOST_DIGITS + 1)
+
+
+def _rounded(figures: tuple[float, float, float], place: int) -> Rounded:
+    # A bound far below the value keeps one digit of its own, so that it never reads as zero.
+    return Rounded(*(_to_place(x, min(place, _magnitude(x)) if x else place) for x in figures))
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _to_place(value: float, place: int) -> str:
+    return f"{round(value, -place):,.{max(0, -place)}f}"

@@ -1,0 +1,84 @@
+"""One plan's share of the results, in the order that every output shows it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from stackmeter.analysis.results import Cell, Comparison, LabelCell, Results, TrialResult
+from stackmeter.config.level import Level
+
+
+@dataclass(frozen=True)
+class PlanView:
+    name: str
+    targets: list[str]  # every target of the run, so that each keeps its colour
+    levels: list[Level]  # those that were measured; imported files have none
+    cells: list[Cell]  # by level, then target; the totals where there are no levels
+    totals: list[Cell]
+    labels: list[LabelCell]
+    overall: list[Comparison]
+    by_level: list[Comparison]
+    trials: list[TrialResult]
+
+    @property
+    def users_vary(self) -> bool:
+        return len({level.users for level in self.levels}) > 1
+
+    @property
+    def requests_vary(self) -> bool:
+        return len({level.requests for level in self.levels}) > 1
+
+    @property
+    def single_user(self) -> bool:
+        """With one user, throughput is only the inverse of the time that a request takes."""
+        return {level.users for level in self.levels} == {1}
+
+    def level_name(self, level: Level | None) -> str:
+        if level is None:
+            return "All levels"
+        users = "1 user" if level.users == 1 else f"{level.users:,} users"
+        return f"{users}, {level.requests:,} requests" if self.requests_vary else users
+
+    def comparison(self, cell: Cell) -> Comparison | None:
+        """How this cell or total stands against the baseline's."""
+        candidates = self.by_level if cell.level else self.overall
+        matches = (c for c in candidates if (c.target, c.level) == (cell.target, cell.level))
+        return next(matches, None)
+
+    def is_baseline(self, target: str) -> bool:
+        return any(comparison.baseline == target for comparison in self.overall)
+
+
+def target_names(results: Results) -> list[str]:
+    named = [target.name for target in results.run.targets]
+    return list(dict.fromkeys(named + [total.target for total in results.totals]))
+
+
+def plan_views(results: Results) -> list[PlanView]:
+    named = [plan.name for plan in results.run.plans] + [total.plan for total in results.totals]
+    return [_view(results, name) for name in dict.fromkeys(named)]
+
+
+def _view(results: Results, name: str) -> PlanView:
+    targets = target_names(results)
+
+    def in_order(cells: Iterable[Cell]) -> list[Cell]:
+        mine = (cell for cell in cells if cell.plan == name and cell.requests)
+        return sorted(mine, key=lambda cell: (_load(cell.level), targets.index(cell.target)))
+
+    cells, totals = in_order(results.cells), in_order(results.totals)
+    comparisons = [each for each in results.comparisons if each.plan == name]
+    return PlanView(
+        name=name,
+        targets=targets,
+        levels=list(dict.fromkeys(cell.level for cell in cells if cell.level)),
+        cells=cells or totals,
+        totals=totals,
+        labels=[label for label in results.labels if label.plan == name],
+        overall=[each for each in comparisons if each.level is None],
+        by_level=sorted((each for each in comparisons if each.level), key=lambda c: _load(c.level)),
+        trials=[trial for trial in results.trials if trial.plan == name],
+    )
+
+
+def _load(level: Level | None) -> tuple[int, int]:
+    return (level.requests, level.users) if level else (0, 0)
