@@ -1,0 +1,50 @@
+"""One tool of the catalogue, ready to run."""
+
+import platform
+from dataclasses import dataclass
+from pathlib import Path
+
+from stackmeter.errors import StackmeterError
+from stackmeter.tools.cache import cache_dir, cached
+from stackmeter.tools.catalogue import Tool, catalogue
+from stackmeter.tools.maven import keep_repository_in_cache, maven_options
+from stackmeter.tools.system_java import system_java
+
+
+@dataclass(frozen=True)
+class Installed:
+    version: str
+    path: list[str]
+    env: dict[str, str]
+
+
+def installed(name: str) -> Installed:
+    """Fetches the tool if the cache lacks it."""
+    tool = catalogue()[name]
+    if not tool.runs_on and (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        return _stand_in(name)
+    folders = {"prefix": cached(tool.cache_name, lambda to: _fill(tool, to)), "cache": cache_dir()}
+    env = {variable: value.format_map(folders) for variable, value in tool.env.items()}
+    if name == "maven":
+        env["MAVEN_OPTS"] = maven_options()
+    return Installed(tool.lock.version, [entry.format_map(folders) for entry in tool.path], env)
+
+
+def _fill(tool: Tool, prefix: Path) -> None:
+    from stackmeter.tools import conda  # slow to import, and a warm cache has no use for it
+
+    conda.install(tool.name, tool.lock, prefix)
+    if tool.name == "maven":
+        keep_repository_in_cache(prefix)
+
+
+def _stand_in(name: str) -> Installed:
+    if platform.system() == "Windows":
+        raise StackmeterError("stackmeter cannot run its tools on Windows itself. Run it in WSL.")
+    if name != "java":
+        raise StackmeterError(
+            f"stackmeter fetches {name} only for Linux on x86-64, and this is {platform.system()} "
+            f"on {platform.machine()}. Start the server yourself, and give it as a `url` target."
+        )
+    home, version = system_java()
+    return Installed(version, [str(home / "bin")], {"JAVA_HOME": str(home)})

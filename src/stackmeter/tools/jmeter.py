@@ -1,0 +1,74 @@
+"""Assemble a JMeter home, with the Plugins Manager, from its jars."""
+
+import hashlib
+import json
+import shlex
+import tempfile
+import zipfile
+from pathlib import Path
+
+from stackmeter.tools.cache import cached
+from stackmeter.tools.installed import installed
+from stackmeter.tools.jmeter_jars import (
+    JMETER_FILES,
+    JMETER_LOCK,
+    JMETER_VERSION,
+    check_jars,
+    fetch_jars,
+)
+from stackmeter.tools.progress import fetching
+
+__all__ = ["JMETER_VERSION", "jmeter_home"]
+
+_LAUNCHERS = ["jmeter", "PluginsManagerCMD.sh"]
+
+
+def jmeter_home() -> Path:
+    """Its `bin/jmeter` needs no environment: the managed Java's path is written into it."""
+    java = Path(installed("java").env["JAVA_HOME"], "bin", "java")
+    sources = [JMETER_LOCK, *sorted(JMETER_FILES.iterdir())]
+    digest = hashlib.sha256(bytes(java) + b"".join(file.read_bytes() for file in sources))
+    return cached(f"jmeter-{digest.hexdigest()[:12]}", lambda home: _assemble(home, java))
+
+
+def _assemble(home: Path, java: Path) -> None:
+    for folder in ("bin", "lib/ext", "lib/junit"):
+        (home / folder).mkdir(parents=True)
+    with tempfile.TemporaryDirectory(dir=home) as scratch:
+        for jar in _locked_jars(Path(scratch)):
+            _place(jar, home)
+    with (home / "bin" / "jmeter.properties").open("ab") as properties:
+        properties.write((JMETER_FILES / "jmeter.properties").read_bytes())
+    for name in _LAUNCHERS:
+        script = (JMETER_FILES / name).read_text(encoding="utf-8")
+        launcher = home / "bin" / name
+        launcher.write_text(script.replace("@JAVA@", shlex.quote(str(java))), encoding="utf-8")
+        launcher.chmod(0o755)
+
+
+def _locked_jars(scratch: Path) -> list[Path]:
+    locked: dict[str, str] = json.loads(JMETER_LOCK.read_bytes())
+    installed("maven")  # so that its own download is not shown as part of JMeter's
+    arrived = 0
+    with fetching(f"JMeter {JMETER_VERSION} ({len(locked)} jars)") as show:
+
+        def count(stem: str) -> None:
+            nonlocal arrived
+            arrived += f"{stem}.jar" in locked
+            show(arrived / (2 * len(locked)))  # each jar comes with a descriptor
+
+        jars = fetch_jars(scratch, count)
+    check_jars(jars, locked)
+    return jars
+
+
+def _place(jar: Path, home: Path) -> None:
+    if jar.name.startswith("ApacheJMeter-"):
+        jar.rename(home / "bin" / "ApacheJMeter.jar")
+    elif jar.name.startswith("ApacheJMeter_config-"):
+        with zipfile.ZipFile(jar) as config:
+            config.extractall(home, [name for name in config.namelist() if name.startswith("bin/")])
+    elif jar.name.startswith(("ApacheJMeter_", "jmeter-plugins-manager-")):
+        jar.rename(home / "lib" / "ext" / jar.name)
+    else:
+        jar.rename(home / "lib" / jar.name)
