@@ -7,9 +7,9 @@ import polars as pl
 from stackmeter.samples.fields import FIELDS, with_every_field
 
 
-def end_of_whole_rows(csv: bytes) -> int:
+def end_of_whole_rows(csv: bytes, before: int | None = None) -> int:
     """The offset after the last line break that is not inside quotes. `csv` begins at a row."""
-    end = csv.rfind(b"\n") + 1
+    end = csv.rfind(b"\n", 0, before) + 1
     if b'"' not in csv:
         return end
     quotes = csv.count(b'"', 0, end)
@@ -29,7 +29,8 @@ def split_rows(rows: bytes, columns: Sequence[str], separator: str = ",") -> pl.
             has_header=False,
             separator=separator,
             schema={wanted.get(index, str(index)): pl.String for index in range(len(columns))},
-            encoding="utf8-lossy",
+            missing_columns="insert",
+            extra_columns="ignore",
             raise_if_empty=False,
         )
         .select(wanted.values())

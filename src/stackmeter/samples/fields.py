@@ -20,6 +20,7 @@ FIELDS = (
     "bytes",
     "allThreads",
     "Hostname",
+    "SampleCount",
     "trial",
 )
 
@@ -30,8 +31,8 @@ def with_every_field(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def to_table(fields: pl.DataFrame) -> pl.DataFrame:
-    """`fields` has every one of FIELDS, and its timestamps are milliseconds at the start."""
-    success = fields["success"].str.to_lowercase() == "true"
+    """`fields` has every one of FIELDS, spelt as JMeter does, with start times in milliseconds."""
+    success = fields["success"] == "true"
     failed = (~success).arg_true()
     cause = pl.repeat(None, fields.height, dtype=pl.String, eager=True)
     if len(failed):
@@ -45,9 +46,5 @@ def to_table(fields: pl.DataFrame) -> pl.DataFrame:
         success=success,
         cause=cause,
         bytes="bytes",
-        transaction=is_transaction(),
+        transaction=pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False),
     ).cast(SCHEMA)
-
-
-def is_transaction() -> pl.Expr:
-    return pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False)

@@ -5,6 +5,7 @@ import polars as pl
 from stackmeter.errors import StackmeterError
 from stackmeter.samples.csv_rows import end_of_whole_rows, split_rows
 from stackmeter.samples.fields import to_table
+from stackmeter.samples.sub_results import is_sub_result
 from stackmeter.samples.table import SCHEMA
 from stackmeter.store.records import Manifest
 from stackmeter.store.run_folder import RunFolder
@@ -16,7 +17,9 @@ def read_trial_samples(csv: bytes) -> pl.DataFrame:
     if not rows:
         return SCHEMA.to_frame()
     columns = [name.strip('"') for name in header.decode("utf-8-sig").strip().split(",")]
-    return to_table(split_rows(rows, columns).drop_nulls("success"))
+    fields = split_rows(rows, columns).drop_nulls("success")
+    table = to_table(fields)
+    return table.filter(~is_sub_result(table, fields["threadName"]))
 
 
 def read_run_samples(folder: RunFolder, manifest: Manifest) -> pl.DataFrame:

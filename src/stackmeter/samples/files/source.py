@@ -1,0 +1,44 @@
+"""A result file, how to read it, and the flaws found on the way."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stackmeter.errors import StackmeterError
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Something about a file that its figures should be read with. It becomes a warning."""
+
+    code: str
+    symptom: str
+    cause: str
+    remedy: str
+
+
+@dataclass
+class Source:
+    path: Path
+    stamps_at_end: bool = False
+    date_format: str | None = None  # as in JMeter's `timestamp_format`
+    flaws: dict[str, Flaw] = field(default_factory=dict)  # the first of each code
+
+    def note(self, code: str, symptom: str, cause: str, remedy: str) -> None:
+        self.flaws.setdefault(code, Flaw(code, f"{self.path} {symptom}", cause, remedy))
+
+    def note_cut_short(self) -> None:
+        self.note(
+            "cut-short",
+            "stops before its end, so only its whole samples were read.",
+            "JMeter was killed or is still running, or the file was not copied whole.",
+            "Read it again when the test has ended, or repeat the test.",
+        )
+
+    def refusal(self, problem: str) -> StackmeterError:
+        return StackmeterError(f"{self.path}: {problem}")
+
+    def not_utf8(self) -> StackmeterError:
+        return self.refusal(
+            "this is not UTF-8 text, which is what JMeter writes. Give the file as JMeter wrote "
+            'it, unpacked, or save it from the spreadsheet as "CSV UTF-8".'
+        )
