@@ -1,0 +1,113 @@
+"""Run one trial of one plan on one server, with the counters read just before and after it."""
+
+import time
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from stackmeter.conduct.journal import Journal
+from stackmeter.config.level import Level
+from stackmeter.config.target import Target
+from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
+from stackmeter.jmeter.generator import Generator, Order, Outcome
+from stackmeter.jmeter.plan import Plan
+from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
+from stackmeter.samples.run import read_trial_samples
+from stackmeter.samples.tally import tally
+from stackmeter.servers.server import Server
+from stackmeter.servers.usage import Meter
+from stackmeter.store.records import Trial, TrialKind, Usage
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A target as it runs during one start."""
+
+    target: Target
+    server: Server
+    services: list[Server]
+
+    @property
+    def name(self) -> str:
+        return self.target.name
+
+    @property
+    def properties(self) -> dict[str, str]:
+        address = self.server.address
+        properties = {key: str(getattr(address, key)) for key in ADDRESS_PROPERTIES}
+        if self.target.url_credentials:
+            login = (replace(address, base="").url, *self.target.url_credentials)
+            properties |= dict(zip(LOGIN_PROPERTIES, login, strict=True))
+        return properties | self.server.properties
+
+    def dead_process(self) -> Server | None:
+        """The server, or a service that it needs, if it has exited."""
+        return next((each for each in [*self.services, self.server] if not each.alive()), None)
+
+
+@dataclass(frozen=True)
+class Result:
+    trial: Trial
+    outcome: Outcome
+    table: pl.DataFrame
+
+    @property
+    def causes(self) -> list[str]:
+        """Why requests failed, the commonest reason first."""
+        counts = self.table["cause"].drop_nulls().value_counts(sort=True)
+        return list(counts["cause"])
+
+
+@dataclass(frozen=True)
+class Bench:
+    plan: Plan
+    generator: Generator
+    journal: Journal
+    timeout: float
+    start: int
+
+    def run(
+        self, entrant: Entrant, kind: TrialKind, level: Level, round_: int | None = None
+    ) -> Result:
+        """The caller records the result, once it has judged it."""
+        entrant.server.reset()
+        order = Order(level, entrant.properties, self.timeout, keep_answers=kind == "verify")
+        self.generator.gather(order)
+        meters = self._meters(entrant) if kind == "measured" else {}
+        for meter in meters.values():
+            meter.begin()
+        began, opened = time.time(), time.perf_counter()
+        outcome = self.generator.run()
+        window = time.perf_counter() - opened
+        readings = {side: meter.end() for side, meter in meters.items()}
+
+        table = read_trial_samples(outcome.samples)
+        counts = tally(table)
+        trial = Trial(
+            id=len(self.journal.trials) + 1,
+            kind=kind,
+            plan=self.plan.name,
+            target=entrant.name,
+            level=level,
+            start=self.start,
+            round=round_,
+            began=began,
+            requests=counts.requests,
+            failed=counts.failed,
+            seconds=counts.seconds or 0.0,
+            window_seconds=window,
+        )
+        usage = {
+            side: Usage(cpu_seconds=reading.cpu_seconds, peak_bytes=reading.peak_bytes)
+            for side, reading in readings.items()
+            if reading.cpu_seconds is not None
+        }
+        return Result(trial.model_copy(update=usage), outcome, table)
+
+    def _meters(self, entrant: Entrant) -> dict[str, Meter]:
+        sides = {
+            "database_usage": [service.pid for service in entrant.services],
+            "target_usage": [entrant.server.pid],
+            "generator_usage": [self.generator.pid],
+        }
+        return {side: Meter(pids) for side, pids in sides.items()}

@@ -1,0 +1,69 @@
+"""Everything that a run is asked to do, checked, and the manifest that describes it."""
+
+import base64
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from stackmeter.config.comparison import Comparison
+from stackmeter.config.secrets import Secrets
+from stackmeter.config.study import Study
+from stackmeter.config.target import Target
+from stackmeter.jmeter.generator import Generator
+from stackmeter.jmeter.plan import Plan
+from stackmeter.store.new_run import file_stem
+from stackmeter.store.records import Environment, Manifest, PlanRecord, Settings, TargetRecord
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    comparison: Comparison  # with its seed chosen
+    targets: Sequence[Target]
+    plans: Sequence[Plan]
+    generators: Mapping[str, Generator]  # by plan name
+    study: Study | None
+    command: Sequence[str]
+    environment_values: Sequence[str]
+    private_logs: Path  # logs may hold secrets, so the run folder gets only scrubbed copies
+
+    def secrets(self) -> Secrets:
+        secrets = Secrets()
+        secrets.add(self.environment_values)
+        for plan in self.plans:
+            secrets.add(plan.secrets)
+        for target in self.targets:
+            secrets.add(target.env.values())
+            if target.url_credentials:
+                pair = ":".join(target.url_credentials)
+                secrets.add([*target.url_credentials, base64.b64encode(pair.encode()).decode()])
+        return secrets
+
+    def manifest(self, environment: Environment, secrets: Secrets) -> Manifest:
+        return Manifest(
+            began=datetime.now(UTC),
+            command=shlex.join(self.command),
+            settings=Settings.model_validate(self.comparison, from_attributes=True),
+            environment=environment,
+            study=self.study,
+            targets=[
+                TargetRecord(name=t.name, title=t.title, use=t.use, url=t.url, notes=list(t.notes))
+                for t in self.targets
+            ],
+            plans=[_record(n, plan, secrets) for n, plan in enumerate(self.plans, start=1)],
+        )
+
+
+def _record(number: int, plan: Plan, secrets: Secrets) -> PlanRecord:
+    scenario = plan.scenario
+    return PlanRecord(
+        name=plan.name,
+        source=scenario.source,
+        levels=plan.levels,
+        rounds=scenario.load.rounds,
+        properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
+        keepalive=plan.keepalive,
+        gated=plan.gated,
+        samples=f"samples/{file_stem(number, plan.name)}.jtl",
+    )

@@ -1,0 +1,138 @@
+"""One plan during one start: verify each target, warm it, then run the rounds at every level."""
+
+from collections.abc import Iterator, Sequence
+
+from stackmeter.conduct import incidents
+from stackmeter.conduct.bench import Bench, Entrant, Result
+from stackmeter.conduct.connections import Connections
+from stackmeter.conduct.progress import RunProgress
+from stackmeter.conduct.schedule import shuffled
+from stackmeter.conduct.warming import Warming
+from stackmeter.config.level import Level
+from stackmeter.store.records import Incident, Warmup
+
+_ONE_PASS = Level(users=1, requests=1)
+
+
+class Visit:
+    def __init__(self, bench: Bench, entrants: Sequence[Entrant], progress: RunProgress) -> None:
+        self.plan = bench.plan
+        self._bench = bench
+        self._journal = bench.journal
+        self._settings = bench.journal.manifest.settings
+        self._progress = progress
+        self._entrants = {entrant.name: entrant for entrant in entrants}
+        self._connections = {e.name: Connections(keepalive=self.plan.keepalive) for e in entrants}
+
+    def verify(self) -> list[Incident]:
+        """Why each target that fails the plan's own assertions has been left out."""
+        if not self.plan.gated:
+            return []  # it cannot be run with one user; its assertions still judge every trial
+        problems, answers = [], {}
+        for entrant in list(self._entrants.values()):
+            self._show(f"checking {entrant.name}")
+            result = self._record(self._bench.run(entrant, "verify", _ONE_PASS))
+            if result.trial.failed or not result.trial.requests:
+                problems.append(incidents.wrong_answer(entrant, result))
+                del self._entrants[entrant.name]
+            else:
+                answers[entrant.name] = result.outcome.answers
+        self._bench.generator.disconnect()
+        if self._bench.start == 1 and self.plan.same_requests_every_pass and not problems:
+            self._compare(answers)
+        return problems
+
+    def measure(self, rounds: range) -> Iterator[Result]:
+        """Yields every trial. Levels ascend, so no trial shares a server with idle connections."""
+        if self._settings.warmup:
+            yield from self._warm(self._settings.warmup)
+        names = [target.name for target in self._journal.manifest.targets]
+        for level in self.plan.levels:
+            for round_ in rounds:
+                for name in shuffled(names, self._settings.seed, self.plan.name, level, round_):
+                    if name in self._entrants:
+                        self._show(f"{level.users} users, round {round_}, {name}")
+                        yield self._measured_trial(self._entrants[name], level, round_)
+                    self._progress.finish_trial()
+        self._bench.generator.disconnect()
+
+    def _warm(self, limit: float) -> Iterator[Result]:
+        """Targets take turns, so that none is left to warm the generator for the others."""
+        first = self.plan.levels[0]
+        warmings = {name: Warming(first.users, limit) for name in self._entrants}
+        while warmings:
+            for name, warming in list(warmings.items()):
+                self._show(f"warming {name}")
+                entrant = self._entrants[name]
+                level = warming.next_level() if self.plan.gated else first
+                self._connections[name].using(level)
+                result = self._record(
+                    self._judge(entrant, self._bench.run(entrant, "warmup", level))
+                )
+                warming.trials.append(result.trial)
+                if name not in self._entrants:
+                    del warmings[name]
+                elif warming.over:
+                    self._record_warmup(name, warmings.pop(name))
+                yield result
+
+    def _measured_trial(self, entrant: Entrant, level: Level, round_: int) -> Result:
+        connections = self._connections[entrant.name]
+        if not self._settings.warmup:
+            self._bench.generator.disconnect()  # a cold trial pays for its own connections
+        elif self.plan.gated and (opening := connections.opening_trial(level)):
+            self._record(self._bench.run(entrant, "connect", opening))
+        elif self.plan.gated:
+            connections.using(level)
+            result = self._bench.run(entrant, "measured", level, round_)
+            if entrant.dead_process() or not connections.newly_found_to_close_early(result.causes):
+                return self._record(self._judge(entrant, result))
+            result.trial.kind, result.trial.round = "connect", None
+            self._record(result)
+            return self._measured_trial(entrant, level, round_)
+        connections.using(level)
+        return self._record(
+            self._judge(entrant, self._bench.run(entrant, "measured", level, round_))
+        )
+
+    def _judge(self, entrant: Entrant, result: Result) -> Result:
+        """A target that died or hangs sits out the rest of this start."""
+        troubled = result.trial.failed or not entrant.server.alive()
+        if troubled and (process := entrant.dead_process()):
+            incident = incidents.died(self.plan.name, entrant, process)
+        elif result.outcome.abandoned:
+            incident = incidents.abandoned(self.plan.name, entrant, self._bench.timeout)
+        else:
+            return result
+        result.trial.invalid = incident.symptom
+        self._journal.add_incident(incident)
+        del self._entrants[entrant.name]
+        return result
+
+    def _compare(self, answers: dict[str, str]) -> None:
+        (baseline, expected), *others = answers.items()
+        for name, answer in others:
+            if answer != expected:
+                incident = incidents.answers_differ(
+                    self.plan.name, name, baseline, (answer, expected)
+                )
+                self._journal.add_incident(incident)
+
+    def _record(self, result: Result) -> Result:
+        self._journal.add_trial(result.trial, result.outcome.samples)
+        return result
+
+    def _record_warmup(self, target: str, warming: Warming) -> None:
+        self._journal.manifest.warmups.append(
+            Warmup(
+                plan=self.plan.name,
+                target=target,
+                start=self._bench.start,
+                seconds=warming.seconds,
+                levelled=warming.levelled,
+            )
+        )
+        self._journal.save()
+
+    def _show(self, doing: str) -> None:
+        self._progress.show(f"start {self._bench.start}, {self.plan.name}: {doing}")

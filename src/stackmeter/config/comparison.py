@@ -1,0 +1,101 @@
+"""The `comparison:` block of a Taurus file, and the smaller one that an execution may carry."""
+
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from stackmeter.config.level import Level
+from stackmeter.config.values import LISTED, Seconds, Share, Whole
+from stackmeter.errors import StackmeterError
+
+MAX_USERS = 10_000
+MAX_REQUESTS = 1_000_000
+MAX_LEVELS = 100
+MAX_ROUNDS = 1_000
+MAX_STARTS = 100
+MAX_TARGETS = 32
+MAX_PLANS = 20
+
+
+class _Block(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+    )
+
+
+class Load(_Block):
+    """The keys that can differ from plan to plan."""
+
+    users: Annotated[list[Annotated[Whole, Field(ge=1, le=MAX_USERS)]], *LISTED] | None = None
+    requests: Annotated[list[Annotated[Whole, Field(ge=1, le=MAX_REQUESTS)]], *LISTED] | None = None
+    rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] | None = None
+    keepalive: bool | None = None
+
+    def over(self, general: "Load") -> "Load":
+        """These keys, with those left unset taken from `general`."""
+        unset = {key: getattr(general, key) for key, value in self if value is None}
+        return self.model_copy(update=unset)
+
+
+class CoreLists(_Block):
+    generator: Annotated[list[Annotated[Whole, Field(ge=0)]], *LISTED]
+    targets: Annotated[list[Annotated[Whole, Field(ge=0)]], *LISTED]
+
+
+def _core_choice(value: object) -> object:
+    """Settle which form is meant, so that a mistake is explained for that form alone."""
+    if isinstance(value, dict):
+        return CoreLists.model_validate(value)
+    if str(value).lower() not in ("split", "shared"):
+        raise ValueError("write split, shared, or {generator: [0], targets: [1]}")
+    return str(value).lower()
+
+
+def _target_entries(value: object) -> object:
+    if isinstance(value, str) and "://" not in value:
+        return value.replace(",", " ").split()
+    return value if isinstance(value, list) else [value]
+
+
+Cpus = Literal["split", "shared"] | CoreLists
+
+
+class Comparison(Load):
+    targets: Annotated[
+        list[Any], Field(min_length=1, max_length=MAX_TARGETS), BeforeValidator(_target_entries)
+    ]
+    study: str | None = None
+    report: Annotated[str, BeforeValidator(str)] | None = None
+    dashboards: bool = False
+    starts: Annotated[Whole, Field(ge=1, le=MAX_STARTS)] = 3
+    warmup: Seconds = 20
+    seed: Annotated[Whole, Field(ge=0)] | None = None
+    margin: Share = 0.05
+    precision: Annotated[Share, Field(gt=0)] = 0.05
+    max_time: Seconds = 300
+    cpus: Annotated[Cpus, BeforeValidator(_core_choice)] = "split"
+    timeout: Annotated[Seconds, Field(ge=0.001, le=3600)] = 30
+    fail_if_slower: Share | None = None
+
+
+def levels_of(plan: str, users: list[int], requests: list[int]) -> list[Level]:
+    """Every pairing of users and requests, from the lightest to the heaviest."""
+    most_users, fewest_requests = max(users), min(requests)
+    if fewest_requests < most_users:
+        raise StackmeterError(
+            f"Plan {plan}: comparison.requests is {fewest_requests}, which leaves some of "
+            f"{most_users} users with nothing to send. Raise comparison.requests to "
+            f"{most_users} or more, or lower comparison.users."
+        )
+    for what, count, limit in (
+        ("users", most_users, MAX_USERS),
+        ("requests in a trial", max(requests), MAX_REQUESTS),
+        ("levels", len(users) * len(requests), MAX_LEVELS),
+    ):
+        if count > limit:
+            raise StackmeterError(
+                f"Plan {plan} has {count} {what}, and the limit is {limit}. "
+                "Ask for fewer with comparison.users and comparison.requests."
+            )
+    return [Level(users=u, requests=r) for u, r in product(sorted(users), sorted(requests))]

@@ -1,0 +1,56 @@
+"""Shares, durations and counts, in the spellings that people use for them."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+_NUMBER = r"\d+(?:\.\d*)?|\.\d+"
+_SECONDS_IN = {
+    **dict.fromkeys(["ms"], 0.001),
+    **dict.fromkeys(["", "s", "sec", "secs", "second", "seconds"], 1),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
+    **dict.fromkeys(["h", "hour", "hours"], 3600),
+}
+
+
+def _share(value: object) -> float:
+    match = re.fullmatch(rf"({_NUMBER})\s*(%?)", str(value).strip().replace(",", "."))
+    if not match:
+        raise ValueError(f"{value!r} is not a share; write it as 10% or 0.1")
+    share = float(match[1]) / (100 if match[2] else 1)
+    if share >= 1:
+        raise ValueError(f"{value} is not below 100%; write a percentage with its sign, as in 10%")
+    return share
+
+
+def _seconds(value: object) -> float:
+    text = str(value).strip().lower()
+    part = rf"({_NUMBER})\s*([a-z]+|$)\s*"
+    parts = re.findall(part, text)
+    if not re.fullmatch(f"(?:{part})+", text) or any(u not in _SECONDS_IN for _, u in parts):
+        raise ValueError(f"{value!r} is not a duration; write it as 30s, 5m, or 30 for seconds")
+    return sum(float(amount) * _SECONDS_IN[unit] for amount, unit in parts)
+
+
+def _not_yes_or_no(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("needs a number, not true or false")
+    return value
+
+
+def _listed(value: object) -> object:
+    """One value needs no list, and `10,100` is a list."""
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _ascending(counts: list[int]) -> list[int]:
+    return sorted(set(counts))
+
+
+Share = Annotated[float, BeforeValidator(_share)]
+Seconds = Annotated[float, BeforeValidator(_seconds)]
+Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
+LISTED = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_ascending))

@@ -1,0 +1,85 @@
+package stackmeter;
+
+import java.util.concurrent.BlockingQueue;
+import org.apache.jmeter.engine.event.LoopIterationEvent;
+import org.apache.jmeter.engine.event.LoopIterationListener;
+import org.apache.jmeter.testelement.AbstractTestElement;
+import org.apache.jmeter.testelement.TestStateListener;
+import org.apache.jmeter.testelement.ThreadListener;
+import org.apache.jmeter.testelement.property.CollectionProperty;
+import org.apache.jmeter.testelement.property.JMeterProperty;
+import org.apache.jmeter.threads.JMeterVariables;
+
+/**
+ * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
+ * every pass through the workload; it blocks only once that user has sent its share.
+ */
+public final class Gate extends AbstractTestElement
+    implements LoopIterationListener, TestStateListener, ThreadListener {
+  private static final long serialVersionUID = 1L;
+
+  private transient BlockingQueue<Trial> invitations;
+  private transient Trial trial;
+  private int passesLeft;
+
+  @Override
+  public void testStarted() {
+    Driver.connect(getPropertyAsInt("users"));
+  }
+
+  @Override
+  public void testStarted(String host) {
+    testStarted();
+  }
+
+  @Override
+  public void testEnded() {}
+
+  @Override
+  public void testEnded(String host) {}
+
+  @Override
+  public void threadStarted() {
+    invitations = Driver.invitationsFor(getThreadContext().getThreadNum());
+  }
+
+  @Override
+  public void threadFinished() {
+    Lifeline.exit(
+        "A user's thread stopped before the run was over. The usual causes are a data file that "
+            + "ran out and an element that stops the thread or the test.");
+  }
+
+  @Override
+  public void iterationStart(LoopIterationEvent event) {
+    try {
+      while (passesLeft == 0 || trial.isAbandoned()) {
+        awaitNextTrial();
+      }
+      passesLeft--;
+    } catch (InterruptedException e) {
+      threadFinished();
+    }
+  }
+
+  private void awaitNextTrial() throws InterruptedException {
+    if (trial != null) {
+      trial.leave();
+    }
+    trial = invitations.take();
+    if (trial.disconnects()) {
+      Connections.closeThisThreads();
+    }
+    refreshVariables();
+    passesLeft = trial.shareOf(getThreadContext().getThreadNum());
+    trial.awaitStart();
+  }
+
+  /** JMeter works out User Defined Variables once, but those that name the target must follow it. */
+  private void refreshVariables() {
+    JMeterVariables variables = getThreadContext().getVariables();
+    for (JMeterProperty variable : (CollectionProperty) getProperty("variables")) {
+      variables.put(variable.getName(), variable.getStringValue());
+    }
+  }
+}

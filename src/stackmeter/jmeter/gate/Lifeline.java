@@ -1,0 +1,34 @@
+package stackmeter;
+
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Ends JMeter when the driver is gone, however it went: its pipe to JMeter's input closes. */
+final class Lifeline {
+  private Lifeline() {}
+
+  static void hold() {
+    inBackground("stackmeter lifeline", Lifeline::exitOnceInputCloses);
+  }
+
+  static void inBackground(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Only the first caller gives its reason: the rest wait here for the exit. */
+  static synchronized void exit(String reason) {
+    System.out.println(reason);
+    System.exit(1);
+  }
+
+  private static void exitOnceInputCloses() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+      exit("The driver has finished with this plan.");
+    } catch (IOException e) {
+      exit("The driver is gone: " + e);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package stackmeter;
+
+import java.io.File;
+import org.apache.jmeter.reporters.ResultCollector;
+import org.apache.jmeter.samplers.SampleEvent;
+import org.apache.jmeter.samplers.SampleSaveConfiguration;
+import org.apache.jmeter.services.FileServer;
+import org.apache.jmeter.util.JMeterUtils;
+
+/** JMeter's own result writer, flushed after each trial instead of after each sample. */
+public final class Recorder extends ResultCollector {
+  private static final long serialVersionUID = 1L;
+
+  private static volatile Recorder running;
+  private static volatile Trial current;
+
+  /** Runs a gathered trial, and returns once all its samples are in the file. */
+  static void record(Trial trial) throws InterruptedException {
+    current = trial;
+    trial.run();
+    running.flushFile();
+  }
+
+  @Override
+  public void testStarted(String host) {
+    Lifeline.hold();
+    // The wrapped plan is saved elsewhere, but its data files lie beside the original.
+    FileServer.getFileServer().setBase(new File(JMeterUtils.getProperty("stackmeter.folder")));
+    setFilename(JMeterUtils.getProperty("stackmeter.results"));
+    setSaveConfig(columns());
+    running = this;
+    super.testStarted(host);
+  }
+
+  @Override
+  public void sampleOccurred(SampleEvent event) {
+    super.sampleOccurred(event);
+    Trial trial = current;
+    if (trial != null) {
+      trial.observe(event.getResult());
+    }
+  }
+
+  /** No URLs, headers or bodies: they cost time, and may hold secrets. */
+  private static SampleSaveConfiguration columns() {
+    var columns = new SampleSaveConfiguration(false);
+    columns.setDefaultDelimiter();
+    columns.setDefaultTimeStampFormat();
+    columns.setFieldNames(true);
+    columns.setTimestamp(true);
+    columns.setTime(true);
+    columns.setLabel(true);
+    columns.setCode(true);
+    columns.setMessage(true);
+    columns.setThreadName(true);
+    columns.setSuccess(true);
+    columns.setAssertionResultsFailureMessage(true);
+    columns.setBytes(true);
+    columns.setThreadCounts(true);
+    columns.setLatency(true);
+    columns.setConnectTime(true);
+    return columns;
+  }
+}

@@ -1,0 +1,109 @@
+"""The driver's end of the line to a JMeter whose users wait at the gate (see gate/Driver.java)."""
+
+import secrets
+import socket
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from stackmeter.jmeter.generator import Generator, Launcher, Order, Outcome
+
+_START_SECONDS = 300
+
+
+class GatedGenerator(Generator):
+    """Runs all of a plan's trials in one JMeter, with the same threads and connections."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        results: Path,
+        plan_folder: Path,
+        users: int,
+        plan_properties: Mapping[str, str],
+    ) -> None:
+        super().__init__(launcher, results, plan_folder)
+        self._users = users
+        self._plan_properties = plan_properties
+        self._overridden: set[str] = set()
+        self._line: socket.SocketIO | None = None
+        self._header = b""
+        self._read_up_to = 0
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process and self._process.poll() is None else None
+
+    def gather(self, order: Order) -> None:
+        fields = {
+            "users": order.level.users,
+            "passes": order.level.requests,
+            "timeout": round(order.timeout * 1000),
+            "answers": order.keep_answers,
+        }
+        self._ask(fields | self._property_changes(order.properties))
+
+    def run(self) -> Outcome:
+        reply = self._ask({"start": True})
+        return Outcome(self._new_samples(), reply["abandoned"] == "true", reply.get("answers", ""))
+
+    def disconnect(self) -> None:
+        if self._line:
+            self._ask({"users": self._users, "passes": 0, "timeout": 0, "disconnect": True})
+            self._ask({"start": True})
+
+    def stop(self) -> None:
+        super().stop()
+        if self._line:
+            self._line.close()
+            self._line = None
+
+    def _property_changes(self, wanted: Mapping[str, str]) -> dict[str, str]:
+        """Set this target's properties, and undo those that only the last target had."""
+        undone, self._overridden = self._overridden - wanted.keys(), set(wanted)
+        restored = {
+            key: self._plan_properties[key] for key in undone & self._plan_properties.keys()
+        }
+        changes = {f"property.{key}": value for key, value in {**restored, **wanted}.items()}
+        return changes | {f"unset.{key}": key for key in undone - restored.keys()}
+
+    def _ask(self, fields: Mapping[str, object]) -> dict[str, str]:
+        self._line = self._line or self._start()
+        try:
+            self._line.write(urlencode(fields).encode() + b"\n")
+            reply = self._line.readline()
+        except ConnectionError:
+            reply = b""
+        if not reply:
+            raise self._stopped()
+        return dict(parse_qsl(reply.decode().strip()))
+
+    def _start(self) -> socket.SocketIO:
+        token = secrets.token_hex(16)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.settimeout(0.2)
+            port = listener.getsockname()[1]
+            process = self._launch({"stackmeter.port": str(port), "stackmeter.token": token})
+            deadline = time.monotonic() + _START_SECONDS
+            while process.poll() is None and time.monotonic() < deadline:
+                try:
+                    with listener.accept()[0] as connection:
+                        connection.settimeout(5)
+                        line = connection.makefile("rwb", buffering=0)
+                        # Orders carry credentials, so they go only to the JMeter that we started.
+                        if line.readline(100).strip() == token.encode():
+                            connection.settimeout(None)
+                            return line
+                        line.close()
+                except TimeoutError:
+                    continue
+        raise self._stopped()
+
+    def _new_samples(self) -> bytes:
+        with self._results.open("rb") as file:
+            file.seek(self._read_up_to)
+            self._header = self._header or file.readline()
+            rows = file.read()
+            self._read_up_to = file.tell()
+        return self._header + rows

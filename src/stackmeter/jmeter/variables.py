@@ -1,0 +1,64 @@
+"""What a plan's User Defined Variables come to, and which properties they rest on."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from stackmeter.jmeter.jmx import Node
+
+_VARIABLE = re.compile(r"\$\{([^${}()]+)\}")
+_PROPERTY = re.compile(r"\$\{__(P|property)\(([^${}()]*)\)\}")
+# The last form is a script's `props.get("host")`.
+_PROPERTY_NAME = re.compile(r"""(?:__P|__property|props\.get(?:Property)?)\(\s*["']?([\w.-]+)""")
+_VARIABLE_NAME = re.compile(r"""(?:\$\{|vars\.get\(["'])([\w.-]+)""")
+
+
+class Variables:
+    def __init__(self, plan: Node, properties: Mapping[str, str]) -> None:
+        self._properties = properties
+        self.expressions: dict[str, str] = {}
+        for table in [plan, *(node for node in plan.descendants() if node.kind == "Arguments")]:
+            for row in table.element.iterfind(".//elementProp[@elementType='Argument']"):
+                name = row.findtext("*[@name='Argument.name']", "").strip()
+                # A later table overrides an earlier one, and is worked out after it.
+                self.expressions.pop(name, None)
+                self.expressions[name] = row.findtext("*[@name='Argument.value']", "")
+
+    def resolve(self, text: str) -> str:
+        """`text` with variables and properties filled in. Other functions stay as written."""
+        for _ in range(len(self.expressions) + 2):
+            filled = _VARIABLE.sub(lambda found: self.expressions.get(found[1], found[0]), text)
+            filled = _PROPERTY.sub(self._property, filled)
+            if filled == text or len(filled) > 1_000_000:  # a variable may name itself
+                break
+            text = filled
+        return text
+
+    def count(self, text: str) -> int | None:
+        """The whole number that `text` comes to, where that can be told without running it."""
+        resolved = self.resolve(text).strip()
+        return int(resolved) if resolved.isdecimal() else None
+
+    def properties_behind(self, text: str) -> set[str]:
+        """The properties that `text` reads, itself or through variables."""
+        properties: set[str] = set()
+        pending, seen = [text], set[str]()
+        while pending:
+            current = pending.pop()
+            properties.update(_PROPERTY_NAME.findall(current))
+            names = set(_VARIABLE_NAME.findall(current)) & self.expressions.keys() - seen
+            seen |= names
+            pending.extend(self.expressions[name] for name in names)
+        return properties
+
+    def following(self, properties: Collection[str]) -> dict[str, str]:
+        """The variables that change when any of `properties` does, in the order defined."""
+        return {
+            name: expression
+            for name, expression in self.expressions.items()
+            if not self.properties_behind(expression).isdisjoint(properties)
+        }
+
+    def _property(self, call: re.Match[str]) -> str:
+        name, *rest = call[2].split(",")
+        defaults = rest if call[1] == "P" else rest[1:]
+        return self._properties.get(name.strip(), defaults[0] if defaults else call[0])

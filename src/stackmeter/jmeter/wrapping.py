@@ -1,0 +1,97 @@
+"""Turn a plan into the one that is measured.
+
+A gated plan keeps one thread group, with as many threads as the highest level and no end. The
+gate lets a level's users through for their share of a trial and holds all the others.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from lxml import etree
+
+from stackmeter.jmeter.groups import shared_workload, thread_groups
+from stackmeter.jmeter.jmx import Node, http_samplers
+
+LOGIN_PROPERTIES = ("stackmeter.login.url", "stackmeter.login.user", "stackmeter.login.password")
+
+_TIMEOUTS = ("HTTPSampler.connect_timeout", "HTTPSampler.response_timeout")
+
+
+def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> None:
+    group, *others = thread_groups(plan)
+    if shared_workload(plan):
+        for other in others:
+            plan.remove(other)
+        # These only label the samples with the group's level.
+        for child in group.children:
+            if child.kind == "UserParameters":
+                group.remove(child)
+    _run_for_ever(group, users)
+
+    gate = Node.new("stackmeter.Gate", "Gate")
+    gate.set("users", str(users))
+    variables = etree.SubElement(gate.element, "collectionProp", name="variables")
+    for name, expression in target_variables.items():
+        etree.SubElement(variables, "stringProp", name=name).text = expression
+    # JMeter calls the last one added first, so a data file is read only after the gate opens.
+    plan.add(gate)
+
+
+def add_recorder(plan: Node) -> None:
+    plan.add(Node.new("stackmeter.Recorder", "Recorder", "SimpleDataWriter"))
+
+
+def add_login(plan: Node) -> None:
+    """Send the credentials in a target's URL, which reach JMeter as properties of the trial."""
+    manager = Node.new("AuthManager", "Credentials of the target", "AuthPanel")
+    logins = etree.SubElement(manager.element, "collectionProp", name="AuthManager.auth_list")
+    login = etree.SubElement(logins, "elementProp", name="", elementType="Authorization")
+    for field, key in zip(("url", "username", "password"), LOGIN_PROPERTIES, strict=True):
+        value = etree.SubElement(login, "stringProp", name=f"Authorization.{field}")
+        value.text = f"${{__P({key},none)}}"
+    plan.add(manager)
+
+
+def set_keepalive(plan: Node, keepalive: bool) -> None:
+    for sampler in http_samplers(plan):
+        sampler.set("HTTPSampler.use_keepalive", keepalive)
+
+
+def uses_keepalive(plan: Node) -> bool:
+    samplers = http_samplers(plan)
+    return not samplers or any(s.get("HTTPSampler.use_keepalive") == "true" for s in samplers)
+
+
+def set_timeout(plan: Node, seconds: float, *, override: bool) -> None:
+    """Bound every request. A plan's own timeouts stand unless `override` is set."""
+    if not override and any(node.get(_TIMEOUTS[1]) for node in plan.descendants()):
+        return
+    for sampler in http_samplers(plan):
+        for key in _TIMEOUTS:
+            sampler.set(key, str(round(seconds * 1000)))
+
+
+def anchor_includes(plan: Node, folder: Path) -> None:
+    """Included plans are loaded before the recorder can point JMeter at the plan's folder."""
+    for node in plan.descendants():
+        if path := node.get("IncludeController.includepath"):
+            node.set("IncludeController.includepath", str(folder / path))
+
+
+def _run_for_ever(group: Node, users: int) -> None:
+    group.set("ThreadGroup.num_threads", str(users))
+    group.set("ThreadGroup.ramp_time", "0")
+    group.set("ThreadGroup.scheduler", False)
+    group.set("ThreadGroup.delayedStart", False)
+    if group.get("ThreadGroup.on_sample_error") != "continue":
+        # A stopped thread would never reach the gate.
+        group.set("ThreadGroup.on_sample_error", "startnextloop")
+    group.unset("ThreadGroup.main_controller")
+    loop = etree.SubElement(
+        group.element,
+        "elementProp",
+        name="ThreadGroup.main_controller",
+        elementType="LoopController",
+    )
+    etree.SubElement(loop, "intProp", name="LoopController.loops").text = "-1"
+    etree.SubElement(loop, "boolProp", name="LoopController.continue_forever").text = "false"

@@ -1,0 +1,28 @@
+"""The command that repeats a run, with its seed and without its secrets."""
+
+import re
+import sys
+
+from bzt.engine import Engine
+
+from stackmeter.config.secrets import MASK
+
+_SECRET_OVERRIDE = re.compile(r"\b(env|headers?|authorization)\b|password|secret|token", re.I)
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+
+def repeat_command(engine: Engine, seed: int) -> list[str]:
+    """`stackmeter run` gives its own command line as `modules.stackmeter.command`."""
+    given = engine.config["modules"]["stackmeter"].get("command", None)
+    if given:
+        return list(given)
+    command = ["bzt", *map(_masked, sys.argv[1:])]
+    pinned = f"comparison.seed={seed}"
+    return command if pinned in command else [*command, "-o", pinned]
+
+
+def _masked(argument: str) -> str:
+    key, equals, _ = argument.partition("=")
+    if equals and _SECRET_OVERRIDE.search(argument):
+        return f"{key}={MASK}"
+    return _CREDENTIALS.sub(f"{MASK}@", argument)

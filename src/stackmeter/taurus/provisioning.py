@@ -1,0 +1,45 @@
+"""Take over a Taurus run that has a `comparison:` block, and leave any other alone."""
+
+from typing import TYPE_CHECKING
+
+from bzt.modules.provisioning import Local
+
+if TYPE_CHECKING:
+    from stackmeter.taurus.session import Session
+
+
+class ComparingProvisioning(Local):  # type: ignore[misc]
+    _session: "Session | None" = None
+
+    def prepare(self) -> None:
+        config = self.engine.config
+        if "comparison" not in config and not any(
+            "comparison" in execution for execution in config.get("execution", [])
+        ):
+            self.settings = config["modules"]["local"]
+            super().prepare()
+            return
+        # Imported here so that a stock run does not wait for the statistics and chart libraries.
+        from stackmeter.taurus.session import Session
+
+        self._session = Session(self.engine)
+        self.executors = self._session.executors
+
+    def startup(self) -> None:
+        if not self._session:
+            super().startup()
+
+    def check(self) -> bool:
+        return self._session.advance() if self._session else bool(super().check())
+
+    def shutdown(self) -> None:
+        if self._session:
+            self._session.stop()
+        else:
+            super().shutdown()
+
+    def post_process(self) -> None:
+        if self._session:
+            self._session.conclude()
+        else:
+            super().post_process()
