@@ -5,11 +5,13 @@ import sys
 import typer
 
 from stackmeter.cli.report import report
+from stackmeter.cli.serve import serve
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(report)
+app.command()(serve)
 
 
 @app.callback()

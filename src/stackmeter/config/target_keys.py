@@ -1,0 +1,101 @@
+"""The keys of a `target.yml`, which an entry of `comparison.targets` may use as well."""
+
+from datetime import date
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from stackmeter.config.values import Seconds
+
+
+def _text(value: object) -> object:
+    """YAML reads `4` and `true` as a number and a truth value, but here they are text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("cannot hold a NUL character")
+    return str(value) if isinstance(value, int | float | date) else value
+
+
+def _one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _names(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _command(value: object) -> object:
+    words = [_text(word) for word in (value if isinstance(value, list) else [value])]
+    if not words or not all(isinstance(word, str) for word in words) or not str(words[0]).strip():
+        raise ValueError(
+            "write a command as text or as a list of words, such as [node, server.js]; "
+            "quote any that holds a colon or a brace"
+        )
+    return words if isinstance(value, list) else words[0]
+
+
+def _variable(name: str) -> str:
+    if not name or "=" in name:
+        raise ValueError("write each variable as NAME: value")
+    return name
+
+
+def _http_url(url: str) -> str:
+    """Messages do not repeat the URL, which may hold a password."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or any(letter.isspace() for letter in parts.netloc):
+        raise ValueError(
+            "write a URL such as http://127.0.0.1:8080 or https://[::1]:8443/prefix, "
+            "with any / ? # or space in a password percent-encoded"
+        )
+    if parts.query or parts.fragment:
+        raise ValueError("a target's URL takes no ? or # part; put the query in the plan")
+    return url
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Name = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=500)]
+Names = Annotated[list[Name], BeforeValidator(_names)]
+Variables = dict[Annotated[Text, AfterValidator(_variable)], Text]
+Command = Annotated[list[str] | str, BeforeValidator(_command)]
+Steps = Annotated[list[Command], BeforeValidator(_one_or_more)]
+
+
+class TargetKeys(BaseModel):
+    """docs/targets.md describes each key."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+    )
+
+    title: Text | None = None
+    use: Name | None = None
+    url: Annotated[str, AfterValidator(_http_url)] | None = None
+    command: Command | None = None
+    dir: Text | None = None
+    tools: Names = []
+    build: Steps = []
+    setup: Steps = []
+    ready: Text | None = None
+    ready_timeout: Annotated[Seconds, Field(gt=0, le=3600)] = 60
+    reset: Command | None = None
+    env: Variables = Field(default={}, repr=False)
+    needs: Names = []
+    provides: Variables = {}
+    tls: bool = False
+    credentials: bool = False
+    properties: dict[Text, Text] = {}
+    versions: dict[Text, Command] = {}
+    notes: Annotated[list[Text], BeforeValidator(_one_or_more)] = []
+    routes: Names = []
+
+
+class TargetEntry(TargetKeys):
+    name: Name | None = None

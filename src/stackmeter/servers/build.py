@@ -1,0 +1,60 @@
+"""Build a target once, in a copy of its folder in the cache."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from stackmeter.bundled import bundled
+from stackmeter.config.target import Target
+from stackmeter.console import console
+from stackmeter.servers.commands import Runner
+from stackmeter.tools.cache import cache_dir, cached
+
+_LEFT_OUT = {".git", ".venv", "__pycache__", "node_modules", "reports"}
+_TIMEOUT_SECONDS = 1800
+
+
+def built_folder(
+    target: Target, tool_versions: Mapping[str, str], runner_in: Callable[[Path], Runner]
+) -> Path:
+    """The folder that the target's commands run in: its own, if it has no build steps."""
+    if not target.build:
+        return target.folder
+
+    def build(copy: Path) -> None:
+        console.print(f"Building {target.use or target.name}")
+        for source in _sources(target.folder):
+            destination = copy / source.relative_to(target.folder)
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, destination)
+        runner = runner_in(copy)
+        for step in target.build:
+            runner.run(step, "build", _TIMEOUT_SECONDS)
+
+    return cached(f"build-{_fingerprint(target, tool_versions)}", build)
+
+
+def _fingerprint(target: Target, tool_versions: Mapping[str, str]) -> str:
+    inputs: list[object] = [target.build, dict(tool_versions)]
+    data = sorted(file for file in bundled("data").iterdir() if file.is_file())
+    for root, files in ((target.folder, _sources(target.folder)), (bundled("data"), data)):
+        for file in files:
+            with file.open("rb") as content:
+                digest = hashlib.file_digest(content, "sha256").hexdigest()
+            inputs.append([str(file.relative_to(root)), os.access(file, os.X_OK), digest])
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _sources(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Links are followed, unless they lead in a circle or into the cache."""
+    real = folder.resolve()
+    if real in parents or real == cache_dir().resolve():
+        return
+    for entry in sorted(folder.iterdir()):
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.name not in _LEFT_OUT:
+            yield from _sources(entry, (*parents, real))

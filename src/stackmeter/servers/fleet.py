@@ -1,0 +1,198 @@
+"""All the servers of one run: fetch, build and start them, and leave nothing behind."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from secrets import token_hex
+from typing import Self
+
+from stackmeter.bundled import bundled
+from stackmeter.config.target import Target
+from stackmeter.errors import StackmeterError
+from stackmeter.servers.address import LOOPBACK, Address, Ports
+from stackmeter.servers.build import built_folder
+from stackmeter.servers.certificate import write_certificate
+from stackmeter.servers.commands import Runner, expand
+from stackmeter.servers.log import Log, file_stem
+from stackmeter.servers.server import Server, StartedServer
+from stackmeter.servers.workspace import Workspace
+from stackmeter.tools.toolbox import require
+
+_USER = "stackmeter"
+_VERSION_TIMEOUT_SECONDS = 60
+
+
+class Fleet:
+    """A context manager. On exit, every server has stopped and its log is in `logs`."""
+
+    def __init__(
+        self, targets: Sequence[Target], logs: Path | None, cpus: Sequence[int] | None = None
+    ) -> None:
+        self._targets = targets
+        self._logs = logs
+        self._cpus = cpus or ()
+        self._cleanup = ExitStack()
+        self._ports = Ports()
+        self._password = token_hex(16)
+        self._service_passwords: dict[str, str] = defaultdict(lambda: token_hex(16))
+        self._services: dict[str, Server] = {}
+        self._provided: dict[str, dict[str, str]] = {}
+        self._builds: dict[str, Path] = {}
+        self._kept_logs: list[tuple[str, Log]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def prepare(self) -> None:
+        """Fetch the tools, build everything, and start the services that targets need."""
+        everything = [*_needed_by(self._targets), *self._targets]
+        if tools := sorted({tool for target in everything for tool in target.tools}):
+            require(tools)
+        for target in everything:
+            if target.build:
+                self._runner(target)
+        for service in _needed_by(self._targets):
+            self._provide(service)
+
+    def start(self, target: Target, port: int | None = None) -> Server:
+        """Returns once the server is ready. A service that has died is started again first."""
+        if target.url is None:
+            return self._launch(target, port, self._password)[0]
+        runner = self._configured(target, {}) if target.reset else None
+        server = Server(target, Address.of_url(target.url), dict(target.properties), runner)
+        server.start()
+        return server
+
+    def services(self, target: Target) -> list[Server]:
+        names = dict.fromkeys(service.name for service in _needed_by([target]))
+        return [self._services[name] for name in names if name in self._services]
+
+    def versions(self, target: Target) -> dict[str, str]:
+        found = {}
+        for label, command in target.versions.items():
+            log = self._log(target)
+            runner = replace(self._configured(target, {}), log=log)
+            runner.run(command, f"versions.{label}", _VERSION_TIMEOUT_SECONDS)
+            found[label] = log.first_line()
+        return found
+
+    def service_versions(self) -> dict[str, str]:
+        services = {service.name: service for service in _needed_by(self._targets)}
+        return dict(pair for s in services.values() for pair in self.versions(s).items())
+
+    def secrets(self) -> list[str]:
+        """The generated values that must stay out of the run folder."""
+        return [self._password, *self._service_passwords.values()]
+
+    def _provide(self, service: Target) -> dict[str, str]:
+        running = self._services.get(service.name)
+        if service.name not in self._provided or (running and not running.alive()):
+            if service.command:
+                password = self._service_passwords[service.name]
+                self._services[service.name], runner = self._launch(service, None, password)
+            else:
+                runner = self._configured(service, {})
+            self._provided[service.name] = expand(service.provides, runner.variables)
+        return self._provided[service.name]
+
+    def _launch(self, target: Target, port: int | None, password: str) -> tuple[Server, Runner]:
+        variables = {}
+        for service in target.services:
+            variables |= self._provide(service)
+        address = Address("https" if target.tls else "http", LOOPBACK, self._ports.take(port))
+        scratch = self._workspace.new_folder()
+        variables |= {"HOST": LOOPBACK, "PORT": str(address.port), "SCRATCH_DIR": str(scratch)}
+        properties = dict(target.properties)
+        if target.tls:
+            variables |= self._certificate
+        if target.credentials:
+            variables |= {"AUTH_USER": _USER, "AUTH_PASSWORD": password}
+            properties |= {"username": _USER, "password": password}
+        runner = self._configured(target, variables)
+        server = StartedServer(target, address, properties, runner)
+        self._cleanup.callback(server.stop)
+        try:
+            server.start()
+        except BaseException:
+            server.stop()
+            raise
+        return server, runner
+
+    def _configured(self, target: Target, given: dict[str, str]) -> Runner:
+        """A runner on the targets' cores, with the target's `env` and the variables `given`."""
+        runner = self._runner(target)
+        variables = {**runner.variables, **given}
+        variables |= expand(target.bundled_env | target.env, {**os.environ, **variables})
+        if clash := [key for key in ("PORT", "SCRATCH_DIR") if key in target.env and key in given]:
+            raise StackmeterError(
+                f"Target {target.name}: {clash[0]} is chosen anew for every start. Remove it "
+                "from env, or start the server yourself and give its url."
+            )
+        log = self._kept_log(target, [variables[key] for key in target.env])
+        return replace(runner, variables=variables, log=log, cpus=self._cpus)
+
+    def _runner(self, target: Target) -> Runner:
+        """A runner in the target's built folder, with its tools."""
+        toolbox = require(target.tools) if target.tools else None
+        in_folder = partial(self._runner_in, target, toolbox.env if toolbox else {})
+        # Looked up once, so that every start runs the same build even if the sources are edited.
+        recipe = repr((target.folder, target.build, target.tools))
+        if recipe not in self._builds:
+            versions = toolbox.versions if toolbox else {}
+            self._builds[recipe] = built_folder(target, versions, in_folder)
+        return in_folder(self._builds[recipe])
+
+    def _runner_in(self, target: Target, tools: dict[str, str], folder: Path) -> Runner:
+        unproxied = [
+            os.environ.get("no_proxy") or os.environ.get("NO_PROXY"),
+            "localhost",
+            LOOPBACK,
+        ]
+        variables = tools | {
+            "PYTHON": sys.executable,
+            "DATA_DIR": str(bundled("data")),
+            "TARGET_DIR": str(folder),
+            "no_proxy": ",".join(filter(None, unproxied)),
+        }
+        return Runner(target.name, folder, variables, self._kept_log(target), self._workspace)
+
+    def _log(self, target: Target, secrets: Iterable[str] = ()) -> Log:
+        hidden = [*self.secrets(), *target.env.values(), *secrets]
+        return Log(self._workspace.new_folder(), hidden)
+
+    def _kept_log(self, target: Target, secrets: Iterable[str] = ()) -> Log:
+        log = self._log(target, secrets)
+        self._kept_logs.append((target.name, log))
+        return log
+
+    def _publish_logs(self, folder: Path) -> None:
+        for name, log in self._kept_logs:
+            log.append_to(folder / f"target-{file_stem(name)}.log")
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        workspace = Workspace()
+        self._cleanup.callback(workspace.close)
+        if self._logs:
+            self._cleanup.callback(self._publish_logs, self._logs)
+        return workspace
+
+    @cached_property
+    def _certificate(self) -> dict[str, str]:
+        return write_certificate(self._workspace.new_folder())
+
+
+def _needed_by(targets: Iterable[Target]) -> Iterator[Target]:
+    """Each service comes after those that it needs itself."""
+    for target in targets:
+        for service in target.services:
+            yield from _needed_by([service])
+            yield service

@@ -1,0 +1,123 @@
+"""One start of a target: a server that we run, or one that was already running."""
+
+import http.client
+import shutil
+import ssl
+import time
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from stackmeter.config.target import Target
+from stackmeter.errors import StackmeterError
+from stackmeter.servers.address import Address
+from stackmeter.servers.commands import Process, Runner
+
+_STEP_TIMEOUT_SECONDS = 300
+_POLL_SECONDS = 0.05
+
+
+class Server:
+    """A server that somebody else runs. `runner` is there if the target has a `reset`."""
+
+    def __init__(
+        self, target: Target, address: Address, properties: dict[str, str], runner: Runner | None
+    ) -> None:
+        self.name = target.name
+        self.address = address
+        self.properties = properties
+        self.pid: int | None = None
+        self._target = target
+        self._runner = runner
+
+    def start(self) -> None:
+        try:
+            with self.address.connect(timeout=10) as connection:
+                reached = connection.getpeername()[0]
+        except (OSError, UnicodeError) as error:
+            raise StackmeterError(
+                f"Target {self.name}: cannot connect to {self.address} ({error}). "
+                "Start that server, or correct the target's url."
+            ) from None
+        # JMeter tries only one of localhost's addresses, by default the IPv4 one.
+        if self.address.host == "localhost" and ":" in reached:
+            over_ipv4 = replace(self.address, host="127.0.0.1")
+            if not over_ipv4.accepts_connections():
+                self.address = replace(self.address, host=f"[{reached}]")
+
+    def alive(self) -> bool:
+        """Whether its process is running. With no process to watch, only requests can tell."""
+        return True
+
+    def log_tail(self) -> str:
+        return self._runner.log.tail() if self._runner else ""
+
+    def reset(self) -> None:
+        if self._runner and self._target.reset:
+            self._runner.run(self._target.reset, "reset", _STEP_TIMEOUT_SECONDS)
+
+    def stop(self) -> None:
+        """It is not ours to stop."""
+
+
+class StartedServer(Server):
+    """A server that is run from the target's `command`."""
+
+    _runner: Runner
+    _process: Process | None = None
+
+    def start(self) -> None:
+        for step in self._target.setup:
+            self._runner.run(step, "setup", _STEP_TIMEOUT_SECONDS)
+        assert self._target.command
+        self._process = self._runner.start(self._target.command)
+        self.pid = self._process.pid
+        self._await_ready(self._process)
+
+    def alive(self) -> bool:
+        return self._process is not None and self._process.status() is None
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.stop()
+        shutil.rmtree(Path(self._runner.variables["SCRATCH_DIR"]), ignore_errors=True)
+
+    def _await_ready(self, process: Process) -> None:
+        deadline = time.monotonic() + self._target.ready_timeout
+        while obstacle := self._not_ready():
+            if (status := process.status(wait=_POLL_SECONDS)) is not None:
+                raise self._runner.failure(
+                    f"its command exited with status {status} before it was ready. "
+                    "It must stay in the foreground and listen on the port in $PORT."
+                )
+            if time.monotonic() > deadline:
+                raise self._runner.failure(
+                    f"not ready after {self._target.ready_timeout:g} s: {obstacle}. It must listen "
+                    "on 127.0.0.1, on the port in $PORT; if it is only slow, raise ready-timeout."
+                )
+
+    def _not_ready(self) -> str | None:
+        if not self.address.accepts_connections():
+            return f"nothing accepts connections on port {self.address.port}"
+        if self._target.ready is None:
+            return None
+        path = quote("/" + self._target.ready.lstrip("/"), safe="/?&=%")
+        try:
+            status = self._status_of(path)
+        except (OSError, http.client.HTTPException) as error:
+            return f"{path} gives no answer ({error})"
+        return None if status == http.HTTPStatus.OK else f"{path} answers {status}"
+
+    def _status_of(self, path: str) -> int:
+        host, port = self.address.host, self.address.port
+        connection = http.client.HTTPConnection(host, port, timeout=5)
+        if self._target.tls:
+            trust = ssl.create_default_context(cafile=self._runner.variables["TLS_CA_FILE"])
+            connection = http.client.HTTPSConnection(host, port, timeout=5, context=trust)
+        try:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            response.read(65536)  # closing on unread data would show as an error in its log
+            return response.status
+        finally:
+            connection.close()

@@ -1,0 +1,110 @@
+"""CPU time and peak memory of whole process trees, read before and after a trial, never in it."""
+
+import contextlib
+import ctypes
+import os
+import re
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_LINUX = sys.platform == "linux"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None stands for what could not be read."""
+
+    cpu_seconds: float | None
+    peak_bytes: int | None
+
+
+class Meter:
+    """Measures the given processes and all their descendants, from `begin` to `end`."""
+
+    def __init__(self, pids: Iterable[int | None]) -> None:
+        self._roots = [pid for pid in pids if pid is not None]
+        self._cpu_before: float | None = None
+        self._peaks_are_fresh = False
+
+    def begin(self) -> None:
+        tree = _tree(self._roots)
+        self._peaks_are_fresh = _LINUX and all([_forget_peak(pid) for pid in tree])
+        self._cpu_before = self._cpu_seconds(tree)
+
+    def end(self) -> Reading:
+        tree = _tree(self._roots)
+        before, after = self._cpu_before, self._cpu_seconds(tree)
+        if before is None or after is None:
+            return Reading(None, None)
+        # Reaped children are counted in clock ticks, which can round a small difference below 0.
+        return Reading(max(after - before, 0), _peak_bytes(tree) if self._peaks_are_fresh else None)
+
+    def _cpu_seconds(self, tree: list[int]) -> float | None:
+        seconds = {}
+        for pid in tree:
+            with contextlib.suppress(OSError, psutil.Error):
+                seconds[pid] = _cpu_with_reaped_children(pid)
+        all_roots_read = self._roots and all(root in seconds for root in self._roots)
+        return sum(seconds.values()) if all_roots_read else None
+
+
+def _tree(roots: list[int]) -> list[int]:
+    """One pass over the process table, whose cost does not depend on the number of threads."""
+    if not roots:
+        return []
+    children = defaultdict(list)
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error):
+            children[psutil.Process(pid).ppid()].append(pid)
+    tree = list(roots)
+    for pid in tree:
+        tree.extend(children.pop(pid, []))
+    return list(dict.fromkeys(tree))
+
+
+def _cpu_with_reaped_children(pid: int) -> float:
+    times = psutil.Process(pid).cpu_times()
+    own = _cpu_clock(pid) if _LINUX else times.user + times.system
+    return own + times.children_user + times.children_system
+
+
+def _cpu_clock(pid: int) -> float:
+    """All threads' CPU time in nanoseconds, where /proc would give steps of 10 ms."""
+    clock = ctypes.c_int()
+    if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, os.strerror(error))
+    return time.clock_gettime(clock.value)
+
+
+def _forget_peak(pid: int) -> bool:
+    try:
+        Path(f"/proc/{pid}/clear_refs").write_bytes(b"5")
+    except (FileNotFoundError, ProcessLookupError):
+        pass
+    except OSError:
+        return False
+    return True
+
+
+def _peak_bytes(tree: list[int]) -> int:
+    """The sum of the peaks. Among several processes, a shared page is divided, not repeated."""
+    total = 0
+    for pid in tree:
+        with contextlib.suppress(OSError, KeyError):  # it has just ended
+            total += _sizes(pid, "status")["VmHWM"]
+            if len(tree) > 1:
+                now = _sizes(pid, "smaps_rollup")
+                total -= now["Rss"] - now["Pss"]
+    return total
+
+
+def _sizes(pid: int, file: str) -> dict[str, int]:
+    content = Path(f"/proc/{pid}/{file}").read_bytes()
+    sizes = re.findall(rb"^(\w+):\s+(\d+) kB$", content, re.MULTILINE)
+    return {name.decode(): int(kibibytes) * 1024 for name, kibibytes in sizes}
