@@ -1,0 +1,3 @@
+namespace AspNetTarget;
+
+public sealed record SiteContent(byte[] Page, string LargeFilePath);

@@ -1,0 +1,24 @@
+title: MySQL
+tools: [mysql]
+build:
+  - [sh, seed.sh]
+setup:
+  - [sh, prepare.sh]
+command:
+  - mysqld
+  - --defaults-file=my.cnf
+  - --datadir=$SCRATCH_DIR/data
+  - --tmpdir=$SCRATCH_DIR
+  - --init-file=$SCRATCH_DIR/accounts.sql
+  - --bind-address=$HOST
+  - --port=$PORT
+credentials: true
+provides:
+  DB_HOST: ${HOST}
+  DB_PORT: ${PORT}
+  DB_NAME: stackmeter
+  DB_USER: ${AUTH_USER}
+  DB_PASSWORD: ${AUTH_PASSWORD}
+  DB_POOL_SIZE: 32
+versions:
+  MySQL: mysqld --no-defaults --version | sed 's/.* Ver \([^ ]*\).*/\1/'
