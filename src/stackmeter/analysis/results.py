@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from stackmeter.config.level import Level
 from stackmeter.store.records import Environment, PlanRecord, Settings, TargetRecord
@@ -11,131 +11,243 @@ from stackmeter.store.records import Environment, PlanRecord, Settings, TargetRe
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 
 
-class Estimate(BaseModel):
+class Described(BaseModel):
+    """The text under each field becomes its description in the JSON Schema."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Estimate(Described):
     """A value and its 95% interval. One trial gives no interval."""
 
     value: float | None
+    """The estimate. It always lies within its interval."""
     low: float | None = None
+    """The lower end of the interval."""
     high: float | None = None
+    """The upper end of the interval."""
 
 
-class Latency(BaseModel):
-    """Milliseconds, over all requests, failed ones included."""
+class Latency(Described):
+    """Milliseconds, over all requests, failed ones included. Percentiles are by nearest rank."""
 
     mean: float | None
+    """The arithmetic mean."""
     min: float | None
+    """The quickest request."""
     p50: float | None
+    """The median."""
     p90: float | None
+    """The 90th percentile."""
     p95: float | None
+    """The 95th percentile."""
     p99: float | None
+    """The 99th percentile."""
     max: float | None
+    """The slowest request."""
 
 
-class Failure(BaseModel):
+class Failure(Described):
+    """Requests that failed for one reason."""
+
     cause: str
+    """The reason, in a line."""
     count: int
+    """How many."""
 
 
-class Resources(BaseModel):
+class Resources(Described):
     """What one side (target, database or generator) used."""
 
     cpu_ms_per_request: Estimate
+    """Milliseconds of CPU time for each successful request, over the whole process tree."""
     cores_busy: float | None
+    """CPU time over elapsed time."""
     peak_bytes: int | None
+    """The most memory seen in any trial."""
 
 
-class Cell(BaseModel):
+class Cell(Described):
     """One target on one plan, at one level or (with no level) at all of them."""
 
     plan: str
+    """The plan's name."""
     target: str
+    """The target's name."""
     level: Level | None
+    """The load, or null for all levels together."""
     trials: int
+    """Measured trials, invalid ones included."""
     requests: int
+    """Requests sent, failed ones included."""
     failed: int
+    """Requests that got no answer or a wrong one."""
     seconds: float | None
+    """The trials' lengths added up, each from its first request's start to its last one's end."""
     throughput: Estimate
+    """Successful requests a second: (requests - failed) / seconds, without invalid trials."""
     latency_ms: Latency
+    """Response times over every request."""
     mean_latency_ms: Estimate
+    """The mean response time, with an interval from its scatter across trials."""
     bytes_per_request: float | None = None
+    """The mean size of a response."""
     concurrency: int | None = None
+    """The most requests in flight at once: in the median trial, or in any trial for a total."""
     failures: list[Failure] = []
+    """Why requests failed, the commonest cause first."""
     target_usage: Resources | None = None
+    """What the target used. Null for a `url` target."""
     database_usage: Resources | None = None
+    """What the services that the target needs used."""
     generator_usage: Resources | None = None
+    """What JMeter used."""
 
 
 class LabelCell(Cell):
     """A cell for one kind of request, or for a transaction, which is not counted as requests."""
 
     label: str
+    """The name of the sampler or transaction."""
     transaction: bool = False
+    """Whether this is a Transaction Controller's row."""
 
 
-class Comparison(BaseModel):
+class Comparison(Described):
     """A target against the baseline, at one level or (with no level) on the plan as a whole."""
 
     plan: str
+    """The plan's name."""
     level: Level | None
+    """The load, or null for the plan as a whole."""
     baseline: str
+    """The first target's name."""
     target: str
+    """The name of the target that is set against it."""
     ratio: Estimate
+    """Throughput, target over baseline: the geometric mean over rounds, then over levels."""
     verdict: Verdict | None
+    """What can be said of the target. Null when there was only one round."""
     p_value: float | None = None
+    """Two-sided, against a ratio of 1, before any correction for the number of comparisons."""
     cpu_ratio: Estimate | None = None
+    """CPU time per request, target over baseline. Below 1, the target used less."""
+    generator_bound: bool = False
+    """Whether the generator was the limit for either target here, which rules out `equivalent`."""
     advice: str | None = None
+    """What it would take to decide, when the verdict is `inconclusive`."""
 
 
-class RunWarning(BaseModel):
-    """A reason for doubt. `message` is the symptom, cause and remedy in one."""
+class RunWarning(Described):
+    """A reason for doubt, given once for all the places where it was seen."""
 
     code: str
+    """A stable name for the kind of warning."""
     plan: str | None = None
+    """The plan, when it concerns exactly one."""
     target: str | None = None
+    """The target, when it concerns exactly one."""
     level: Level | None = None
+    """The level, when it concerns exactly one."""
+    plans: list[str] = []
+    """Every plan that it concerns. Empty when it is not particular to any."""
+    targets: list[str] = []
+    """Every target that it concerns. Empty when it is not particular to any."""
     levels: list[Level] = []
+    """Every level that it concerns. Empty when it is not particular to any."""
     message: str
+    """The symptom, cause and remedy in one."""
     symptom: str
+    """What was seen."""
     cause: str
+    """The likely reason."""
     remedy: str
+    """What to do about it."""
 
 
-class TrialResult(BaseModel):
+class TrialResult(Described):
     """One measured trial."""
 
     id: int
+    """Its number in the samples' `trial` column."""
     plan: str
+    """The plan's name."""
     target: str
+    """The target's name."""
     level: Level | None
+    """The load."""
     start: int | None
+    """Which start of the servers it belongs to, from 1."""
     round: int | None
+    """Its round at this level, from 1, counted across starts."""
     at_seconds: float | None
+    """When it began, in seconds since the run did."""
     requests: int
+    """Requests sent, failed ones included."""
     failed: int
+    """Requests that got no answer or a wrong one."""
     seconds: float | None
+    """From its first request's start to its last one's end."""
     throughput: float | None
+    """Successful requests a second. Null for an invalid trial."""
+    mean_latency_ms: float | None = None
+    """The mean response time of its requests."""
     invalid: str | None = None
+    """Why its rate is not used."""
 
 
-class RunDescription(BaseModel):
+class GateCheck(Described):
+    """Whether one target passed `fail-if-slower` on one plan."""
+
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name. The baseline is checked for failures only."""
+    passed: bool
+    """False on a regression that is shown, on failed requests, or when there is no result."""
+    message: str
+    """The reason, in a sentence."""
+
+
+class RunDescription(Described):
     """What was run, and how to run it again."""
 
     began: datetime | None
+    """When the run began."""
     seconds: float | None
+    """How long it took."""
     command: str
+    """The command that repeats it."""
     settings: Settings | None
+    """Its settings as resolved."""
     targets: list[TargetRecord]
+    """Its targets. The first is the baseline."""
     plans: list[PlanRecord]
+    """Its plans."""
 
 
-class Results(BaseModel):
+class Results(Described):
+    """Everything that a report shows."""
+
     format: int = 1
+    """The version of this layout."""
     complete: bool
+    """False when the run was cut short."""
     run: RunDescription
+    """What was run."""
     environment: Environment
+    """The machine and the versions."""
     cells: list[Cell]
+    """One for each plan, target and level that was measured."""
     labels: list[LabelCell]
+    """Cells for each kind of request, where a plan has several."""
     totals: list[Cell]
+    """One for each plan and target, or for each imported file."""
     comparisons: list[Comparison]
+    """Each target against the baseline, per plan and per level."""
     warnings: list[RunWarning]
+    """Reasons for doubt, the gravest first."""
     trials: list[TrialResult]
+    """Every measured trial, in the order that they ran."""
+    gate: list[GateCheck] = []
+    """The checks of `fail-if-slower`. Empty when it is not set."""

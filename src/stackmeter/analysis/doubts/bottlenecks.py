@@ -1,0 +1,105 @@
+"""Warnings that something other than the target shaped the figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from stackmeter.analysis import limits
+from stackmeter.analysis.doubts.wording import at_users, listed, warning_at
+from stackmeter.analysis.results import Cell, RunWarning
+from stackmeter.analysis.trials import at_level, grouped
+from stackmeter.store.records import Environment, Manifest, Trial
+
+CONCURRENCY_REACHED = 0.8  # of the users
+SHORTEST_MEDIAN_MS = 2
+SHORTEST_TRIAL_SECONDS = 0.05
+
+
+def generator_bound(manifest: Manifest, trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    for bound in _where(limits.generator_was_limit, manifest, trials):
+        plan, target = bound[0].plan, bound[0].target
+        yield warning_at(
+            bound,
+            "generator-bound",
+            f"JMeter kept {limits.generator_cores(bound):.2f} cores busy loading {target} on "
+            f"{plan} {at_users(bound)}.",
+            f"The generator was the limit, so {target} may be faster than it reads.",
+            "Compare CPU time per request, make each request heavier, or give the generator "
+            "more cores with comparison.cpus.",
+        )
+
+
+def database_bound(manifest: Manifest, trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    for bound in _where(limits.database_was_limit, manifest, trials):
+        plan, target = bound[0].plan, bound[0].target
+        yield warning_at(
+            bound,
+            "database-bound",
+            f"The database used more CPU than {target} on {plan} {at_users(bound)}: "
+            f"{limits.database_cores(bound):.2f} cores.",
+            "It shares the targets' cores, so the rate says more about it than about the stack.",
+            "Compare CPU time per request, or give the targets more cores with comparison.cpus.",
+        )
+
+
+def concurrency_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    short = [
+        (cell.concurrency / cell.level.users, cell.level.users, cell)
+        for cell in cells
+        if cell.level
+        and cell.concurrency
+        and cell.concurrency < CONCURRENCY_REACHED * cell.level.users
+    ]
+    if short:
+        _, users, worst = min(short, key=lambda found: found[0])
+        places = [cell for _, _, cell in short]
+        yield warning_at(
+            places,
+            "concurrency-not-reached",
+            f"Fewer requests were in flight than there were users on "
+            f"{listed(cell.plan for cell in places)} {at_users(places)}: as few as "
+            f"{worst.concurrency} of {users}, for {worst.target} on {worst.plan}.",
+            "Some users had finished before others began, or were pausing or waiting for the "
+            "generator, so the load was lighter than the level says.",
+            "Raise comparison.requests so that each user sends many, or give the generator more "
+            "cores.",
+        )
+
+
+def below_clock_resolution(cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    quick = [
+        c for c in cells if c.latency_ms.p50 is not None and c.latency_ms.p50 < SHORTEST_MEDIAN_MS
+    ]
+    if quick:
+        yield warning_at(
+            quick,
+            "below-clock-resolution",
+            f"Most requests took under {SHORTEST_MEDIAN_MS} ms on "
+            f"{listed(cell.plan for cell in quick)} {at_users(quick)}.",
+            "JMeter records whole milliseconds, so those latencies are coarse.",
+            "Compare throughput or CPU time per request there, or make each request heavier.",
+        )
+    brief = [
+        c for c in cells if c.seconds is not None and c.seconds < SHORTEST_TRIAL_SECONDS * c.trials
+    ]
+    if brief:
+        yield warning_at(
+            brief,
+            "below-clock-resolution",
+            f"Trials lasted under {SHORTEST_TRIAL_SECONDS * 1000:g} ms on "
+            f"{listed(cell.plan for cell in brief)} {at_users(brief)}.",
+            "JMeter records whole milliseconds, so those rates are coarse.",
+            "Raise comparison.requests.",
+        )
+
+
+def _where(
+    was_limit: Callable[[Sequence[Trial], Environment], bool],
+    manifest: Manifest,
+    trials: Sequence[Trial],
+) -> Iterator[list[Trial]]:
+    """For each plan and target, the trials of the levels at which the test holds."""
+    for own in grouped(trials, lambda trial: (trial.plan, trial.target)).values():
+        levels = [
+            level for level in at_level(own).values() if was_limit(level, manifest.environment)
+        ]
+        if levels:
+            yield [trial for level in levels for trial in level]

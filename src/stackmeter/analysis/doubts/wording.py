@@ -1,0 +1,75 @@
+"""One warning for all the places where the same thing was seen."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from stackmeter.analysis.results import RunWarning
+from stackmeter.config.level import Level
+
+T = TypeVar("T")
+
+
+class Place(Protocol):
+    """A cell or a trial."""
+
+    @property
+    def plan(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+    @property
+    def level(self) -> Level | None: ...
+
+
+def warning(
+    code: str,
+    symptom: str,
+    cause: str,
+    remedy: str,
+    *,
+    plans: Iterable[str | None] = (),
+    targets: Iterable[str | None] = (),
+    levels: Iterable[Level | None] = (),
+) -> RunWarning:
+    all_plans, all_targets, all_levels = _distinct(plans), _distinct(targets), _ascending(levels)
+    return RunWarning(
+        code=code,
+        plan=_only(all_plans),
+        target=_only(all_targets),
+        level=_only(all_levels),
+        plans=all_plans,
+        targets=all_targets,
+        levels=all_levels,
+        message=f"{symptom} {cause} {remedy}",
+        symptom=symptom,
+        cause=cause,
+        remedy=remedy,
+    )
+
+
+def warning_at(
+    places: Iterable[Place], code: str, symptom: str, cause: str, remedy: str
+) -> RunWarning:
+    plans, targets, levels = zip(*((p.plan, p.target, p.level) for p in places), strict=True)
+    return warning(code, symptom, cause, remedy, plans=plans, targets=targets, levels=levels)
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = _distinct(words)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def at_users(places: Iterable[Place]) -> str:
+    counts = listed(str(level.users) for level in _ascending(place.level for place in places))
+    return "at 1 user" if counts == "1" else f"at {counts} users"
+
+
+def _ascending(levels: Iterable[Level | None]) -> list[Level]:
+    return sorted(_distinct(levels), key=lambda level: (level.users, level.requests))
+
+
+def _distinct(values: Iterable[T | None]) -> list[T]:
+    return [value for value in dict.fromkeys(values) if value is not None]
+
+
+def _only(values: list[T]) -> T | None:
+    return values[0] if len(values) == 1 else None

@@ -1,0 +1,80 @@
+"""The gate for CI: fail on a regression that is shown, or on failures, and never on noise."""
+
+from stackmeter.analysis.results import Cell, Comparison, GateCheck, Results
+from stackmeter.analysis.statistics import holm
+from stackmeter.analysis.verdicts import strict_level_alpha
+
+
+def check_gate(results: Results) -> list[GateCheck]:
+    """One check for each plan and target, or none when `fail-if-slower` is not set."""
+    settings = results.run.settings
+    if settings is None or settings.fail_if_slower is None:
+        return []
+    limit = settings.fail_if_slower
+    regressions = _regressions(results.comparisons, limit)
+    overall = {(c.plan, c.target): c for c in results.comparisons if c.level is None}
+    checks = []
+    for plan in results.run.plans:
+        for target in results.run.targets:
+            key = plan.name, target.name
+            cells = [cell for cell in results.cells if (cell.plan, cell.target) == key]
+            fault = _fault(cells, len(plan.levels))
+            if not fault and key in regressions:
+                fault = f"{_standing(regressions[key])}, beyond the limit of {limit * 100:g}%"
+            finding = fault or _clearance(overall.get(key), limit)
+            checks.append(
+                GateCheck(
+                    plan=plan.name,
+                    target=target.name,
+                    passed=not fault,
+                    message=f"On {plan.name}, {target.name} {finding}.",
+                )
+            )
+    return checks
+
+
+def _regressions(comparisons: list[Comparison], limit: float) -> dict[tuple[str, str], Comparison]:
+    """Judged from p-values, not verdicts, since the limit may be below the margin."""
+    plans = [comparison for comparison in comparisons if comparison.level is None]
+    levels = [comparison for comparison in comparisons if comparison.level is not None]
+    alpha = strict_level_alpha([level.p_value for level in levels])
+    # One level of many is past the limit by chance too easily, so its whole interval must be.
+    found = [
+        level
+        for level in levels
+        if level.p_value is not None and level.p_value < alpha and _lost(level.ratio.high) > limit
+    ]
+    shown = zip(plans, holm([plan.p_value for plan in plans]), strict=True)
+    found += [plan for plan, passed in shown if passed and _lost(plan.ratio.value) > limit]
+    return {(comparison.plan, comparison.target): comparison for comparison in found}
+
+
+def _lost(ratio: float | None) -> float:
+    return 0 if ratio is None else 1 - ratio
+
+
+def _fault(cells: list[Cell], levels: int) -> str | None:
+    if failed := sum(cell.failed for cell in cells):
+        return f"failed {failed:,} of {sum(cell.requests for cell in cells):,} requests"
+    measured = sum(bool(cell.throughput.value) for cell in cells)
+    if not measured:
+        return "gave no result"
+    if measured < levels:
+        return f"gave no result at {levels - measured} of {levels} levels"
+    return None
+
+
+def _clearance(comparison: Comparison | None, limit: float) -> str:
+    if comparison is None:
+        return "answered every request"
+    if comparison.ratio.low is None:
+        return "answered every request; its speed cannot be judged without two rounds to compare"
+    return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower"
+
+
+def _standing(comparison: Comparison) -> str:
+    ratio, where = comparison.ratio, f" at {comparison.level}" if comparison.level else ""
+    return (
+        f"had {ratio.value:.1%} of {comparison.baseline}'s throughput{where} "
+        f"(95% interval {ratio.low:.1%} to {ratio.high:.1%})"
+    )

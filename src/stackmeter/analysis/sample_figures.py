@@ -1,0 +1,56 @@
+"""Figures that are read straight from samples."""
+
+import numpy as np
+import polars as pl
+
+from stackmeter.analysis.results import Failure, Latency
+
+MOST_CAUSES = 20  # a cause may quote the response, and so differ for every request
+OTHER_CAUSES = "Other causes"
+
+
+def latency_of(elapsed: pl.Series) -> Latency:
+    """Exact percentiles by nearest rank: the least value that p% of the samples do not exceed."""
+    counts = elapsed.drop_nulls().rename("ms").value_counts().sort("ms")
+    if counts.is_empty():
+        return Latency.model_validate(dict.fromkeys(Latency.model_fields))
+    values, times = (column.cast(pl.Int64).to_numpy() for column in counts.iter_columns())
+    ranks = times.cumsum()
+
+    def percentile(percent: int) -> float:
+        return float(values[np.searchsorted(ranks * 100, ranks[-1] * percent)])
+
+    return Latency(
+        mean=float(values @ times / ranks[-1]),
+        min=percentile(0),
+        p50=percentile(50),
+        p90=percentile(90),
+        p95=percentile(95),
+        p99=percentile(99),
+        max=percentile(100),
+    )
+
+
+def peak_concurrency(samples: pl.DataFrame) -> int | None:
+    """The most requests in flight at once. One that starts as another ends does not overlap it."""
+    spans = samples.select("start", end=pl.col("start") + pl.col("elapsed")).drop_nulls()
+    if spans.is_empty():
+        return None
+    starts, ends = (column.sort().to_numpy() for column in spans.iter_columns())
+    in_flight = np.searchsorted(starts, starts, "right") - np.searchsorted(ends, starts, "right")
+    return max(1, int(in_flight.max()))
+
+
+def failures_of(samples: pl.DataFrame) -> list[Failure]:
+    """The commonest causes first. The counts add up to every failed sample."""
+    counts = (
+        samples.select("cause", "success")
+        .filter(~pl.col("success"))
+        .group_by(pl.col("cause").cast(pl.String).fill_null("No cause recorded"))
+        .len()
+        .sort("len", "cause", descending=[True, False])
+    )
+    failures = [Failure(cause=cause, count=n) for cause, n in counts.head(MOST_CAUSES).iter_rows()]
+    if rest := int(counts["len"].slice(MOST_CAUSES).sum()):
+        failures.append(Failure(cause=OTHER_CAUSES, count=rest))
+    return failures

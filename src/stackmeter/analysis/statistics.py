@@ -1,0 +1,117 @@
+"""Intervals and tests on plain numbers. Ratios and rates are handled as their logarithms."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scipy import special
+
+from stackmeter.analysis.results import Estimate
+
+# The least that two starts of one program are assumed to differ by: a standard deviation of logs.
+START_SPREAD = 0.02
+CONFIDENCE = 0.95
+ALPHA = 0.05
+# Keeps the bounds of an absurdly wide interval finite, as JSON needs.
+_WIDEST_LOG = 50.0
+
+
+@dataclass(frozen=True)
+class LogEstimate:
+    """The mean of some logarithms. One observation leaves its standard error unknown."""
+
+    mean: float
+    error: float | None = None
+    freedom: float = 0
+
+    def half_width(self, confidence: float = CONFIDENCE) -> float:
+        if self.error is None:
+            return math.inf
+        return min(_t_quantile(self.freedom, confidence) * self.error, _WIDEST_LOG)
+
+    @property
+    def p_value(self) -> float | None:
+        """Two-sided, against a ratio of 1."""
+        if self.error is None:
+            return None
+        if self.error == 0:
+            return 0.0 if self.mean else 1.0
+        return 2 * float(special.stdtr(self.freedom, -abs(self.mean) / self.error))
+
+    def estimate(self) -> Estimate:
+        return self.around(math.exp(self.mean))
+
+    def around(self, value: float) -> Estimate:
+        """An interval of the same relative width, centred on `value`."""
+        if self.error is None:
+            return Estimate(value=value)
+        factor = math.exp(self.half_width())
+        return Estimate(value=value, low=value / factor, high=value * factor)
+
+
+def variance(values: Sequence[float]) -> float:
+    # The standard library's works in exact fractions, which is too slow for the simulations.
+    mean = fmean(values)
+    return sum((value - mean) ** 2 for value in values) / (len(values) - 1)
+
+
+def log_mean(logs: Sequence[float], extra_variance: float = 0) -> LogEstimate:
+    """Student's t on `logs`, widened by a variance that they do not show themselves."""
+    if len(logs) < 2:
+        return LogEstimate(logs[0])
+    error = math.sqrt(variance(logs) / len(logs) + extra_variance)
+    return LogEstimate(fmean(logs), error, len(logs) - 1)
+
+
+def welch_freedom(*parts: tuple[float, float]) -> float:
+    """Degrees of freedom of a sum of variances, each given with its own (Satterthwaite)."""
+    weight = sum(part**2 / freedom for part, freedom in parts)
+    if not weight:
+        return sum(freedom for _, freedom in parts)
+    return sum(part for part, _ in parts) ** 2 / weight
+
+
+def unpaired_ratio(
+    baseline: Sequence[float], target: Sequence[float], extra_variance: float = 0
+) -> LogEstimate | None:
+    """Target over baseline from trials that share no rounds, by Welch's t. Zeros are left out."""
+    old, new = ([math.log(value) for value in side if value > 0] for side in (baseline, target))
+    if not old or not new:
+        return None
+    difference = fmean(new) - fmean(old)
+    if min(len(old), len(new)) < 2:
+        return LogEstimate(difference)
+    parts = [(variance(side) / len(side), len(side) - 1) for side in (old, new)]
+    error = math.sqrt(sum(part for part, _ in parts) + extra_variance)
+    return LogEstimate(difference, error, welch_freedom(*parts))
+
+
+def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> Estimate:
+    """`value` with a t interval from the readings behind it, given start by start."""
+    readings = [reading for start in starts for reading in start]
+    if len(readings) < 2:
+        return Estimate(value=value)
+    if min(readings) <= 0:  # has no logarithm
+        error = math.sqrt(variance(readings) / len(readings))
+        reach = _t_quantile(len(readings) - 1, CONFIDENCE) * error
+        return Estimate(value=value, low=max(value - reach, 0), high=value + reach)
+    logs = [[math.log(reading) for reading in start] for start in starts]
+    if len(logs) == 1:
+        return log_mean(logs[0], START_SPREAD**2).around(value)
+    return log_mean([fmean(start) for start in logs]).around(value)
+
+
+def holm(p_values: Sequence[float | None], alpha: float = ALPHA) -> list[bool]:
+    """Which tests pass Holm's step-down procedure. None is no test, and does not pass."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    passed = [False] * len(p_values)
+    for rank, (p, index) in enumerate(ranked):
+        if p > alpha / (len(ranked) - rank):
+            break
+        passed[index] = True
+    return passed
+
+
+def _t_quantile(freedom: float, confidence: float) -> float:
+    return float(special.stdtrit(freedom, (1 + confidence) / 2))

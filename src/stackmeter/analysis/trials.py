@@ -1,0 +1,58 @@
+"""Selecting and pooling trials."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from stackmeter.analysis.results import Estimate
+from stackmeter.analysis.statistics import interval_across_starts
+from stackmeter.config.level import Level
+from stackmeter.store.records import Manifest, Trial
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def measured(trials: Iterable[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.kind == "measured"]
+
+
+def valid(trials: Iterable[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.invalid is None]
+
+
+def at_level(trials: Iterable[Trial]) -> dict[Level, list[Trial]]:
+    return grouped(trials, lambda trial: trial.level)
+
+
+def run_seconds(manifest: Manifest, trials: Sequence[Trial]) -> float | None:
+    """How long the run took. One that was killed lasted until its last trial."""
+    if manifest.ended:
+        return (manifest.ended - manifest.began).total_seconds()
+    if not trials:
+        return None
+    return max(trial.began + trial.seconds for trial in trials) - manifest.began.timestamp()
+
+
+def pooled(trials: Iterable[Trial], parts: Mapping[int, tuple[float, float]]) -> Estimate:
+    """One sum over another, such as successes over seconds. `parts` has both, by trial id."""
+    known = [trial for trial in trials if trial.id in parts and parts[trial.id][1] > 0]
+    if not known:
+        return Estimate(value=None)
+
+    def quotient(some: list[Trial]) -> float:
+        return sum(parts[t.id][0] for t in some) / sum(parts[t.id][1] for t in some)
+
+    # Across levels the unit is a round, and one that missed a level is not like the others.
+    rounds = grouped(known, lambda trial: trial.round).values()
+    fullest = max(map(len, rounds))
+    starts = grouped((r for r in rounds if len(r) == fullest), lambda round_: round_[0].start)
+    return interval_across_starts(
+        quotient(known), [[quotient(round_) for round_ in start] for start in starts.values()]
+    )

@@ -1,0 +1,94 @@
+"""The rule that turns ratios into verdicts, applied to all the comparisons of a run at once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stackmeter.analysis.results import Verdict
+from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
+
+LEVEL_ALPHA = 0.01  # shared among all levels, for one whose plan has no winner
+EQUIVALENCE_CONFIDENCE = 0.90
+FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of one comparison."""
+
+    ratio: LogEstimate | None
+    generator_bound: bool = False
+    baseline_failed: float = 0  # as a share of its requests
+    target_failed: float = 0
+
+    @property
+    def p_value(self) -> float | None:
+        return self.ratio.p_value if self.ratio else None
+
+
+@dataclass(frozen=True)
+class PlanEvidence:
+    """One target against the baseline on one plan."""
+
+    overall: Evidence
+    levels: Sequence[Evidence] = ()
+
+
+@dataclass(frozen=True)
+class PlanVerdicts:
+    overall: Verdict | None
+    levels: list[Verdict | None]
+
+
+def judge(plans: Sequence[PlanEvidence], margin: float) -> list[PlanVerdicts]:
+    """Verdicts in the order given. A ratio with no interval gets None."""
+    strict = strict_level_alpha([level.p_value for plan in plans for level in plan.levels])
+    judged = []
+    for plan, shown in zip(plans, holm([plan.overall.p_value for plan in plans]), strict=True):
+        overall = _verdict(plan.overall, shown, margin)
+        if overall == "equivalent" and any(outside_margin(e.ratio, margin) for e in plan.levels):
+            overall = "inconclusive"
+        alpha = ALPHA if overall in ("faster", "slower") else strict
+        levels = [
+            _verdict(level, level.p_value is not None and level.p_value < alpha, margin)
+            for level in plan.levels
+        ]
+        judged.append(PlanVerdicts(overall, levels))
+    return judged
+
+
+def strict_level_alpha(level_p_values: Sequence[float | None]) -> float:
+    """The p-value that a level must beat to stand without its plan."""
+    return LEVEL_ALPHA / max(1, sum(p is not None for p in level_p_values))
+
+
+def margin_gap(ratio: LogEstimate, margin: float) -> float:
+    """How far beyond the margin an estimate is, in logs. Swapping the targets changes nothing."""
+    return abs(ratio.mean) - math.log1p(margin)
+
+
+def outside_margin(ratio: LogEstimate | None, margin: float) -> bool:
+    """Whether the whole 95% interval is beyond the margin."""
+    return ratio is not None and margin_gap(ratio, margin) > ratio.half_width()
+
+
+def spoilt_by_failures(evidence: Evidence, margin: float) -> bool:
+    """Whether the lead, or the tie, may be owed to requests that were not answered properly."""
+    ratio = evidence.ratio
+    if ratio is None or margin_gap(ratio, margin) <= 0:
+        return max(evidence.baseline_failed, evidence.target_failed) > FAILED_SHARE
+    return (evidence.target_failed if ratio.mean > 0 else evidence.baseline_failed) > FAILED_SHARE
+
+
+def _verdict(evidence: Evidence, shown: bool, margin: float) -> Verdict | None:
+    ratio = evidence.ratio
+    if ratio is not None and ratio.error is None:
+        return None
+    if ratio is None or spoilt_by_failures(evidence, margin):
+        return "inconclusive"
+    gap = margin_gap(ratio, margin)
+    if shown and gap > 0:
+        return "faster" if ratio.mean > 0 else "slower"
+    if gap + ratio.half_width(EQUIVALENCE_CONFIDENCE) < 0 and not evidence.generator_bound:
+        return "equivalent"
+    return "inconclusive"
