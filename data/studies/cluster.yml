@@ -26,13 +26,13 @@ claims:
   target: sync
   expect: higher
   against: async
-  holds: at-most-levels
+  holds: at-nearly-every-level
 - says: A synchronous cluster beats an asynchronous cluster in practically all cases.
   plan: documents
   target: sync-4
   expect: higher
   against: async-4
-  holds: at-most-levels
+  holds: at-nearly-every-level
 - says: Four synchronous workers are nearly 10 times as fast as the asynchronous server.
   plan: documents
   target: sync-4

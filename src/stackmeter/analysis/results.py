@@ -6,9 +6,18 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from stackmeter.config.level import Level
+from stackmeter.config.study import Metric
 from stackmeter.store.records import Environment, PlanRecord, Settings, TargetRecord
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
+Doubt = Literal[
+    "untestable-here",
+    "not-run",
+    "failures",
+    "generator-bound",
+    "interval-too-wide",
+    "within-margin",
+]
 
 
 class Described(BaseModel):
@@ -226,6 +235,91 @@ class RunDescription(Described):
     """Its plans."""
 
 
+class Finding(Described):
+    """What a run says of a published claim."""
+
+    outcome: Literal["reproduced", "contradicted", "cannot tell"]
+    """Judged from intervals, never from estimates alone."""
+    doubt: Doubt | None = None
+    """Why it cannot tell."""
+    reason: str
+    """The grounds, in a sentence or two."""
+
+
+class ClaimResult(Described):
+    """One claim of a published study."""
+
+    says: str
+    """The claim in words."""
+    plan: str
+    """The plan that it is about."""
+    label: str | None
+    """The kind of request that it is about, if only one."""
+    metric: Metric
+    """What the ratio is of."""
+    target: str
+    """The target that it is about."""
+    against: str
+    """The target that `target` is set against, which may be itself under another load."""
+    ratio: Estimate
+    """`target` over `against`, in this run."""
+    direction: Finding
+    """Whether the ratio lies on the claimed side of 1."""
+    size: Finding | None
+    """Whether it is of the claimed size. Null when no size is claimed."""
+
+
+class FigureRow(Described):
+    """One level of a published table."""
+
+    level: Level
+    """The study's level."""
+    published: list[float]
+    """The study's figure for `against`, then for `target`."""
+    published_ratio: float
+    """The second of those over the first."""
+    our_level: Level | None
+    """This run's level with the same users and the nearest count of requests."""
+    our_ratio: Estimate
+    """`target` over `against` at `our_level`."""
+
+
+class FigureTable(Described):
+    """One published table beside this run."""
+
+    plan: str
+    """The plan that it is about."""
+    metric: Metric
+    """What its figures measure."""
+    unit: str
+    """The unit of the published figures."""
+    note: str | None
+    """What to know when reading them."""
+    against: str
+    """The target under each ratio."""
+    target: str
+    """The target over each ratio."""
+    rows: list[FigureRow]
+    """One for each published level."""
+
+
+class StudyResult(Described):
+    """A run set beside a published study."""
+
+    title: str
+    """A short name for the study."""
+    citation: str
+    """Where it was published."""
+    claims: list[ClaimResult]
+    """Each claim, with this run's finding."""
+    figures: list[FigureTable]
+    """Its figures beside this run's, as ratios."""
+    scale: list[str]
+    """A sentence for each plan whose load was not the study's."""
+    differences: list[str]
+    """What else differs: versions, cores and settings."""
+
+
 class Results(Described):
     """Everything that a report shows."""
 
@@ -251,3 +345,5 @@ class Results(Described):
     """Every measured trial, in the order that they ran."""
     gate: list[GateCheck] = []
     """The checks of `fail-if-slower`. Empty when it is not set."""
+    study: StudyResult | None = None
+    """Set when the run names a study."""

@@ -9,6 +9,7 @@ from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.doubts import find_warnings
 from stackmeter.analysis.gate import check_gate
 from stackmeter.analysis.results import Cell, LabelCell, Results, RunDescription, TrialResult
+from stackmeter.analysis.study import set_beside_study
 from stackmeter.analysis.trials import at_level, grouped, measured, run_seconds
 from stackmeter.store.records import Manifest, Trial
 
@@ -35,6 +36,7 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
         comparisons=compare_targets(manifest, counted),
         warnings=find_warnings(manifest, counted, cells),
         trials=_trial_results(manifest, counted, samples),
+        study=set_beside_study(manifest, counted, samples),
     )
     results.gate = check_gate(results)
     return results

@@ -66,7 +66,7 @@ class Claim(_Part):
     against: str
     users: PositiveInt | None = None  # otherwise all levels
     against_users: PositiveInt | None = None  # to set one load against another
-    holds: Literal["overall", "at-every-level", "at-most-levels"] = "overall"
+    holds: Literal["overall", "at-every-level", "at-nearly-every-level"] = "overall"
     about: Annotated[Positive, Field(gt=1)] | None = None  # how many times higher or lower
     at_least: Annotated[Positive, Field(gt=1)] | None = None
     needs_cores: PositiveInt = 1  # for the targets
@@ -77,6 +77,8 @@ class Claim(_Part):
             raise ValueError("give about or at-least, not both")
         if self.expect == "level" and (self.about or self.at_least):
             raise ValueError("expect: level takes no size")
+        if self.label and not self.metric.endswith("latency"):
+            raise ValueError("a label needs metric: mean-latency or worst-latency")
         if self.against_users and not self.users:
             raise ValueError("against-users needs users")
         if self.target == self.against and self.against_users in (None, self.users):

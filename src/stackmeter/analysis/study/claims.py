@@ -1,0 +1,108 @@
+"""Gather the evidence on each of a study's claims, and judge them together."""
+
+from dataclasses import dataclass
+
+from stackmeter.analysis.results import ClaimResult, Finding
+from stackmeter.analysis.study.contrasts import Contrast, Contrasts, Readings
+from stackmeter.analysis.study.differences import cores_for_targets
+from stackmeter.analysis.study.findings import across_levels, cannot_tell, on_direction, on_size
+from stackmeter.analysis.verdicts import FAILED_SHARE, Evidence, PlanEvidence, PlanVerdicts, judge
+from stackmeter.config.study import Claim, Scale, Study
+from stackmeter.store.records import Trial
+
+
+@dataclass(frozen=True)
+class _Case:
+    claim: Claim
+    contrasts: Contrasts
+    obstacle: Finding | None  # why no interval could decide it
+
+
+def judge_claims(study: Study, readings: Readings) -> list[ClaimResult]:
+    """Claims are one family under the verdict rule, so many of them make no winner by chance."""
+    cases = [_case(claim, readings) for claim in study.claims]
+    verdicts = judge([_evidence(case) for case in cases], readings.manifest.settings.margin)
+    return [
+        _result(case, verdict, study.plans[case.claim.plan])
+        for case, verdict in zip(cases, verdicts, strict=True)
+    ]
+
+
+def _case(claim: Claim, readings: Readings) -> _Case:
+    over = readings.trials_of(claim.plan, claim.target, claim.users)
+    under = readings.trials_of(claim.plan, claim.against, claim.against_users or claim.users)
+    if claim.against_users:
+        under = [_as_if_at(trial, claim.users) for trial in under]
+    contrasts = readings.contrast(over, under, claim.metric, claim.label)
+    obstacle = (
+        _too_few_cores(claim, readings)
+        or _unusable(claim.plan, claim.target, claim.users, over)
+        or _unusable(claim.plan, claim.against, claim.against_users or claim.users, under)
+        or _no_interval(claim, contrasts.overall)
+    )
+    return _Case(claim, contrasts, obstacle)
+
+
+def _as_if_at(trial: Trial, users: int | None) -> Trial:
+    """Trials are paired by level, so one that is set against another load takes its place."""
+    return trial.model_copy(update={"level": trial.level.model_copy(update={"users": users})})
+
+
+def _too_few_cores(claim: Claim, readings: Readings) -> Finding | None:
+    cores = cores_for_targets(readings.manifest.environment)
+    if (cores or 1) >= claim.needs_cores:
+        return None
+    return cannot_tell(
+        "untestable-here",
+        f"It needs {claim.needs_cores} cores for the targets, "
+        f"and they had {cores or 'an unknown number'}.",
+    )
+
+
+def _unusable(plan: str, target: str, users: int | None, trials: list[Trial]) -> Finding | None:
+    if not trials:
+        where = f" at {users} users" if users else ""
+        return cannot_tell("not-run", f"{target} was not run on {plan}{where}.")
+    failed, requests = sum(t.failed for t in trials), sum(t.requests for t in trials)
+    if failed > FAILED_SHARE * requests:
+        return cannot_tell("failures", f"{target} failed {failed:,} of {requests:,} requests.")
+    return None
+
+
+def _no_interval(claim: Claim, contrast: Contrast) -> Finding | None:
+    if contrast.ratio is None:
+        subject = f"{claim.metric} of {claim.label}" if claim.label else claim.metric
+        return cannot_tell("not-run", f"No round measured {subject} for both.")
+    if contrast.ratio.error is None:
+        return cannot_tell("interval-too-wide", "One round gives no interval. Run more rounds.")
+    return None
+
+
+def _evidence(case: _Case) -> PlanEvidence:
+    if case.obstacle:
+        return PlanEvidence(Evidence(None))
+    levels = [Evidence(level.ratio) for level in case.contrasts.levels.values()]
+    return PlanEvidence(Evidence(case.contrasts.overall.ratio), levels)
+
+
+def _result(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> ClaimResult:
+    claim, overall = case.claim, case.contrasts.overall
+    sized = claim.about or claim.at_least
+    return ClaimResult(
+        **claim.model_dump(include={"says", "plan", "label", "metric", "target", "against"}),
+        ratio=overall.estimate(),
+        direction=case.obstacle or _direction(case, verdicts, scale),
+        size=(case.obstacle or on_size(claim, overall)) if sized else None,
+    )
+
+
+def _direction(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> Finding:
+    claim, levels = case.claim, case.contrasts.levels
+    if claim.holds == "overall":
+        return on_direction(claim, case.contrasts.overall, verdicts.overall)
+    findings = [
+        on_direction(claim, contrast, verdict)
+        for contrast, verdict in zip(levels.values(), verdicts.levels, strict=True)
+    ]
+    meant = {claim.users} if claim.users else set(scale.users)
+    return across_levels(claim, findings, sorted(meant - {level.users for level in levels}))
