@@ -1,0 +1,35 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Stackmeter;
+
+use PDO;
+
+/** The records table, over a connection that the worker keeps between requests. */
+final class Records
+{
+    private PDO $database;
+
+    public function __construct()
+    {
+        $source = sprintf(
+            'mysql:host=%s;port=%s;dbname=%s;charset=utf8mb4',
+            getenv('DB_HOST'),
+            getenv('DB_PORT'),
+            getenv('DB_NAME')
+        );
+        $this->database = new PDO($source, getenv('DB_USER'), getenv('DB_PASSWORD'), [
+            PDO::ATTR_PERSISTENT => true,
+        ]);
+    }
+
+    /** @return array<string, int|string>|null */
+    public function find(int $id): ?array
+    {
+        $query = $this->database->prepare('SELECT id, code, name, city, quantity FROM records WHERE id = ?');
+        $query->bindValue(1, $id, PDO::PARAM_INT);
+        $query->execute();
+        return $query->fetch(PDO::FETCH_ASSOC) ?: null;
+    }
+}
