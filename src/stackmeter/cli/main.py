@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from stackmeter.cli.init import init
+from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import report
 from stackmeter.cli.serve import serve
 from stackmeter.console import console
@@ -12,6 +14,8 @@ from stackmeter.errors import StackmeterError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(report)
 app.command()(serve)
+app.command(cls=PassThrough)(jmeter)
+app.command()(init)
 
 
 @app.callback()

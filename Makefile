@@ -1,0 +1,49 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+# uv installs in seconds what takes pip a minute. Like pip, it must trust the system's certificates.
+UV_VERSION := 0.13.15
+UV := .venv/bin/uv --quiet --system-certs
+INSTALL := $(UV) pip install --python .venv --constraint constraints.txt --editable
+
+.PHONY: run setup test lint chromium lock
+
+run: setup
+	.venv/bin/bzt taurus.yml
+
+setup: .venv/.runs
+
+test: chromium lint
+	.venv/bin/pytest
+
+lint: .venv/.tests
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	@for script in scripts/lint/*.sh; do echo "sh $$script"; sh "$$script" || exit; done
+
+chromium:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+	  || command -v google-chrome >/dev/null || { \
+	  echo "The report's tests need Chromium, the one thing that make cannot fetch without root."; \
+	  echo "Install it, as with: sudo apt-get install chromium"; exit 1; } >&2
+
+# Pins what pyproject.toml names and constraints.txt lacks. To upgrade a package, delete its line.
+lock: .venv/bin/uv
+	$(UV) pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+	  --no-header --no-annotate --output-file constraints.txt
+
+.venv/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "stackmeter needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+
+.venv/.runs: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) .
+	@touch $@
+
+.venv/.tests: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) '.[test]'
+	@touch $@ .venv/.runs

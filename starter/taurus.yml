@@ -1,0 +1,1 @@
+../taurus.yml
