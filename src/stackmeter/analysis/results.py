@@ -111,6 +111,8 @@ class Cell(Described):
     """What the services that the target needs used."""
     generator_usage: Resources | None = None
     """What JMeter used."""
+    file: str | None = None
+    """The result file, in the total of one that was imported."""
 
 
 class LabelCell(Cell):
@@ -216,6 +218,79 @@ class GateCheck(Described):
     """False on a regression that is shown, on failed requests, or when there is no result."""
     message: str
     """The reason, in a sentence."""
+
+
+class Moment(Described):
+    """One step in the course of an imported file."""
+
+    at_seconds: float
+    """When the step began, in seconds since the file's first request did."""
+    seconds: float
+    """How long the step is."""
+    requests: int
+    """Requests that ended in it, failed ones included."""
+    failed: int
+    """Those that failed."""
+    throughput: float
+    """Successful requests a second."""
+    p50_ms: float | None
+    """The median response time."""
+    p95_ms: float | None
+    """The 95th percentile of the response time."""
+    users: int | None
+    """The most users at once, summed across workers."""
+
+
+class FileResult(Described):
+    """One imported file. Its figures are in the total with the same `file`."""
+
+    file: str
+    """Its path, as it was given."""
+    target: str
+    """The side whose trial it is."""
+    began: datetime | None
+    """When its first request began. A date without a zone is taken as UTC."""
+    users: int | None
+    """The most users at once, summed across workers."""
+    timeline: list[Moment]
+    """Its course over time. Empty without timestamps."""
+
+
+class Difference(Described):
+    """Something besides their figures in which two runs differ."""
+
+    kind: str
+    """What it belongs to: `environment`, `settings`, `target` or `plan`."""
+    subject: str | None
+    """The name of the target or plan."""
+    name: str
+    """The field of the manifest, such as `versions.Java`."""
+    old: str | None
+    """Its value in the old run."""
+    new: str | None
+    """Its value in the new run."""
+
+
+class ComparedRun(Described):
+    """One of two runs that were compared."""
+
+    path: str
+    """Its folder, as it was given."""
+    began: datetime
+    """When it began."""
+    unmatched: list[str]
+    """What it measured and the other did not, which is left out."""
+
+
+class TwoRuns(Described):
+    """The runs behind `stackmeter compare`."""
+
+    old: ComparedRun
+    """The baseline."""
+    new: ComparedRun
+    """The run that is set against it."""
+    differences: list[Difference]
+    """What differs in their environments, settings, targets and plans."""
 
 
 class RunDescription(Described):
@@ -332,7 +407,7 @@ class Results(Described):
     environment: Environment
     """The machine and the versions."""
     cells: list[Cell]
-    """One for each plan, target and level that was measured."""
+    """One for each plan, target and level that was measured, or for each side's imported files."""
     labels: list[LabelCell]
     """Cells for each kind of request, where a plan has several."""
     totals: list[Cell]
@@ -345,5 +420,9 @@ class Results(Described):
     """Every measured trial, in the order that they ran."""
     gate: list[GateCheck] = []
     """The checks of `fail-if-slower`. Empty when it is not set."""
+    files: list[FileResult] = []
+    """The result files, when the report is on imported ones."""
+    two_runs: TwoRuns | None = None
+    """The runs, when the report compares two."""
     study: StudyResult | None = None
     """Set when the run names a study."""

@@ -10,8 +10,12 @@ OTHER_CAUSES = "Other causes"
 
 
 def latency_of(elapsed: pl.Series) -> Latency:
+    return latency_from_counts(elapsed.drop_nulls().rename("ms").value_counts())
+
+
+def latency_from_counts(counts: pl.DataFrame) -> Latency:
     """Exact percentiles by nearest rank: the least value that p% of the samples do not exceed."""
-    counts = elapsed.drop_nulls().rename("ms").value_counts().sort("ms")
+    counts = counts.select("ms", "count").sort("ms")
     if counts.is_empty():
         return Latency.model_validate(dict.fromkeys(Latency.model_fields))
     values, times = (column.cast(pl.Int64).to_numpy() for column in counts.iter_columns())
@@ -42,12 +46,15 @@ def peak_concurrency(samples: pl.DataFrame) -> int | None:
 
 
 def failures_of(samples: pl.DataFrame) -> list[Failure]:
+    failed = samples.select("cause", "success").filter(~pl.col("success"))
+    return failures_from_counts(failed.group_by("cause").len("count"))
+
+
+def failures_from_counts(causes: pl.DataFrame) -> list[Failure]:
     """The commonest causes first. The counts add up to every failed sample."""
     counts = (
-        samples.select("cause", "success")
-        .filter(~pl.col("success"))
-        .group_by(pl.col("cause").cast(pl.String).fill_null("No cause recorded"))
-        .len()
+        causes.group_by(pl.col("cause").cast(pl.String).fill_null("No cause recorded"))
+        .agg(len=pl.col("count").sum())
         .sort("len", "cause", descending=[True, False])
     )
     failures = [Failure(cause=cause, count=n) for cause, n in counts.head(MOST_CAUSES).iter_rows()]

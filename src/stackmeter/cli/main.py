@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from stackmeter.cli.compare import compare
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import report
@@ -13,6 +14,7 @@ from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(report)
+app.command()(compare)
 app.command()(serve)
 app.command(cls=PassThrough)(jmeter)
 app.command()(init)

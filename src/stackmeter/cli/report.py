@@ -1,39 +1,95 @@
-"""`stackmeter report`: rebuild a run's outputs."""
+"""`stackmeter report`: rebuild a run's outputs, or report on JMeter's result files."""
 
-import sys
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from stackmeter.console import console
+from stackmeter.cli.showing import AsJson, show
 from stackmeter.errors import StackmeterError
+
+_FOR_FILES = "For result files"
 
 
 def report(
-    paths: Annotated[list[Path], typer.Argument(help="A run folder.", show_default=False)],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            help="A run folder; or result files (CSV or XML), the baseline first. For a verdict, "
+            "give each side several files: a folder of them, NAME=FILE,FILE or NAME='PATTERN'.",
+            metavar="PATH...",
+            show_default=False,
+        ),
+    ],
     out: Annotated[
         Path | None,
-        typer.Option("--out", "-o", help="Write here instead of into the run folder."),
+        typer.Option(
+            "--out",
+            "-o",
+            help="Write here.",
+            show_default="the run folder, or reports/<time>-files",
+        ),
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print results.json, alone, on standard output.")
+    as_json: AsJson = False,
+    end_timestamps: Annotated[
+        bool,
+        typer.Option(
+            "--end-timestamps",
+            help="The timestamps mark the end of each request, not its start.",
+            rich_help_panel=_FOR_FILES,
+        ),
     ] = False,
+    date_format: Annotated[
+        str | None,
+        typer.Option(
+            help="How dates are written, as in JMeter: 'dd/MM/yyyy HH:mm:ss.SSS'.",
+            rich_help_panel=_FOR_FILES,
+        ),
+    ] = None,
+    margin: Annotated[
+        str | None,
+        typer.Option(
+            help="The smallest difference that matters.",
+            show_default="5%",
+            rich_help_panel=_FOR_FILES,
+        ),
+    ] = None,
 ) -> None:
-    """Report on a run folder. Needs no Java."""
-    from stackmeter.report.build import build_report, results_json
-    from stackmeter.report.terminal import print_summary
+    """Report on a run folder, or on JMeter's result files. Needs no Java."""
+    from stackmeter.report.build import build_report
+    from stackmeter.report.side_by_side import report_on_files
+    from stackmeter.samples.files.sides import find_sides
+    from stackmeter.samples.files.source import Source
     from stackmeter.store.run_folder import RunFolder
 
-    if len(paths) > 1:
-        raise StackmeterError("Give one run folder. To set two side by side, use `compare`.")
-    folder = RunFolder(paths[0])
-    out = out or folder.path
-    results = build_report(folder, out)
+    options = [
+        *(["--end-timestamps"] if end_timestamps else []),
+        *(["--date-format", date_format] if date_format else []),
+        *(["--margin", margin] if margin else []),
+    ]
+    folder = RunFolder(Path(paths[0]))
+    if len(paths) == 1 and (folder.manifest_file.exists() or folder.trials_file.exists()):
+        if options:
+            raise StackmeterError(f"{options[0]} is for result files; a run folder needs none.")
+        show(build_report(folder, out), out or folder.path, as_json)
+        return
 
-    if as_json:
-        # As bytes, since JSON is UTF-8 whatever the locale.
-        sys.stdout.buffer.write(results_json(results).encode())
-    else:
-        print_summary(results)
-    console.print(f"Report: {out / 'index.html'}")
+    sides = {
+        name: [Source(file, end_timestamps, date_format) for file in files]
+        for name, files in find_sides(paths).items()
+    }
+    command = shlex.join(["stackmeter", "report", *paths, *options])
+    show(*report_on_files(sides, _margin(margin), out, command), as_json)
+
+
+def _margin(typed: str | None) -> float:
+    from pydantic import TypeAdapter, ValidationError
+
+    from stackmeter.config.values import Share
+    from stackmeter.store.records import Settings
+
+    try:
+        return TypeAdapter(Share).validate_python(typed) if typed else Settings(seed=0).margin
+    except ValidationError as error:
+        raise StackmeterError(f"--margin: {error.errors()[0]['ctx']['error']}.") from error

@@ -10,7 +10,6 @@ import polars as pl
 
 from stackmeter.samples.files.read import read_tables
 from stackmeter.samples.files.source import Source
-from stackmeter.samples.files.values import STAMPS_ROUNDED
 
 MOST_LABELS = 500
 OTHER_LABELS = "(other labels)"
@@ -41,7 +40,7 @@ class _Counts:
 @dataclass(frozen=True)
 class Digest:
     source: Source
-    # label, transaction -> count, failed, sized, bytes, members, start, end
+    # label, transaction -> count, failed, sized, bytes, start, end
     labels: pl.DataFrame
     latencies: pl.DataFrame  # label, transaction, elapsed -> count
     causes: pl.DataFrame  # label, transaction, cause -> count
@@ -66,7 +65,7 @@ class _Digester:
         self._reach = 0
         self._step_ms = _STEPS_MS[0]
         self._known: dict[str, list[str]] = {"label": [], "cause": []}
-        sums = pl.col("count", "failed", "sized", "bytes", "members").sum()
+        sums = pl.col("count", "failed", "sized", "bytes").sum()
         self._parts = {
             "labels": _Counts(["label", "transaction"], sums, *_SPAN),
             "latencies": _Counts(["label", "transaction", "elapsed"], _COUNT),
@@ -100,7 +99,7 @@ class _Digester:
             raise self._source.refusal(
                 "it holds no whole sample. See in JMeter's log whether the test ran."
             )
-        if STAMPS_ROUNDED in self._source.flaws:
+        if self._source.has_rounded_stamps:
             tables["labels"] = tables["labels"].with_columns(start=None, end=None)
         if OTHER_LABELS in tables["labels"]["label"].cast(pl.String):
             self._source.note(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stackmeter.samples.fields import TRANSACTION_MESSAGE, to_table
+from stackmeter.samples.fields import to_table
 from stackmeter.samples.files.csv_blocks import csv_blocks
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.files.values import Values
@@ -18,7 +18,7 @@ _LOOK_BACK = 5000
 
 
 def read_tables(source: Source) -> Iterator[pl.DataFrame]:
-    """The usual columns, plus `host`, `thread`, `users` and a transaction's count of `members`."""
+    """The usual columns, plus `host`, `thread` and the `users` on that host."""
     try:
         yield from _without_sub_results(_tables(source))
     except UnicodeDecodeError as error:
@@ -44,11 +44,7 @@ def _tables(source: Source) -> Iterator[pl.DataFrame]:
 
 def _table(fields: pl.DataFrame) -> pl.DataFrame:
     table = to_table(fields.with_columns(trial=None))  # a user's own variable may have that name
-    message = pl.when(table["transaction"]).then("responseMessage")
-    members = message.str.extract(rf"^{TRANSACTION_MESSAGE}(\d+)").cast(pl.Int64, strict=False)
-    return table.hstack(
-        fields.select(host="Hostname", thread="threadName", users="allThreads", members=members)
-    )
+    return table.hstack(fields.select(host="Hostname", thread="threadName", users="allThreads"))
 
 
 def _without_sub_results(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

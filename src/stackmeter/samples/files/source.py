@@ -5,6 +5,9 @@ from pathlib import Path
 
 from stackmeter.errors import StackmeterError
 
+_CUT_SHORT = "cut-short"
+_ROUNDED = "timestamps-rounded"
+
 
 @dataclass(frozen=True)
 class Flaw:
@@ -23,15 +26,32 @@ class Source:
     date_format: str | None = None  # as in JMeter's `timestamp_format`
     flaws: dict[str, Flaw] = field(default_factory=dict)  # the first of each code
 
+    @property
+    def is_cut_short(self) -> bool:
+        return _CUT_SHORT in self.flaws
+
+    @property
+    def has_rounded_stamps(self) -> bool:
+        return _ROUNDED in self.flaws
+
     def note(self, code: str, symptom: str, cause: str, remedy: str) -> None:
         self.flaws.setdefault(code, Flaw(code, f"{self.path} {symptom}", cause, remedy))
 
     def note_cut_short(self) -> None:
         self.note(
-            "cut-short",
+            _CUT_SHORT,
             "stops before its end, so only its whole samples were read.",
             "JMeter was killed or is still running, or the file was not copied whole.",
             "Read it again when the test has ended, or repeat the test.",
+        )
+
+    def note_rounded_stamps(self, example: str) -> None:
+        self.note(
+            _ROUNDED,
+            f"has timestamps such as {example}, which have lost their last digits, so its "
+            "throughput is unknown.",
+            "A spreadsheet rounded them when it saved the file.",
+            "Give the file as JMeter wrote it.",
         )
 
     def refusal(self, problem: str) -> StackmeterError:

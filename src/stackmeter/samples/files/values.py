@@ -7,8 +7,6 @@ from stackmeter.samples.fields import FIELDS
 from stackmeter.samples.files.dates import fitting_formats, parse_dates
 from stackmeter.samples.files.source import Source
 
-STAMPS_ROUNDED = "timestamps-rounded"
-
 _OUTCOMES = ["true", "false"]
 _LARGEST = {"elapsed": 2**31 - 1, "bytes": 2**40, "allThreads": 2**31 - 1, "SampleCount": 2**40}
 _PLAUSIBLE_STAMPS = (10**11, 10**13)  # the years 1973 to 2286
@@ -93,13 +91,7 @@ class Values:
         # By chance one stamp in ten ends in 0, and every stamp of a test paced by the clock may.
         round_to = 10 if "E" in text[0].upper() and len(stamps) > 9 else 10**6
         if len(stamps) and (stamps % round_to == 0).all():
-            self._source.note(
-                STAMPS_ROUNDED,
-                f"has timestamps such as {text[0]}, which have lost their last digits, so its "
-                "throughput is unknown.",
-                "A spreadsheet rounded them when it saved the file.",
-                "Give the file as JMeter wrote it.",
-            )
+            self._source.note_rounded_stamps(text[0])
 
     def _dates(self, fields: pl.DataFrame) -> pl.Series:
         text = fields["timeStamp"].str.strip_chars()

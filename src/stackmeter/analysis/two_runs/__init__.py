@@ -1,0 +1,1 @@
+"""Results that set a later run beside an earlier one."""

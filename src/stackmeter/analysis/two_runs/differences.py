@@ -1,0 +1,50 @@
+"""List what differs between two runs besides their figures."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from stackmeter.analysis.results import Difference
+from stackmeter.store.records import Manifest
+
+# These choose the order of trials or what is said of them, and so cannot move a rate.
+_IMMATERIAL = {"seed", "study", "fail_if_slower"}
+
+
+def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> list[Difference]:
+    """`targets` maps the old run's names to the new one's."""
+    found = [
+        *_between("environment", None, old.environment, new.environment),
+        *_between("settings", None, old.settings, new.settings, _IMMATERIAL),
+    ]
+    later_targets = {target.name: target for target in new.targets}
+    for target in old.targets:
+        if later := later_targets.get(targets.get(target.name, "")):
+            found += _between("target", later.name, target, later, {"notes"})
+    later_plans = {plan.name: plan for plan in new.plans}
+    for plan in old.plans:
+        if later_plan := later_plans.get(plan.name):
+            found += _between("plan", plan.name, plan, later_plan, {"levels", "samples"})
+    return found
+
+
+def _between(
+    kind: str, subject: str | None, old: BaseModel, new: BaseModel, ignored: set[str] | None = None
+) -> Iterator[Difference]:
+    before, after = (dict(_flat(each.model_dump(exclude=ignored))) for each in (old, new))
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            yield Difference(
+                kind=kind, subject=subject, name=name, old=before.get(name), new=after.get(name)
+            )
+
+
+def _flat(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in fields.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{name}.")
+        elif isinstance(value, bool):
+            yield prefix + name, str(value).lower()
+        elif value is not None:
+            yield prefix + name, f"{value:g}" if isinstance(value, float) else str(value)
