@@ -17,7 +17,7 @@ routes: [health, page, records, fibonacci, delay, primes, file]
 versions:
   .NET: dotnet --list-runtimes | awk '/NETCore.App/ {print $2}'
   ASP.NET Core: dotnet --list-runtimes | awk '/AspNetCore.App/ {print $2}'
-  MariaDB Connector/C: [mariadb_config, --cc_version]
+  MariaDB Connector/C: [$MARIADB_CLIENT_LIB_HOME/bin/mariadb_config, --cc_version]
 notes:
   - ASP.NET Core runs on Kestrel, not on IIS. To measure a real IIS, give it as a url target.
   - >-

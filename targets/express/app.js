@@ -18,6 +18,8 @@ export function createApp(poolSize) {
     database: process.env.DB_NAME,
     user: process.env.DB_USER,
     password: process.env.DB_PASSWORD,
+    // Without TLS, the first login after MySQL starts encrypts the password with this key.
+    serverPublicKey: readFileSync(String(process.env.DB_PUBLIC_KEY_FILE)),
     connectionLimit: poolSize,
     connectTimeout: DATABASE_TIMEOUT_MS,
   });

@@ -19,6 +19,7 @@ provides:
   DB_NAME: stackmeter
   DB_USER: ${AUTH_USER}
   DB_PASSWORD: ${AUTH_PASSWORD}
+  DB_PUBLIC_KEY_FILE: ${SCRATCH_DIR}/data/public_key.pem
   DB_POOL_SIZE: 32
 versions:
   MySQL: mysqld --no-defaults --version | sed 's/.* Ver \([^ ]*\).*/\1/'

@@ -26,8 +26,8 @@ class Target(TargetKeys):
     name: str
     folder: Path = Path()  # `dir`, made absolute
     url_credentials: tuple[str, str] | None = Field(default=None, repr=False)
-    bundled_env: dict[str, str] = {}  # from a bundled target.yml, and so no secret
-    services: list["Target"] = []  # what `needs` names
+    bundled_env: dict[str, str] = Field(default={})  # from a bundled target.yml, and so no secret
+    services: list["Target"] = Field(default=[])  # what `needs` names
 
 
 def resolve_targets(

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
-from stackmeter.servers.address import Address
+from stackmeter.servers.address import LOOPBACK, Address
 from stackmeter.servers.commands import Process, Runner
 
 _STEP_TIMEOUT_SECONDS = 300
@@ -31,19 +31,18 @@ class Server:
         self._runner = runner
 
     def start(self) -> None:
+        # Systems and runtimes disagree on whether localhost also means ::1.
+        if self.address.host == "localhost":
+            ipv4, ipv6 = (replace(self.address, host=host) for host in (LOOPBACK, "[::1]"))
+            if not ipv4.accepts_connections() and ipv6.accepts_connections():
+                self.address = ipv6
         try:
-            with self.address.connect(timeout=10) as connection:
-                reached = connection.getpeername()[0]
+            self.address.connect(timeout=10).close()
         except (OSError, UnicodeError) as error:
             raise StackmeterError(
                 f"Target {self.name}: cannot connect to {self.address} ({error}). "
                 "Start that server, or correct the target's url."
             ) from None
-        # JMeter tries only one of localhost's addresses, by default the IPv4 one.
-        if self.address.host == "localhost" and ":" in reached:
-            over_ipv4 = replace(self.address, host="127.0.0.1")
-            if not over_ipv4.accepts_connections():
-                self.address = replace(self.address, host=f"[{reached}]")
 
     def alive(self) -> bool:
         """Whether its process is running. With no process to watch, only requests can tell."""

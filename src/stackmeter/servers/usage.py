@@ -34,7 +34,7 @@ class Meter:
 
     def begin(self) -> None:
         tree = _tree(self._roots)
-        self._peaks_are_fresh = _LINUX and all([_forget_peak(pid) for pid in tree])
+        self._peaks_are_fresh = _LINUX and all(map(_forget_peak, tree))
         self._cpu_before = self._cpu_seconds(tree)
 
     def end(self) -> Reading:
