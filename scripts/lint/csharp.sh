@@ -1,0 +1,11 @@
+#!/bin/sh
+# dotnet format with the analyzers, in a copy so that the checkout stays clean.
+set -eu
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -R targets "$work"
+
+for project in "$work"/targets/*/*.csproj; do
+    python -m stackmeter.tools exec dotnet -- dotnet format "$project" --verify-no-changes
+done

@@ -1,0 +1,29 @@
+"""Each bundled target is started once, when a test first asks for it."""
+
+from functools import cache
+
+import pytest
+
+from stackmeter.config.target import resolve_targets
+from stackmeter.servers.fleet import Fleet
+from tests.support.targets import client_of
+
+
+@pytest.fixture(scope="module")
+def fleet():
+    with Fleet([], logs=None) as fleet:
+        yield fleet
+
+
+@pytest.fixture(scope="module")
+def started(fleet, tmp_path_factory):
+    """Gives the running server of a bundled target's name."""
+    no_project = tmp_path_factory.mktemp("project")
+    return cache(lambda name: fleet.start(resolve_targets([name], no_project)[0]))
+
+
+@pytest.fixture
+def http(started, target):
+    """A client of the test's `target` parameter."""
+    with client_of(started(target)) as client:
+        yield client

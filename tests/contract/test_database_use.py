@@ -1,0 +1,79 @@
+"""The paper's two targets against a MySQL whose state changes under them."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from stackmeter.config.target import resolve_targets
+from stackmeter.servers.fleet import Fleet
+from tests.support.targets import client_of, environment_of, eventually
+
+pytestmark = pytest.mark.parametrize("target", ["express", "aspnet"])
+
+AS_ROOT = """
+const mysql = require(process.argv[1] + "/node_modules/mysql2/promise");
+const login = { socketPath: "mysql.sock", user: "root", password: process.env.DB_PASSWORD };
+mysql.createConnection(login).then(async (database) => {
+  console.log(JSON.stringify((await database.query(process.argv[2]))[0]));
+  await database.end();
+});
+"""
+
+
+@pytest.fixture
+def as_root(started):
+    """Runs SQL over MySQL's private socket, with the driver that express has installed."""
+    env = environment_of(started("express"))
+    data = Path(env["DB_PUBLIC_KEY_FILE"]).parent
+
+    def run(sql):
+        command = ["node", "--eval", AS_ROOT, env["TARGET_DIR"], sql]
+        return json.loads(subprocess.check_output(command, cwd=data, env=env))
+
+    return run
+
+
+def test_it_logs_in_again_after_losing_its_connections_and_the_authentication_cache(http, as_root):
+    assert http.get("/records/1").status_code == 200
+    as_root("FLUSH PRIVILEGES")
+    sessions = "SELECT id FROM information_schema.processlist WHERE user = 'stackmeter'"
+    open_now = as_root(sessions)
+    assert open_now
+    for session in open_now:
+        as_root(f"KILL {session['id']}")
+    assert eventually(lambda: not as_root(sessions))
+    assert http.get("/records/1").status_code == 200
+
+
+def test_a_record_is_fetched_on_every_request(http, as_root):
+    before = http.get("/records/2").json()["quantity"]
+    as_root("UPDATE stackmeter.records SET quantity = quantity + 1 WHERE id = 2")
+    assert http.get("/records/2").json()["quantity"] == before + 1
+
+
+@pytest.fixture
+def own_fleet():
+    with Fleet([], logs=None) as fleet:
+        yield fleet
+
+
+def test_a_dead_database_gives_failures_and_is_started_again_with_the_next_start(
+    own_fleet, target, tmp_path
+):
+    fleet = own_fleet
+    [resolved] = resolve_targets([{"use": target, "env": {"WORKERS": 2}}], tmp_path)
+    first = fleet.start(resolved)
+    [database] = fleet.services(resolved)
+    command_line = " ".join(psutil.Process(database.pid).cmdline())
+    assert not any(secret in command_line for secret in fleet.secrets())
+    with client_of(first) as http:
+        assert http.get("/records/1").status_code == 200
+        psutil.Process(database.pid).kill()
+        assert eventually(lambda: not database.alive())
+        assert http.get("/records/1").status_code == 500
+        assert http.get("/page").status_code == 200
+    with client_of(fleet.start(resolved)) as http:
+        assert http.get("/records/1").status_code == 200

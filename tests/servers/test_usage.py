@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import pytest
+
+from stackmeter.servers.usage import Meter, Reading
+
+MEBIBYTE = 2**20
+OBEY = """
+import os, sys, threading, time
+lifeline, held = os.pipe()
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until: pass
+def child(work):
+    done, tell = os.pipe()
+    if os.fork() == 0:
+        os.close(held); work(); os.write(tell, b"."); os.read(lifeline, 1); os._exit(0)
+    os.read(done, 1)
+for line in sys.stdin:
+    exec(line); print(flush=True)
+"""
+
+
+@pytest.fixture
+def measure():
+    """Gives the reading for a line of Python that a separate process runs."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", OBEY], text=True, **pipes) as process:
+        meter = Meter([process.pid])
+
+        def measure(line):
+            meter.begin()
+            print(line, file=process.stdin, flush=True)
+            assert process.stdout.readline()
+            return meter.end()
+
+        measure("pass")
+        yield measure
+
+
+def test_cpu_time_is_finer_than_a_clock_tick_and_includes_ended_threads(measure):
+    line = "t = threading.Thread(target=burn, args=[0.003]); t.start(); t.join()"
+    assert 0.003 <= min(measure(line).cpu_seconds for _ in range(5)) < 0.009
+
+
+def test_cpu_time_includes_children_that_live_on_and_children_that_have_ended(measure):
+    ended = "os.waitpid(os.fork() or burn(0.2) or os._exit(0), 0)"
+    assert 0.17 < measure(ended).cpu_seconds < 0.35
+    assert 0.2 <= measure("child(lambda: burn(0.2))").cpu_seconds < 0.35
+
+
+def test_the_peak_is_that_of_this_trial_alone(measure):
+    assert measure("b'x' * 100 * 2**20").peak_bytes > 100 * MEBIBYTE
+    assert measure("pass").peak_bytes < 50 * MEBIBYTE
+
+
+def test_pages_that_forked_workers_share_count_once(measure):
+    measure("kept = b'x' * 100 * 2**20; [child(int) for _ in range(4)]")
+    assert 100 * MEBIBYTE < measure("pass").peak_bytes < 150 * MEBIBYTE
+
+
+def test_what_cannot_be_read_is_none_and_not_zero():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        meters = [Meter([process.pid]), Meter([None])]
+        for meter in meters:
+            meter.begin()
+        process.kill()
+    assert [meter.end() for meter in meters] == [Reading(None, None)] * 2
