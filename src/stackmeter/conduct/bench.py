@@ -63,7 +63,6 @@ class Bench:
     plan: Plan
     generator: Generator
     journal: Journal
-    timeout: float
     start: int
 
     def run(
@@ -71,7 +70,7 @@ class Bench:
     ) -> Result:
         """The caller records the result, once it has judged it."""
         entrant.server.reset()
-        order = Order(level, entrant.properties, self.timeout, keep_answers=kind == "verify")
+        order = Order(level, entrant.properties, keep_answers=kind == "verify")
         self.generator.gather(order)
         meters = self._meters(entrant) if kind == "measured" else {}
         for meter in meters.values():

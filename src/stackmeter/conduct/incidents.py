@@ -16,13 +16,13 @@ def died(plan: str, entrant: Entrant, process: Server) -> Incident:
     )
 
 
-def abandoned(plan: str, entrant: Entrant, timeout: float) -> Incident:
+def abandoned(plan: str, entrant: Entrant) -> Incident:
     return Incident(
         code="no-answer",
         plan=plan,
         target=entrant.name,
         symptom=f"{entrant.name} stopped answering, so a trial of plan {plan} was abandoned.",
-        cause=f"No request succeeded for {timeout:g} s. It sat out the rest of that start.",
+        cause="Requests timed out and none succeeded meanwhile. It sat out the rest of that start.",
         remedy="Look for a hang in its log, or raise comparison.timeout if it is only slow.",
     )
 

@@ -155,7 +155,7 @@ class Run:
 
     def _verified_visit(self, plan: Plan, start: int, entrants: list[Entrant]) -> Visit:
         generator = self._request.generators[plan.name]
-        bench = Bench(plan, generator, self.journal, self._comparison.timeout, start)
+        bench = Bench(plan, generator, self.journal, start)
         visit = Visit(bench, entrants, self._progress)
         try:
             for problem in visit.verify():

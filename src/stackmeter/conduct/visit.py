@@ -101,7 +101,7 @@ class Visit:
         if troubled and (process := entrant.dead_process()):
             incident = incidents.died(self.plan.name, entrant, process)
         elif result.outcome.abandoned:
-            incident = incidents.abandoned(self.plan.name, entrant, self._bench.timeout)
+            incident = incidents.abandoned(self.plan.name, entrant)
         else:
             return result
         result.trial.invalid = incident.symptom

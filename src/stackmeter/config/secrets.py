@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 MASK = "***"
+SECRET_NAME = re.compile(r"password|passwd|secret|token|api.?key|credential", re.IGNORECASE)
 
 # Shorter values, such as WORKERS=4, cannot be told from ordinary text. No setting is written to
 # the run folder with them; only a target that echoes one could put it there.

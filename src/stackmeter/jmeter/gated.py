@@ -39,7 +39,6 @@ class GatedGenerator(Generator):
         fields = {
             "users": order.level.users,
             "passes": order.level.requests,
-            "timeout": round(order.timeout * 1000),
             "answers": order.keep_answers,
         }
         self._ask(fields | self._property_changes(order.properties))
@@ -50,7 +49,7 @@ class GatedGenerator(Generator):
 
     def disconnect(self) -> None:
         if self._line:
-            self._ask({"users": self._users, "passes": 0, "timeout": 0, "disconnect": True})
+            self._ask({"users": self._users, "passes": 0, "disconnect": True})
             self._ask({"start": True})
 
     def stop(self) -> None:

@@ -30,7 +30,6 @@ class JMeterStoppedError(StackmeterError):
 class Order:
     level: Level
     properties: Mapping[str, str]  # the target's address and its own properties
-    timeout: float
     keep_answers: bool = False
 
 

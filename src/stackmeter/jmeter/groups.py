@@ -8,7 +8,7 @@ DEFAULT_REQUESTS = 1000
 LOOPS = "*[@name='ThreadGroup.main_controller']/*[@name='LoopController.loops']"
 
 # What a group needs in order to name its level and run the shared workload.
-_GROUP_FITTINGS = ("UserParameters", "ModuleController")
+_GROUP_FITTINGS = ("UserParameters", "ModuleController", "ResultCollector")
 
 
 def thread_groups(plan: Node) -> list[Node]:
@@ -35,8 +35,8 @@ def can_be_gated(name: str, plan: Node) -> bool:
     if shared_workload(plan) is None:
         return False
     for group in groups:
-        for child in group.children:
-            if child.kind not in _GROUP_FITTINGS and child.kind != "ResultCollector":
+        for child in group.descendants():
+            if child.kind not in _GROUP_FITTINGS:
                 raise StackmeterError(
                     f"Plan {name}: '{child.name}' is inside the thread group '{group.name}', but "
                     "a comparison runs the same Workload at every level. Move it into the "

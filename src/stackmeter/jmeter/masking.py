@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
-from stackmeter.config.secrets import MASK, Secrets
+from stackmeter.config.secrets import MASK, SECRET_NAME, Secrets
 from stackmeter.jmeter.jmx import Node, plan_xml
 from stackmeter.jmeter.variables import Variables
 
@@ -14,7 +14,6 @@ _HARMLESS_HEADER = re.compile(
     r"accept(-.*)?|content-(type|encoding|language)|cache-control|connection|user-agent|soapaction",
     re.IGNORECASE,
 )
-_SECRET_NAME = re.compile(r"password|passwd|secret|token|api.?key|credential", re.IGNORECASE)
 
 
 def secrets_in(plan: Node, variables: Variables, properties: Mapping[str, str]) -> Iterator[str]:
@@ -23,7 +22,7 @@ def secrets_in(plan: Node, variables: Variables, properties: Mapping[str, str]) 
         yield variables.resolve(text)
         yield from (properties.get(name, "") for name in variables.properties_behind(text))
     for name, value in {**variables.expressions, **properties}.items():
-        if _SECRET_NAME.search(name):
+        if SECRET_NAME.search(name):
             yield variables.resolve(value)
 
 

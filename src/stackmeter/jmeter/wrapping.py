@@ -22,10 +22,8 @@ def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> Non
     if shared_workload(plan):
         for other in others:
             plan.remove(other)
-        # These only label the samples with the group's level.
-        for child in group.children:
-            if child.kind == "UserParameters":
-                group.remove(child)
+        for child in filter(_names_level, group.children):
+            group.remove(child)
     _run_for_ever(group, users)
 
     gate = Node.new("stackmeter.Gate", "Gate")
@@ -76,6 +74,12 @@ def anchor_includes(plan: Node, folder: Path) -> None:
     for node in plan.descendants():
         if path := node.get("IncludeController.includepath"):
             node.set("IncludeController.includepath", str(folder / path))
+
+
+def _names_level(node: Node) -> bool:
+    """Whether it only puts the group's level into labels, for the plan's Summary Report."""
+    names = node.element.iterfind("*[@name='UserParameters.names']/stringProp")
+    return [name.text for name in names] == ["level"]
 
 
 def _run_for_ever(group: Node, users: int) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bzt.engine import Engine
+from bzt.utils import BetterDict
 
 from stackmeter.bundled import bundled
 from stackmeter.config.comparison import MAX_PLANS, Comparison, Load
@@ -51,7 +52,7 @@ def _read(
 ) -> tuple[Scenario, TrialExecutor]:
     _check_keys(execution)
     load = validated(Load, execution.get("comparison") or {}, "execution.comparison")
-    name, definition = _definition(engine, execution.get("scenario"))
+    name, definition = _definition(engine, execution)
     source = definition.get("script", None)
     script = _find_script(engine, str(source)) if source else None
     if not script and not definition.get("requests", None):
@@ -60,7 +61,6 @@ def _read(
     executor = TrialExecutor()
     executor.engine, executor.execution = engine, execution
     executor.log = engine.log.getChild("jmeter")
-    executor.settings = engine.config["modules"]["jmeter"]
     tree = executor.build(script)
     if not script:
         aim_at_targets(tree)
@@ -87,16 +87,17 @@ def _check_keys(execution: dict[str, Any]) -> None:
         )
 
 
-def _definition(engine: Engine, scenario: object) -> tuple[str, dict[str, Any]]:
+def _definition(engine: Engine, execution: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """Taurus takes a scenario by name, written in place, or as a plan's path."""
-    scenarios = engine.config.get("scenarios")
+    scenario, scenarios = execution.get("scenario", ""), engine.config.get("scenarios")
     if isinstance(scenario, dict):
         return Path(scenario.get("script", "requests")).stem, scenario
     name = str(scenario)
     if isinstance(scenarios.get(name, None), dict):
         return name, scenarios[name]
     if name.lower().endswith(".jmx"):
-        return Path(name).stem, {"script": name}
+        execution["scenario"] = BetterDict.from_dict({"script": name})
+        return _definition(engine, execution)
     raise StackmeterError(
         f"There is no scenario {name} under `scenarios`. {suggestion(name, map(str, scenarios))}"
     )

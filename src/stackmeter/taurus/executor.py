@@ -27,7 +27,7 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
     def build(self, script: Path | None) -> Node:
         """The plan after Taurus has built it, or has applied the scenario's changes to it."""
         self._script = script
-        self.settings = copy.deepcopy(self.settings)
+        self.settings = copy.deepcopy(self.engine.config["modules"]["jmeter"])
         self.settings.merge({"version": "5.6.3", "detect-plugins": False, "gui": False})
         scenario = self.get_scenario()
         if script:

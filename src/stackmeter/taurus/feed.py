@@ -13,7 +13,7 @@ _BASE_REPORTERS = ["final-stats", "console"]
 
 
 def drop_base_modules(engine: Engine) -> None:
-    """Taurus's defaults would take the screen, use the cores, and pool all targets in one figure."""
+    """Taurus's defaults would take the screen, use the cores, and pool all the targets."""
     reporting = engine.config.get("reporting", [])
     if [entry["module"] for entry in reporting[:2]] == _BASE_REPORTERS:
         del reporting[:2]

@@ -7,12 +7,8 @@ import org.apache.jmeter.samplers.SampleResult;
 
 /** One trial: its users gather, start together, and are waited for. */
 final class Trial {
-  /** JMeter's clock may read a timed-out request as a little shorter than its timeout. */
-  private static final double TIMED_OUT_SHARE = 0.9;
-
   private final int users;
   private final int passes;
-  private final long timeoutMillis;
   private final boolean disconnects;
   private final boolean keepsAnswers;
   private final CountDownLatch gathered;
@@ -25,7 +21,6 @@ final class Trial {
   Trial(Map<String, String> order) {
     users = Integer.parseInt(order.get("users"));
     passes = Integer.parseInt(order.get("passes"));
-    timeoutMillis = Long.parseLong(order.get("timeout"));
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     keepsAnswers = Boolean.parseBoolean(order.get("answers"));
     gathered = new CountDownLatch(users);
@@ -75,7 +70,7 @@ final class Trial {
   void observe(SampleResult sample) {
     if (sample.isSuccessful()) {
       lastSuccessMillis = sample.getEndTime();
-    } else if (sample.getTime() >= timeoutMillis * TIMED_OUT_SHARE
+    } else if (sample.getResponseCode().endsWith("TimeoutException")
         && lastSuccessMillis <= sample.getStartTime()) {
       abandoned = true;
     }

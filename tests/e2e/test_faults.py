@@ -1,0 +1,110 @@
+"""Servers that fail, hang and die, and runs that are cut short."""
+
+import signal
+
+import pytest
+
+from tests.support import plans
+from tests.support.runs import (
+    COLD,
+    bzt_command,
+    finish,
+    run_bzt,
+    run_stackmeter,
+    start,
+    toy,
+    wait_until,
+)
+
+PAGE = [{"scenario": {"script": "plans/page.jmx"}}]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    # Verifying and the shortest warm-up take 3 requests, so the faults begin in a measured trial.
+    faulty = [toy(fault, FAULT=fault, AFTER=8) for fault in ("500", "wrong", "hang", "die")]
+    targets = [toy("sound", DELAY=0.02), toy("impatient", IDLE=0.3), *faulty]
+    comparison = {"targets": targets, "users": 2, "requests": 40, "rounds": 3, "starts": 1}
+    comparison |= {"warmup": "1ms", "timeout": "2s"}
+    return run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path_factory.mktemp("faults"))
+
+
+@pytest.mark.parametrize("target", ["500", "wrong"])
+def test_quick_wrong_answers_are_failures_and_cannot_win(run, target):
+    total = run.total(target)
+    assert total["requests"] - total["failed"] <= 5
+    verdicts = {c["verdict"] for c in run.results["comparisons"] if c["target"] == target}
+    assert "faster" not in verdicts
+    assert target in {warning["target"] for warning in run.warnings("failures")}
+
+
+def test_a_target_that_never_answers_is_abandoned(run):
+    assert [warning["target"] for warning in run.warnings("no-answer")] == ["hang"]
+    sent = sum(trial["requests"] for trial in run.trials if trial["target"] == "hang")
+    assert sent <= 8 + 4
+
+
+def test_a_target_that_dies_is_named_with_the_end_of_its_log(run):
+    (warning,) = run.warnings("target-died")
+    assert warning["target"] == "die"
+    assert "out of cheese" in warning["message"]
+
+
+def test_a_target_that_closes_idle_connections_has_no_false_failures(run):
+    assert (run.total("impatient")["requests"], run.total("impatient")["failed"]) == (120, 0)
+
+
+def test_the_other_targets_results_stand_but_the_run_is_not_a_success(run):
+    assert (run.total("sound")["requests"], run.total("sound")["failed"]) == (120, 0)
+    assert not run.results["complete"]
+    assert run.status == 1
+
+
+def test_a_run_with_no_success_exits_non_zero(tmp_path):
+    comparison = COLD | {"targets": [toy("a", FAULT=500, AFTER=1)], "users": 1, "requests": 5}
+    run = run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path)
+    assert run.status == 1
+    assert run.total("a")["throughput"]["value"] == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [
+        (toy("b", FAULT="wrong"), ["b does not answer plan page correctly", "End of the test"]),
+        ({"name": "b", "command": "echo no licence; exit 4"}, ["Target b", "no licence"]),
+    ],
+)
+def test_a_target_that_cannot_be_measured_ends_the_run_before_any_load(tmp_path, target, words):
+    comparison = {"targets": [toy("a", LOG=tmp_path / "a.log"), target], "users": 1}
+    run = run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path)
+    assert run.status == 1
+    assert all(word in run.output for word in words), run.output
+    assert len((tmp_path / "a.log").read_text().splitlines()) <= 1
+    assert list(run.folder.iterdir()) == []
+
+
+def test_a_thread_that_stops_does_not_hang_those_at_the_gate(tmp_path):
+    (tmp_path / "words.csv").write_text("one\ntwo\nthree\nfour\n")
+    workload = plans.feed("words.csv", recycle=False) + plans.request("/${word}")
+    script = plans.write_plan(tmp_path / "plan.jmx", plans.group(workload, users=3, loops=5))
+    config = {"comparison": COLD | {"targets": [toy("a")]}, "execution": [{"scenario": script}]}
+    run = run_bzt(config, tmp_path)
+    assert run.status == 1
+    assert "data file that ran out" in run.warnings("generator-stopped")[0]["message"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_keeps_its_finished_trials_and_leaves_no_process(tmp_path, stop):
+    comparison = {"targets": [toy("a", DELAY=0.01)], "users": 2, "requests": 40, "warmup": 0}
+    config = {"comparison": comparison | {"rounds": 500, "starts": 1}, "execution": PAGE}
+    process = start(bzt_command(config, tmp_path), tmp_path)
+    trials = tmp_path / "run" / "trials.jsonl"
+    wait_until(lambda: trials.exists() and trials.read_text().count("measured") > 1, "two trials")
+    process.send_signal(stop)
+    run = finish(process, tmp_path)
+    if stop == signal.SIGKILL:
+        assert run_stackmeter(tmp_path, "report", "run").status == 0
+    else:
+        assert run.status == 2
+    assert not run.results["complete"]
+    assert run.total("a")["requests"] == 40 * run.total("a")["trials"] >= 80

@@ -1,0 +1,104 @@
+"""`stackmeter run`, against servers that are already running."""
+
+import base64
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from stackmeter.config.target import resolve_targets
+from stackmeter.servers.fleet import Fleet
+from tests.support.runs import (
+    BIN,
+    TOY_SERVER,
+    finish,
+    requests_in,
+    run_stackmeter,
+    running_toy,
+    start,
+    survivors,
+    wait_until,
+)
+
+BODY = '{"grüße": "${__time()} \\n, =1"}'
+QUICK = ["-o", "run", "--users", "2", "--requests", "10", "--warmup", "0"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("run")
+    with (
+        running_toy(LOG=scratch / "old.log") as old,
+        running_toy(LOG=scratch / "new.log", DELAY=0.1, BODY=" and more") as new,
+    ):
+        urls = [f"localhost:{old}/a/?q=1", f"http://ann:hush-pw%2F1@127.0.0.1:{new}/b"]
+        flags = ["--name", "old", "--name", "<new>", "-H", "X-Key: hush-${k}", "--body", BODY]
+        flags += ["--expect-text", "End of", "--expect-status", "200", "--fail-if-slower", "10%"]
+        process = start(
+            [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--rounds", "6"], scratch
+        )
+        wait_until(lambda: jmeter_commands(process.marker), "JMeter")
+        commands = jmeter_commands(process.marker)
+        run = finish(process, scratch)
+    run.jmeter_commands = commands
+    return run
+
+
+def jmeter_commands(marker):
+    commands = []
+    for process in survivors(marker):
+        with suppress(psutil.Error):
+            commands.append(" ".join(process.cmdline()))
+    return [command for command in commands if "ApacheJMeter.jar" in command]
+
+
+def test_each_url_gets_the_request_exactly_as_given(run):
+    login = "Basic " + base64.b64encode(b"ann:hush-pw/1").decode()
+    for log, path, authorization in (("old.log", "/a/?q=1", None), ("new.log", "/b", login)):
+        requests = requests_in(run.folder.parent / log)
+        assert {
+            (
+                r["method"],
+                r["path"],
+                r["body"],
+                r["headers"]["x-key"],
+                r["headers"].get("authorization"),
+            )
+            for r in requests
+        } == {("POST", path, BODY, "hush-${k}", authorization)}
+
+
+def test_the_gate_exits_3_on_a_planted_slowdown_and_writes_junit(run):
+    assert run.status == 3, run.output
+    assert "<failure" in (run.folder / "junit.xml").read_text()
+
+
+def test_it_notes_that_the_answers_differ(run):
+    assert [warning["target"] for warning in run.warnings("answers-differ")] == ["<new>"]
+
+
+def test_secrets_reach_neither_the_run_folder_nor_jmeters_command_line(run):
+    files = [path for path in run.folder.rglob("*") if path.is_file()]
+    assert [path for path in files if b"hush" in path.read_bytes()] == []
+    assert not any("hush" in command for command in run.jmeter_commands)
+    assert "--seed" in run.results["run"]["command"]
+
+
+def test_a_secret_that_the_server_echoes_is_masked_and_failures_fail_the_gate(tmp_path):
+    with running_toy(FAULT=500, AFTER=5) as port:
+        flags = ["-H", "Authorization: Bearer hush-0a1b2c", "--fail-if-slower", "10%"]
+        run = run_stackmeter(tmp_path, "run", f"127.0.0.1:{port}", *flags, *QUICK, "--rounds", "1")
+    assert run.status == 3, run.output
+    assert "Refused ***" in run.results["totals"][0]["failures"][0]["cause"]
+    assert not any(b"hush" in path.read_bytes() for path in run.folder.rglob("*.*"))
+
+
+def test_one_https_url_gives_its_figures_alone(tmp_path):
+    (target,) = resolve_targets([{"name": "tls", "command": TOY_SERVER, "tls": True}], tmp_path)
+    with Fleet([target], tmp_path) as fleet:
+        url = fleet.start(target).address.url
+        run = run_stackmeter(tmp_path, "run", url, *QUICK, "--fail-if-slower", "10%")
+    assert run.status == 0, run.output
+    assert (run.total(url)["trials"], run.total(url)["failed"]) == (6, 0)
+    assert run.results["comparisons"] == []
+    assert run.warnings("answers-differ") == []

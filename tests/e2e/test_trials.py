@@ -1,0 +1,105 @@
+"""What reaches the servers is what was planned, and Taurus's reporters see the measured part."""
+
+import csv
+from collections import Counter
+
+import pytest
+
+from stackmeter.conduct.schedule import shuffled
+from stackmeter.config.level import Level
+from tests.support.runs import COLD, requests_in, run_bzt, toy
+
+PAGE = [{"scenario": {"script": "plans/page.jmx"}}]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("trials")
+    targets = [toy(name, LOG=scratch / f"{name}.log") for name in "ab"]
+    comparison = {"targets": targets, "users": [3, 70], "requests": 100, "rounds": 3, "starts": 2}
+    reporting = [
+        {"module": "final-stats", "dump-csv": str(scratch / "stats.csv")},
+        {"module": "passfail", "criteria": ["hits of b/page/70>299, continue as failed"]},
+    ]
+    config = {"comparison": comparison | {"warmup": "0.3s", "seed": 7}, "reporting": reporting}
+    return run_bzt(config | {"execution": PAGE}, scratch)
+
+
+def measured(run):
+    return [trial for trial in run.trials if trial["kind"] == "measured"]
+
+
+def test_the_server_counts_exactly_the_requests_that_the_trials_planned(run):
+    for target in "ab":
+        planned = sum(t["level"]["requests"] for t in run.trials if t["target"] == target)
+        assert len(requests_in(run.folder.parent / f"{target}.log")) == planned
+    assert [trial["requests"] for trial in measured(run)] == [100] * 12
+
+
+def test_a_measured_trial_uses_one_open_connection_for_each_user(run):
+    log = requests_in(run.folder.parent / "a.log")
+    for trial in (trial for trial in run.trials if trial["target"] == "a"):
+        own, log = log[: trial["requests"]], log[trial["requests"] :]
+        clients = Counter(request["client"] for request in own)
+        if trial["kind"] == "measured":
+            assert len(clients) == trial["level"]["users"]
+            assert max(clients.values()) - min(clients.values()) == 1
+            assert clients.keys() <= opened  # noqa: F821
+        opened = clients.keys()  # noqa: F841
+
+
+def test_trials_follow_the_seeded_schedule_and_never_overlap(run):
+    expected = [
+        (start, users, round_, target)
+        for start, rounds in ((1, [1, 2]), (2, [3]))
+        for users in (3, 70)
+        for round_ in rounds
+        for target in shuffled("ab", 7, "page", Level(users=users, requests=100), round_)
+    ]
+    trials = measured(run)
+    assert [(t["start"], t["level"]["users"], t["round"], t["target"]) for t in trials] == expected
+    with (run.folder / run.results["run"]["plans"][0]["samples"]).open() as file:
+        rows = sorted(csv.DictReader(file), key=lambda row: int(row["timeStamp"]))
+    in_order = [int(row["trial"]) for row in rows]
+    assert in_order == [trial["id"] for trial in trials for _ in range(100)]
+
+
+def test_taurus_reporters_see_measured_trials_by_target_plan_and_level(run):
+    with (run.folder.parent / "stats.csv").open() as file:
+        counts = {row["label"]: int(row["succ"]) for row in csv.DictReader(file)}
+    labels = [f"{target}/page/{users}" for target in "ab" for users in (3, 70)]
+    assert counts == {"": 1200} | dict.fromkeys(labels, 300)
+
+
+def test_a_passfail_criterion_exits_3_and_the_report_is_still_written(run):
+    assert run.status == 3, run.output
+    assert run.results["complete"]
+
+
+def test_the_papers_cold_run_sends_nothing_extra_and_gives_no_verdict(tmp_path):
+    targets = [toy(name, LOG=tmp_path / f"{name}.log") for name in "ab"]
+    comparison = COLD | {"targets": targets, "users": [3, 7], "requests": 20, "cpus": "shared"}
+    run = run_bzt({"comparison": comparison | {"keepalive": False}, "execution": PAGE}, tmp_path)
+    assert run.status == 0, run.output
+    log = requests_in(tmp_path / "a.log")
+    assert len(log) == 1 + 20 + 20  # the first checks its answer
+    assert {request["headers"]["connection"] for request in log} == {"close"}
+    assert {comparison["verdict"] for comparison in run.results["comparisons"]} == {None}
+    assert all(cell["throughput"]["value"] > 0 for cell in run.results["cells"])
+    assert run.results["environment"]["target_cpus"] is None
+
+
+def test_starts_are_added_while_a_ratio_is_imprecise_and_time_is_left(tmp_path):
+    comparison = {"targets": [toy("a"), toy("b")], "users": 2, "requests": 10, "warmup": 0}
+    execution = [
+        {"scenario": "open"},
+        {"scenario": "fixed", "comparison": {"rounds": 2, "requests": [4, 6]}},
+    ]
+    scenarios = {name: {"script": "plans/page.jmx"} for name in ("open", "fixed")}
+    config = {"comparison": comparison, "execution": execution, "scenarios": scenarios}
+    run = run_bzt(config, tmp_path, "comparison.precision=0.01%", "comparison.max-time=25s")
+    trials = {(c["plan"], c["level"]["requests"]): c["trials"] for c in run.results["cells"]}
+    assert trials.pop(("fixed", 4)) == trials.pop(("fixed", 6)) == 2
+    assert trials["open", 10] > 6
+    assert trials["open", 10] % 2 == 0
+    assert run.results["complete"]

@@ -1,0 +1,127 @@
+"""Real runs of `bzt` and `stackmeter`, as a user would start them."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import yaml
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+TOY_SERVER = [sys.executable, str(Path(__file__).with_name("toy_server.py"))]
+COLD = {"warmup": 0, "rounds": 1}  # the cheapest run there is
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    folder: Path
+    marker: str
+
+    @property
+    def results(self):
+        assert (self.folder / "results.json").exists(), self.output
+        return json.loads((self.folder / "results.json").read_bytes())
+
+    @property
+    def trials(self):
+        lines = (self.folder / "trials.jsonl").read_text(encoding="utf-8").splitlines()
+        return [json.loads(line) for line in lines]
+
+    def warnings(self, code):
+        return [warning for warning in self.results["warnings"] if warning["code"] == code]
+
+    def total(self, target):
+        return next(total for total in self.results["totals"] if total["target"] == target)
+
+
+def start(command, scratch, cwd=None, **options):
+    """Every process that the command starts inherits a marker, by which it can be found."""
+    marker = uuid.uuid4().hex
+    env = os.environ | options.pop("env", {}) | {"TEST_RUN_MARKER": marker}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+    process = subprocess.Popen(command, cwd=cwd or scratch, env=env, **options)
+    process.marker = marker
+    return process
+
+
+def finish(process, scratch):
+    try:
+        output, _ = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert "Traceback" not in output, output
+    wait_until(lambda: not survivors(process.marker), "every process to end", seconds=20)
+    return Run(process.returncode, output, scratch / "run", process.marker)
+
+
+def survivors(marker):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get("TEST_RUN_MARKER") == marker:
+                found.append(process)
+    return found
+
+
+def wait_until(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"waited too long for {what}"
+        time.sleep(0.1)
+
+
+def bzt_command(config, scratch, *overrides):
+    """`config` is a Taurus file or the content of one. The run folder is `scratch/run`."""
+    if isinstance(config, dict):
+        config = {"provisioning": "stackmeter", **config}
+        config["settings"] = {"check-updates": False, **config.get("settings", {})}
+        text, config = yaml.safe_dump(config), scratch / "taurus.yml"
+        config.write_text(text, encoding="utf-8")
+    places = [f"comparison.report={scratch / 'run'}", f"settings.artifacts-dir={scratch / 'bzt'}"]
+    return [BIN / "bzt", config, *(word for each in [*places, *overrides] for word in ("-o", each))]
+
+
+def run_bzt(config, scratch, *overrides, **options):
+    return finish(start(bzt_command(config, scratch, *overrides), scratch, **options), scratch)
+
+
+def run_stackmeter(scratch, *arguments, **options):
+    return finish(start([BIN / "stackmeter", *arguments], scratch, **options), scratch)
+
+
+def toy(name, **env):
+    """A target that stackmeter starts; toy_server.py lists what `env` can hold."""
+    return {"name": name, "command": TOY_SERVER, "env": {k: str(v) for k, v in env.items()}}
+
+
+@contextmanager
+def running_toy(**env):
+    """The port of a toy server that is already running."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    env = os.environ | {key: str(value) for key, value in {"PORT": port, **env}.items()}
+    with subprocess.Popen(TOY_SERVER, env=env) as server:
+        try:
+            wait_until(lambda: _listening(port), "the toy server")
+            yield port
+        finally:
+            server.kill()
+
+
+def requests_in(log):
+    return [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+
+
+def _listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,69 @@
+"""A small server to measure in tests. It logs every request, and misbehaves on demand.
+
+PORT      where to listen
+LOG       a file that gets one JSON line per request
+FAULT     500, wrong, hang or die; it begins after AFTER requests
+DELAY     seconds to wait before each answer
+IDLE      seconds after which an idle connection is closed
+BODY      text to add to each answer
+"""
+
+import asyncio
+import json
+import os
+import sys
+
+FAULT = os.environ.get("FAULT")
+AFTER = int(os.environ.get("AFTER", 0))
+DELAY = float(os.environ.get("DELAY", 0))
+IDLE = float(os.environ.get("IDLE", 600))
+PAGE = "End of the test page" + os.environ.get("BODY", "")
+
+served = 0
+
+
+async def read_request(reader):
+    head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), IDLE)
+    first, *lines = head.decode().strip().split("\r\n")
+    headers = {name.lower(): value for name, _, value in (each.partition(": ") for each in lines)}
+    body = await reader.readexactly(int(headers.get("content-length", 0)))
+    method, path, _ = first.split()
+    return {"method": method, "path": path, "headers": headers, "body": body.decode()}
+
+
+async def answer(request):
+    global served
+    served += 1
+    fault = FAULT if served > AFTER else None
+    if fault == "die":
+        print("toy server: out of cheese", file=sys.stderr, flush=True)
+        os._exit(1)
+    await asyncio.sleep(3600 if fault == "hang" else DELAY)
+    if fault == "500":
+        return f"500 Refused {request['headers'].get('authorization', '')}".strip(), "no"
+    return "200 OK", "something else" if fault == "wrong" else PAGE
+
+
+async def serve_connection(reader, writer):
+    try:
+        while True:
+            request = await read_request(reader)
+            request["client"] = writer.get_extra_info("peername")[1]
+            log.write(json.dumps(request) + "\n")
+            status, body = await answer(request)
+            writer.write(f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+            if request["headers"].get("connection") == "close":
+                break
+    except (TimeoutError, asyncio.IncompleteReadError, ConnectionError):
+        pass
+    writer.close()
+
+
+async def main():
+    port = int(os.environ["PORT"])
+    server = await asyncio.start_server(serve_connection, "127.0.0.1", port, backlog=4096)
+    await server.serve_forever()
+
+
+with open(os.environ.get("LOG", os.devnull), "a", buffering=1) as log:  # noqa: PTH123
+    asyncio.run(main())
