@@ -55,9 +55,16 @@ def report(
             rich_help_panel=_FOR_FILES,
         ),
     ] = None,
+    dashboards: Annotated[
+        bool,
+        typer.Option(
+            "--dashboards", help="Add JMeter's dashboard for each plan and target. Needs Java."
+        ),
+    ] = False,
 ) -> None:
     """Report on a run folder, or on JMeter's result files. Needs no Java."""
     from stackmeter.report.build import build_report
+    from stackmeter.report.dashboards import write_dashboards
     from stackmeter.report.side_by_side import report_on_files
     from stackmeter.samples.files.sides import find_sides
     from stackmeter.samples.files.source import Source
@@ -72,8 +79,15 @@ def report(
     if len(paths) == 1 and (folder.manifest_file.exists() or folder.trials_file.exists()):
         if options:
             raise StackmeterError(f"{options[0]} is for result files; a run folder needs none.")
+        if dashboards:
+            write_dashboards(folder, out)
         show(build_report(folder, out), out or folder.path, as_json)
         return
+    if dashboards:
+        raise StackmeterError(
+            "--dashboards is for a run folder. For a result file, use "
+            "`stackmeter jmeter -g FILE -o DIR`."
+        )
 
     sides = {
         name: [Source(file, end_timestamps, date_format) for file in files]

@@ -25,16 +25,24 @@ def answer(plan: PlanView) -> Answer:
     else:
         sentence = _field(plan)
     advice = dict.fromkeys(each.advice for each in plan.overall if each.advice)
-    return Answer(sentence, [*_exceptions(plan), *_time_per_request(plan), *advice])
+    return Answer(
+        sentence, [*_exceptions(plan), *_cpu_times(plan), *_time_per_request(plan), *advice]
+    )
 
 
 def verdict_name(comparison: Comparison | None) -> str:
     return (comparison.verdict or "no verdict") if comparison else ""
 
 
+def standing_name(plan: PlanView, total: Cell) -> str:
+    return "baseline" if plan.is_baseline(total.target) else verdict_name(plan.comparison(total))
+
+
 def shortfall(results: Results) -> str | None:
     """Why the run as a whole is less than was asked for."""
-    if not results.totals or not any(total.requests for total in results.totals):
+    if results.files and not results.complete:
+        return "A file ends in the middle of a sample. Its figures cover what came before."
+    if not any(total.requests for total in results.totals):
         return "No trial was measured: the run ended before its first one finished."
     if not results.complete:
         finished = figures.counted(len(results.trials), "finished trial")
@@ -101,6 +109,16 @@ def _exceptions(plan: PlanView) -> list[str]:
         if parts:
             notes.append(f"It depends on the load: {whole.target} was {', but '.join(parts)}.")
     return notes
+
+
+def _cpu_times(plan: PlanView) -> list[str]:
+    """Where the generator held the rates down, this is what still tells the targets apart."""
+    return [
+        f"Per request, {each.target} used {ratio.value} times the CPU time of {each.baseline}"
+        f"{_bracket(ratio)}."
+        for each in plan.overall
+        if each.generator_bound and (ratio := figures.ratio(each.cpu_ratio)).interval
+    ]
 
 
 def _time_per_request(plan: PlanView) -> list[str]:

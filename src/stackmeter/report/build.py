@@ -1,9 +1,17 @@
 """Write every output of a run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import analyse
+from stackmeter.errors import StackmeterError
+from stackmeter.report.blocks import Section
+from stackmeter.report.charts.drawing import SIGNATURE, Drawing
+from stackmeter.report.junit import junit_xml
+from stackmeter.report.markdown import summary_markdown
+from stackmeter.report.page import render_page
+from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.run import read_run_samples
 from stackmeter.store.run_folder import RunFolder
 
@@ -16,11 +24,37 @@ def build_report(folder: RunFolder, out: Path | None = None) -> Results:
     return results
 
 
-def write_outputs(results: Results, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    # First, so that the figures are safe whatever becomes of the rest.
-    (out / "results.json").write_text(results_json(results), encoding="utf-8")
+def write_outputs(results: Results, out: Path, extras: Sequence[Section] = ()) -> None:
+    """`extras` are further sections for the page."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        # First, so that the figures are safe whatever becomes of the rest.
+        (out / "results.json").write_bytes(results_json(results).encode())
+    except OSError as error:
+        raise StackmeterError(
+            f"Cannot write the report into {out}: {error.strerror}. "
+            "Give another folder with `stackmeter report -o DIR`."
+        ) from error
+    (out / "results.csv").write_bytes(results_csv(results))
+    (out / "summary.md").write_bytes(summary_markdown(results).encode())
+    (out / "junit.xml").write_bytes(junit_xml(results))
+    if results.labels:
+        (out / "candlestick.csv").write_bytes(candlestick_csv(results))
+    else:
+        (out / "candlestick.csv").unlink(missing_ok=True)
+    page = render_page(results, out, extras)
+    (out / "index.html").write_bytes(page.html.encode())
+    _replace_charts(page.drawings, out / "charts")
 
 
 def results_json(results: Results) -> str:
     return results.model_dump_json(indent=2) + "\n"
+
+
+def _replace_charts(drawings: Sequence[Drawing], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for old in folder.glob("*.svg"):
+        if SIGNATURE.encode() in old.read_bytes():  # a picture of the user's own stays
+            old.unlink()
+    for drawing in drawings:
+        (folder / f"{drawing.chart.name}.svg").write_bytes(drawing.standalone())

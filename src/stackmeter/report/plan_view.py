@@ -13,7 +13,7 @@ class PlanView:
     targets: list[str]  # every target of the run, so that each keeps its colour
     levels: list[Level]  # those that were measured; imported files have none
     cells: list[Cell]  # by level, then target; the totals where there are no levels
-    totals: list[Cell]
+    totals: list[Cell]  # one for each target that was measured
     labels: list[LabelCell]
     overall: list[Comparison]
     by_level: list[Comparison]
@@ -65,7 +65,9 @@ def _view(results: Results, name: str) -> PlanView:
         mine = (cell for cell in cells if cell.plan == name and cell.requests)
         return sorted(mine, key=lambda cell: (_load(cell.level), targets.index(cell.target)))
 
-    cells, totals = in_order(results.cells), in_order(results.totals)
+    cells = in_order(results.cells)
+    # With imported files, `totals` has one for each file, and a target's own is its only cell.
+    totals = [cell for cell in cells if cell.level is None] or in_order(results.totals)
     comparisons = [each for each in results.comparisons if each.plan == name]
     return PlanView(
         name=name,

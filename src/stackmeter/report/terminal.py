@@ -1,5 +1,7 @@
 """The table and sentences that end a run, for a terminal or a CI log."""
 
+import textwrap
+
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
@@ -9,19 +11,21 @@ from rich.text import Text
 from stackmeter.analysis.results import Cell, Results
 from stackmeter.console import console as standard_error
 from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall, verdict_name
+from stackmeter.report.answers import answer, shortfall, standing_name
 from stackmeter.report.doubts import doubts
 from stackmeter.report.plan_view import PlanView, plan_views
 from stackmeter.report.text import printable
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
 _MOST_SYMPTOMS = 3
+_WIDEST = 100
 
 
 def print_summary(results: Results, console: Console = standard_error) -> None:
     def say(text: str, style: str = "", indent: int = 0) -> None:
-        line = Padding(Text(printable(text), style), (0, 0, 0, indent), expand=False)
-        console.print(line, soft_wrap=False)
+        width = min(console.width, _WIDEST) - indent
+        for line in textwrap.wrap(printable(text), width, break_on_hyphens=False):
+            console.print(Text(" " * indent + line, style))
 
     plans = plan_views(results)
     console.print()
@@ -43,7 +47,13 @@ def print_summary(results: Results, console: Console = standard_error) -> None:
             say(symptom, indent=2)
         if len(doubt.symptoms) > _MOST_SYMPTOMS:
             say(f"The report has {len(doubt.symptoms) - _MOST_SYMPTOMS} more like it.", indent=2)
-        say(f"{doubt.cause} {doubt.remedy}", "dim", indent=2)
+        say(doubt.explanation, "dim", indent=2)
+    if results.gate:
+        failed = [check.message for check in results.gate if not check.passed]
+        console.print()
+        say(*(("The gate failed.", "bold red") if failed else ("The gate passed.", "bold green")))
+        for message in failed:
+            say(message, indent=2)
     console.print()
 
 
@@ -64,7 +74,7 @@ def _table(plans: list[PlanView]) -> Table:
 
 def _figures(plan: PlanView, total: Cell) -> list[Text]:
     comparison = plan.comparison(total)
-    verdict = "baseline" if plan.is_baseline(total.target) else verdict_name(comparison)
+    verdict = standing_name(plan, total)
     return [
         Text(_compact(figures.estimate(total.throughput))),
         Text(figures.whole(total.failed), "bold red" if total.failed else ""),

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control codes drive terminals and are illegal in XML; direction overrides disguise text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -33,3 +33,10 @@ def shortened(name: str, limit: int) -> str:
 def listed(items: Iterable[str]) -> str:
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def heading(targets: Sequence[str]) -> str:
+    """What a report on these targets is called."""
+    if len(targets) > 3:
+        return f"{targets[0]} vs {len(targets) - 1} others"
+    return " vs ".join(targets) or "stackmeter"

@@ -1,0 +1,64 @@
+"""What a page is made of. Sections fill these in, and the templates only lay them out."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stackmeter.report.charts.chart import Chart
+from stackmeter.report.figures import Rounded
+
+Tone = Literal["good", "bad", "even", "unsure", "plain"]
+
+
+@dataclass(frozen=True)
+class Badge:
+    text: str
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class TargetName:
+    """Shown with the mark that the target has in every chart."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A figure with a smaller one beneath it, or a badge beside it."""
+
+    figure: str | Rounded
+    note: str = ""
+    badge: Badge | None = None
+
+
+Entry = str | Rounded | Badge | TargetName | Noted
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str] | list[Entry]
+    rows: list[list[Entry]]
+    text_columns: int = 1  # these come first; the rest are figures
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A chart above the table of its figures."""
+
+    title: str
+    caption: str
+    chart: Chart | None = None
+    table: Table | None = None
+    wide: bool = False
+    unit: str | None = None  # shown only while the switch is on this unit of throughput
+    folded: bool = False  # opened by the reader
+
+
+@dataclass(frozen=True)
+class Section:
+    anchor: str
+    title: str
+    intro: str = ""
+    panels: list[Panel] = field(default_factory=list)
+    template: str | None = None  # places the panels itself, and sees `section.context`
+    context: dict[str, object] = field(default_factory=dict)

@@ -1,0 +1,78 @@
+"""Each target's colour and shape, which it keeps in every chart and table."""
+
+from collections.abc import Iterable, Sequence
+
+from stackmeter.report.charts.chart import Spec
+from stackmeter.report.text import printable, shortened
+
+INK = "#1c2330"
+MUTED = "#5b6576"
+GRID = "#e4e8ee"
+BAND = "#e9edf3"
+SURFACE = "#ffffff"
+
+# Okabe and Ito's colour-blind-safe set, with indigo and grey for its yellow and black, which
+# vanish on one background or the other. Each is paired with its tint for dark mode.
+_COLOURS = {
+    "#0072b2": "#3d9be0",
+    "#d55e00": "#f08138",
+    "#009e73": "#2bbf94",
+    "#cc79a7": "#e096c0",
+    "#e69f00": "#f0c24b",
+    "#56b4e9": "#a5dcfa",
+    "#332288": "#9488f0",
+    "#7a7a7a": "#b0b0b0",
+}
+IN_THE_DARK = _COLOURS | {
+    INK: "#e7ebf2",
+    MUTED: "#9ba6b8",
+    GRID: "#2a3241",
+    BAND: "#2b3445",
+    SURFACE: "#181e29",
+}
+
+# Shapes tell targets apart on a monochrome print. These are SVG paths, 2 units across.
+_SHAPES = [
+    "M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0Z",
+    "M-.9,-.9H.9V.9H-.9Z",
+    "M0,-1.1L1.15,.9H-1.15Z",
+    "M0,-1.2L1.2,0L0,1.2L-1.2,0Z",
+    "M0,1.1L1.15,-.9H-1.15Z",
+    "M-.4,-1.1H.4V-.4H1.1V.4H.4V1.1H-.4V.4H-1.1V-.4H-.4Z",
+    "M1.1,0L-.9,1.15V-1.15Z",
+    "M-1.1,0L.9,1.15V-1.15Z",
+]
+_LONGEST_LABEL = 26
+
+
+class Palette:
+    def __init__(self, targets: Sequence[str]) -> None:
+        self._labels: dict[str, str] = {}
+        for place, name in enumerate(targets, 1):
+            label = shortened(printable(name), _LONGEST_LABEL)
+            self._labels[name] = f"{label} ({place})" if label in self._labels.values() else label
+
+    def label(self, target: str) -> str:
+        """Its name in a chart: short, and unlike any other's."""
+        return self._labels[target]
+
+    def look(self, target: str) -> tuple[str, str]:
+        """Its colour and shape. Past the eighth target, they pair up anew."""
+        lap, place = divmod(list(self._labels).index(target), len(_COLOURS))
+        return list(_COLOURS)[place], _SHAPES[(place + lap) % len(_SHAPES)]
+
+    def colour(self, only: Iterable[str] | None = None) -> Spec:
+        """The encoding of each row's "target", with a legend of `only` these or of all."""
+        return self._encoding(0, only)
+
+    def shape(self, only: Iterable[str] | None = None) -> Spec:
+        return self._encoding(1, only)
+
+    def _encoding(self, aspect: int, only: Iterable[str] | None) -> Spec:
+        wanted = set(self._labels if only is None else only)
+        targets = [name for name in self._labels if name in wanted]
+        scale = {
+            "domain": [self.label(name) for name in targets],
+            "range": [self.look(name)[aspect] for name in targets],
+        }
+        return {"field": "target", "type": "nominal", "scale": scale}

@@ -1,0 +1,71 @@
+"""`summary.md`: the answer, short enough for a pull request."""
+
+import re
+
+from stackmeter.analysis.results import Results
+from stackmeter.report import figures
+from stackmeter.report.answers import answer, shortfall, standing_name
+from stackmeter.report.doubts import doubts
+from stackmeter.report.plan_view import PlanView, plan_views, target_names
+from stackmeter.report.text import heading, printable
+
+# Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
+_ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
+
+
+def summary_markdown(results: Results) -> str:
+    plans = plan_views(results)
+    blocks = [f"## {_plain(heading(target_names(results)))}"]
+    if missing := shortfall(results):
+        blocks.append(f"**Incomplete.** {missing}")
+    if results.gate:
+        failed = [f"- {_plain(check.message)}" for check in results.gate if not check.passed]
+        blocks += (
+            ["**The gate failed.**", "\n".join(failed)] if failed else ["**The gate passed.**"]
+        )
+    blocks.append("\n".join(_finding(plan) for plan in plans))
+    if any(plan.totals for plan in plans):
+        blocks += [
+            _table(plans),
+            "Brackets hold 95% intervals. Failed requests are not throughput.",
+        ]
+    if warnings := [
+        f"- **{_plain(doubt.title)}.** {_plain(' '.join([*doubt.symptoms, doubt.explanation]))}"
+        for doubt in doubts(results.warnings)
+    ]:
+        blocks += ["### Warnings", "\n".join(warnings)]
+    # An indented block, which no text inside it can close.
+    blocks += ["To repeat it:", f"    {printable(results.run.command)}"]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _finding(plan: PlanView) -> str:
+    found = answer(plan)
+    return f"- **{_plain(found.sentence.strip())}** {_plain(' '.join(found.notes))}".rstrip()
+
+
+def _table(plans: list[PlanView]) -> str:
+    lines = [
+        "| Plan | Target | Requests a second | p99 ms | Failed | Ratio | Verdict |",
+        "|---|---|--:|--:|--:|--:|---|",
+    ]
+    for plan in plans:
+        for total in plan.totals:
+            comparison = plan.comparison(total)
+            fields = [
+                _plain(plan.name),
+                _plain(total.target),
+                str(figures.estimate(total.throughput)),
+                figures.whole(total.latency_ms.p99),
+                figures.whole(total.failed),
+                str(figures.ratio(comparison.ratio)) if comparison else "",
+                standing_name(plan, total),
+            ]
+            lines.append(f"| {' | '.join(fields)} |")
+    return "\n".join(lines)
+
+
+def _plain(text: str) -> str:
+    escaped = _ACTIVE.sub(lambda match: f"\\{match[0]}", printable(text))
+    # A backslash does not stop a mention, but an invisible joiner does.
+    return escaped.replace("@", "@\N{WORD JOINER}")

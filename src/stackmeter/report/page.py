@@ -1,0 +1,87 @@
+"""`index.html`: one file, with no scripts, that needs no network."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from stackmeter.analysis.results import Results
+from stackmeter.report import figures
+from stackmeter.report.answers import shortfall
+from stackmeter.report.blocks import Section
+from stackmeter.report.charts.drawing import Drawing
+from stackmeter.report.charts.palette import IN_THE_DARK, Palette
+from stackmeter.report.dashboards import dashboard_links
+from stackmeter.report.plan_view import plan_views, target_names
+from stackmeter.report.sections.method import method_section
+from stackmeter.report.sections.plan import plan_section
+from stackmeter.report.sections.study import study_section
+from stackmeter.report.sections.summary import finding, overview_panels, shared_doubts
+from stackmeter.report.sections.trials import trial_sections
+from stackmeter.report.text import heading, printable
+from stackmeter.report.units import UNITS
+
+
+@dataclass(frozen=True)
+class Page:
+    html: str
+    drawings: list[Drawing]
+
+
+def render_page(results: Results, out: Path, extras: Sequence[Section] = ()) -> Page:
+    """The page for the folder `out`, where it looks for dashboards to link to."""
+    plans, targets = plan_views(results), target_names(results)
+    palette = Palette(targets)
+    margin = results.run.settings.margin if results.run.settings else None
+    overview = overview_panels(plans, palette, margin)
+    sections = [
+        *(plan_section(plan, margin, dashboard_links(out, plan)) for plan in plans if plan.totals),
+        *_extra_sections(results),
+        *extras,
+        *trial_sections(results, palette),
+        method_section(results),
+    ]
+    panels = overview + [panel for section in sections for panel in section.panels]
+    drawings = {panel.chart.name: Drawing(panel.chart) for panel in panels if panel.chart}
+    html = (
+        _templates()
+        .get_template("page.html.j2")
+        .render(
+            results=results,
+            title=heading(targets),
+            targets=targets,
+            shortfall=shortfall(results),
+            findings=[finding(plan, results) for plan in plans],
+            shared_doubts=shared_doubts(results),
+            overview=overview,
+            sections=sections,
+            drawings=drawings,
+            palette=palette,
+        )
+    )
+    return Page(html, list(drawings.values()))
+
+
+def _extra_sections(results: Results) -> list[Section]:
+    """Sections that only some results call for. They follow the plans."""
+    sections: list[Section] = []
+    if results.study:
+        sections.append(study_section(results.study))
+    return sections
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("stackmeter.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
+    templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
+    templates.filters["kind"] = lambda entry: type(entry).__name__
+    return templates

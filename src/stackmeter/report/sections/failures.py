@@ -1,0 +1,44 @@
+"""A plan's failed requests, by cause."""
+
+from collections import Counter
+
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Panel, Table, TargetName
+from stackmeter.report.charts.failures import failures_by_cause
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.sections.layout import cell_table, failed_entry, plan_panel
+from stackmeter.report.text import shortened
+
+_MOST_CAUSES = 12
+
+
+def failure_panels(plan: PlanView) -> list[Panel]:
+    counts: Counter[str] = Counter()
+    for total in plan.totals:
+        counts.update({failure.cause: failure.count for failure in total.failures})
+    if not counts:
+        return []
+    causes = [cause for cause, _ in counts.most_common(_MOST_CAUSES)]
+    rows: list[list[Entry]] = [
+        [
+            shortened(cause, 300),
+            TargetName(total.target),
+            figures.whole(failure.count),
+            figures.percent(failure.count / total.requests),
+        ]
+        for cause in causes
+        for total in plan.totals
+        for failure in total.failures
+        if failure.cause == cause
+    ]
+    caption = "A wrong answer is a failure too, and no failure counts as throughput."
+    if len(counts) > len(causes):
+        caption += f" These are the commonest of {len(counts):,} causes in results.json."
+    table = Table(["Cause", "Target", "Failed", "Share"], rows, text_columns=2)
+    spec = failures_by_cause(plan, causes)
+    panels = [plan_panel(plan, "failures", "Failures by cause", caption, spec, table)]
+    if len(plan.levels) > 1:
+        table = cell_table(plan, "Failed requests", failed_entry)
+        caption = "Summed over each level's trials."
+        panels.append(plan_panel(plan, "", "Failures by level", caption, None, table))
+    return panels

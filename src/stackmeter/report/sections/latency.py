@@ -1,0 +1,61 @@
+"""A plan's latency, by level and by percentile."""
+
+from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
+from stackmeter.report.charts.latency import PERCENTILES, by_percentile
+from stackmeter.report.charts.readings import readings_spec
+from stackmeter.report.charts.scales import from_zero, wide_ranging
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.sections.layout import cell_table, plan_panel, readings
+
+_MOST_ROWS = 15
+
+
+def mean_latency_panel(plan: PlanView) -> Panel:
+    means = readings(plan.cells, mean_latency)
+    caption = "Failed requests included; lower is better."
+    if len(plan.levels) > 1:
+        worst = readings(plan.cells, lambda cell: Estimate(value=cell.latency_ms.max))
+        axis = wide_ranging("Milliseconds", [each.figure.value for each in means + worst])
+        floor = axis["scale"].get("domain", [0])[0]
+        for mean in means:  # a wide band must not run off the foot of the chart
+            mean.figure.low = mean.figure.low and max(mean.figure.low, floor)
+        spec = readings_spec(plan, means, axis, dashed=worst)
+        caption = f"The mean with its 95% interval and, dashed, the worst case. {caption}"
+    else:
+        spec = readings_spec(plan, means, from_zero("Mean milliseconds"))
+        caption = f"The mean, with its 95% interval where trials were repeated. {caption}"
+
+    def entry(cell: Cell) -> Entry:
+        worst = f"worst {figures.whole(cell.latency_ms.max)}"
+        return Noted(figures.estimate(mean_latency(cell)), worst)
+
+    title = "Time per request" if plan.single_user else "Mean and worst latency"
+    table = cell_table(plan, "Milliseconds", entry)
+    return plan_panel(plan, "latency", title, caption, spec, table)
+
+
+def percentile_panel(plan: PlanView) -> Panel:
+    caption = "Failed requests included; lower is better."
+    if len(plan.levels) > 1 and len(plan.cells) <= _MOST_ROWS:
+        rows = [[plan.level_name(cell.level), *_row(cell)] for cell in plan.cells + plan.totals]
+        table = Table(["Milliseconds", "Target", *PERCENTILES.values()], rows, text_columns=2)
+        caption = f"The chart covers all levels. {caption}"
+    else:
+        table = Table(["Milliseconds", *PERCENTILES.values()], list(map(_row, plan.totals)))
+    title = "Latency by percentile"
+    return plan_panel(plan, "percentiles", title, caption, by_percentile(plan), table)
+
+
+def _row(cell: Cell) -> list[Entry]:
+    return [TargetName(cell.target), *percentile_entries(cell)]
+
+
+def percentile_entries(cell: Cell) -> list[Entry]:
+    return [figures.whole(getattr(cell.latency_ms, field)) for field in PERCENTILES]
+
+
+def mean_latency(cell: Cell) -> Estimate:
+    known = cell.mean_latency_ms.value is not None
+    return cell.mean_latency_ms.model_copy() if known else Estimate(value=cell.latency_ms.mean)

@@ -1,0 +1,70 @@
+"""What a plan's panels have in common."""
+
+from collections.abc import Callable, Sequence
+
+from stackmeter.analysis.results import Cell, Comparison, Estimate
+from stackmeter.report import figures
+from stackmeter.report.answers import verdict_name
+from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName, Tone
+from stackmeter.report.charts.chart import Chart, Spec
+from stackmeter.report.charts.readings import Reading
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.text import slug
+
+_TONES: dict[str, Tone] = {
+    "faster": "good",
+    "slower": "bad",
+    "equivalent": "even",
+    "inconclusive": "unsure",
+}
+
+
+def plan_panel(
+    plan: PlanView,
+    name: str,
+    title: str,
+    caption: str,
+    spec: Spec | None,
+    table: Table | None,
+    unit: str | None = None,
+) -> Panel:
+    """Full width when there are too many lines or columns for half."""
+    wide = len(plan.levels) > 8 or (len(plan.levels) > 1 and len(plan.totals) > 4)
+    chart = spec and Chart(f"{slug(plan.name)}_{name}", f"{plan.name}: {title}", spec, wide)
+    return Panel(title, caption, chart or None, table, wide, unit)
+
+
+def readings(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[Reading]:
+    return [Reading(cell.target, cell.level, figure(cell)) for cell in cells]
+
+
+def cell_table(
+    plan: PlanView,
+    heading: str,
+    entry: Callable[[Cell], Entry],
+    targets: Sequence[str] | None = None,
+) -> Table:
+    """A row for each level and a column for each target; with one level, a row for each target."""
+    totals = [total for total in plan.totals if targets is None or total.target in targets]
+    if len(plan.levels) <= 1:
+        return Table(["Target", heading], [[TargetName(t.target), entry(t)] for t in totals])
+    names = [total.target for total in totals]
+    cells = {(cell.level, cell.target): cell for cell in plan.cells + totals}
+    rows: list[list[Entry]] = [
+        [
+            plan.level_name(level),
+            *(entry(cells[level, n]) if (level, n) in cells else figures.UNKNOWN for n in names),
+        ]
+        for level in [*plan.levels, None]
+    ]
+    headings: list[Entry] = [heading, *map(TargetName, names)]
+    return Table(headings, rows)
+
+
+def verdict_badge(comparison: Comparison) -> Badge:
+    name = verdict_name(comparison)
+    return Badge(name, _TONES.get(name, "plain"))
+
+
+def failed_entry(cell: Cell) -> Entry:
+    return Badge(figures.whole(cell.failed), "bad") if cell.failed else "0"

@@ -1,0 +1,93 @@
+"""How the run was made, on what, and how to repeat it."""
+
+from stackmeter.analysis.results import Results
+from stackmeter.report import figures
+from stackmeter.report.blocks import Section
+from stackmeter.report.text import listed
+from stackmeter.store.records import Environment, PlanRecord, Settings
+
+
+def method_section(results: Results) -> Section:
+    settings = results.run.settings
+    context: dict[str, object] = {
+        "steps": _steps(results, settings) if settings else _steps_for_files(),
+        "machine": _machine(results.environment),
+        "plans": {plan.name: _plan(plan) for plan in results.run.plans if plan.levels},
+    }
+    return Section("method", "Method", template="method.html.j2", context=context)
+
+
+def _steps(results: Results, settings: Settings) -> list[str]:
+    starts = len({trial.start for trial in results.trials})
+    restarted = starts > 1 and any(target.url is None for target in results.run.targets)
+    spread = (
+        f", spread over {starts} starts of each server that stackmeter ran" if restarted else ""
+    )
+    warmup = (
+        "There was no warm-up: these are the figures of a cold start."
+        if settings.warmup == 0
+        else "Each target was checked and warmed up first, and those trials were discarded."
+    )
+    return [
+        "A trial is one target answering a fixed number of requests from a number of users. "
+        "Its throughput is its successful requests over the time from first to last.",
+        f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
+        f"so that drift falls on all alike. Rounds were repeated at each level{spread}.",
+        warmup,
+        "Intervals are 95%, and come from the scatter between trials and between starts. "
+        "Figures are rounded to the digits that their intervals support.",
+        "Faster or slower means a difference that is both statistically clear and beyond the "
+        f"{figures.percent(settings.margin)} margin. Equivalent means shown to be within it. "
+        "Anything else is inconclusive.",
+        f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
+    ]
+
+
+def _steps_for_files() -> list[str]:
+    return [
+        "These figures come from results that were recorded earlier, not from interleaved "
+        "trials, so a difference may also be one of machine, time or load.",
+        "Throughput counts successful requests only. Latency covers all requests.",
+        "Intervals are 95%, and need several trials on each side.",
+    ]
+
+
+def _machine(environment: Environment) -> dict[str, str]:
+    cores = None
+    if environment.cores:
+        cores = f"{environment.cores}, shared by the generator and the targets"
+        if environment.generator_cpus and environment.target_cpus:
+            cores = (
+                f"{environment.cores}: {len(environment.generator_cpus)} for the generator, "
+                f"{len(environment.target_cpus)} for the targets"
+            )
+    facts = {
+        "Processor": environment.cpu,
+        "Cores": cores,
+        "Memory": figures.size(environment.memory_bytes) if environment.memory_bytes else None,
+        "System": environment.system,
+        "Kernel": environment.kernel,
+    } | environment.versions
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _plan(plan: PlanRecord) -> str:
+    def distinct(counts: list[int]) -> str:
+        return listed(str(count) for count in sorted(set(counts)))
+
+    users = distinct([level.users for level in plan.levels])
+    requests = distinct([level.requests for level in plan.levels])
+    if not plan.gated:
+        connections = "Run unchanged, in a new JMeter for each trial"
+    elif plan.keepalive:
+        connections = "Connections were open before each trial began"
+    else:
+        connections = "A new connection for each request"
+    parts = [
+        plan.source,
+        f"Users: {users}",
+        f"Requests a trial: {requests}",
+        ", ".join(f"{name}={value}" for name, value in plan.properties.items()),
+        connections,
+    ]
+    return ". ".join(filter(None, parts)) + "."

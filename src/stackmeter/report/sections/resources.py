@@ -1,0 +1,60 @@
+"""What a plan cost each target in CPU time and memory."""
+
+from stackmeter.analysis.results import Cell, Estimate, Resources
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Noted, Panel
+from stackmeter.report.charts.readings import readings_spec
+from stackmeter.report.charts.scales import from_zero
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.sections.layout import cell_table, plan_panel, readings
+from stackmeter.report.text import listed
+
+
+def resource_panels(plan: PlanView) -> list[Panel]:
+    """None for a plan whose targets were all given by URL, and so could not be watched."""
+    watched = [total.target for total in plan.totals if total.target_usage]
+    cells = [cell for cell in plan.cells if cell.target in watched]
+    panels = []
+    if any(_cpu(cell.target_usage).value is not None for cell in cells):
+        cpu = readings(cells, lambda cell: _cpu(cell.target_usage))
+        spec = readings_spec(plan, cpu, from_zero("CPU milliseconds a request"))
+        table = cell_table(plan, "CPU milliseconds", _cpu_entry, watched)
+        title = "CPU time per request"
+        panels.append(plan_panel(plan, "cpu", title, _cpu_caption(plan), spec, table))
+    if any(_peak(cell) for cell in cells):
+        spec = readings_spec(plan, readings(cells, _megabytes), from_zero("Megabytes"))
+        table = cell_table(plan, "Peak memory", lambda cell: figures.size(_peak(cell)), watched)
+        caption = "The most that the target's processes held during a trial; lower is better."
+        panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))
+    return panels
+
+
+def _cpu_caption(plan: PlanView) -> str:
+    caption = "Lower is better. It tells targets apart even when the generator limits both."
+    ratios = [
+        f"{each.target} {figures.ratio(each.cpu_ratio)}"
+        for each in plan.overall
+        if each.cpu_ratio and each.cpu_ratio.value
+    ]
+    return (
+        f"{caption} Ratio to {plan.overall[0].baseline}: {listed(ratios)}." if ratios else caption
+    )
+
+
+def _cpu_entry(cell: Cell) -> Entry:
+    database = _cpu(cell.database_usage)
+    note = f"database {figures.estimate(database).value}" if database.value else ""
+    return Noted(figures.estimate(_cpu(cell.target_usage)), note)
+
+
+def _cpu(usage: Resources | None) -> Estimate:
+    return usage.cpu_ms_per_request if usage else Estimate(value=None)
+
+
+def _peak(cell: Cell) -> int | None:
+    return cell.target_usage.peak_bytes if cell.target_usage else None
+
+
+def _megabytes(cell: Cell) -> Estimate:
+    peak = _peak(cell)
+    return Estimate(value=None if peak is None else peak / 1e6)
