@@ -85,7 +85,12 @@ function wholeNumber(text, max) {
   return Number(text);
 }
 
-/** @type {express.ErrorRequestHandler} */
+/**
+ * @param {unknown} error
+ * @param {express.Request} _req
+ * @param {express.Response} res
+ * @param {express.NextFunction} next
+ */
 function rejectBadParameter(error, _req, res, next) {
   if (error instanceof BadParameter || error instanceof URIError) {
     res.status(400).json({ error: error.message });

@@ -104,7 +104,7 @@ class Fleet:
         return self._provided[service.name]
 
     def _launch(self, target: Target, port: int | None, password: str) -> tuple[Server, Runner]:
-        variables = {}
+        variables: dict[str, str] = {}
         for service in target.services:
             variables |= self._provide(service)
         address = Address("https" if target.tls else "http", LOOPBACK, self._ports.take(port))
