@@ -1,0 +1,27 @@
+"""The goals of the simulation. `python -m benchmarks.calibration.simulated` has the full table."""
+
+import pytest
+
+from benchmarks.calibration.simulated import SCATTERS, Experiment, calibrate, markdown
+
+
+@pytest.mark.parametrize("scatter", SCATTERS)
+def test_intervals_cover_the_truth_and_identical_targets_seldom_get_a_winner(scatter):
+    (figures,) = calibrate(400, [Experiment(scatter)])
+    assert 0.93 <= figures.covered <= 0.98
+    assert figures.any_winner <= 0.05
+
+
+def test_quiet_identical_targets_are_equivalent_when_the_run_stops_on_precision():
+    (figures,) = calibrate(250, [Experiment(0.05, most_starts=10, precision=0.03)])
+    assert figures.equivalent >= 0.9
+    assert 0.93 <= figures.covered <= 0.98
+    assert figures.any_winner <= 0.05
+    assert 3 < figures.mean_starts < 10
+
+
+def test_a_loss_of_a_tenth_is_found():
+    (figures,) = calibrate(50, [Experiment(0.11, most_starts=10, true_ratio=0.9)])
+    assert figures.slower >= 0.9
+    assert figures.faster == 0
+    assert f"| {figures.slower:.1%} |" in markdown([figures])

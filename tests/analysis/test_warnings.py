@@ -1,0 +1,108 @@
+import pytest
+
+from stackmeter.store.records import Environment, Incident, MachineLoad, Warmup
+from tests.support.simulated_run import SimulatedRun
+
+DIED = Incident(code="target-died", target="new", symptom="It died.", cause="Why.", remedy="Do.")
+CLIMBING = Warmup(plan="page", target="new", start=2, seconds=20, levelled=False)
+SHARED = {"environment": Environment(cores=2)}
+
+
+def others_took(cpu_seconds):
+    load = MachineLoad(plan="page", start=1, seconds=10, other_cpu_seconds=cpu_seconds)
+    return {"machine_load": [load]}
+
+
+def warnings_of(**options):
+    return SimulatedRun(**options).analyse().warnings
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"scatter": 0.08, "start_spread": 0.02, "rounds": 20, "starts": 10},
+        {"target_cores": 0.7, "database_cores": 0.28},
+        {"generator_cores": 0.85, "target_cores": 0.99},
+        {"manifest": SHARED, "generator_cores": 0.6, "target_cores": 1.3},
+        {"manifest": others_took(0.3)},
+        {"urls": ["old", "new"]},
+        {"rounds": 1},
+    ],
+)
+def test_a_clean_run_has_no_warning(options):
+    assert warnings_of(**options) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "options"),
+    [
+        ("generator-bound", {"generator_cores": {"new": 0.97}, "target_cores": 0.5}),
+        ("generator-bound", {"generator_cores": {"new": 0.97}, "urls": ["new"]}),
+        (
+            "generator-bound",
+            {"generator_cores": {"new": 1.4}, "target_cores": 0.5, "manifest": SHARED},
+        ),
+        ("database-bound", {"database_cores": {"new": 0.7}, "target_cores": 0.25}),
+        ("noisy", {"scatter": 0.3}),
+        ("drift", {"drift": -0.3}),
+        ("not-warm", {"manifest": {"warmups": [CLIMBING]}}),
+        ("not-warm", {"settings": {"warmup": 0}}),
+        ("failures", {"failing": {"new": 0.005}}),
+        ("concurrency-not-reached", {"reach": 0.5}),
+        ("below-clock-resolution", {"users": [1]}),
+        ("below-clock-resolution", {"users": [10], "requests": 30}),
+        ("busy-machine", {"manifest": others_took(6)}),
+        ("incomplete", {"cut_after": 12}),
+        ("target-died", {"manifest": {"incidents": [DIED, DIED]}}),
+    ],
+)
+def test_each_warning_fires_once_and_alone_on_its_own_case(code, options):
+    (warning,) = warnings_of(**options)
+    assert warning.code == code
+    assert warning.message == f"{warning.symptom} {warning.cause} {warning.remedy}"
+    assert all(part.endswith(".") for part in (warning.symptom, warning.cause, warning.remedy))
+
+
+def test_a_plan_that_was_not_gated_is_noted():
+    plan = SimulatedRun(rounds=1).build()[0].plans[0].model_copy(update={"gated": False})
+    (warning,) = warnings_of(manifest={"plans": [plan]})
+    assert (warning.code, warning.plan) == ("not-gated", "page")
+
+
+def test_a_warning_names_where_it_was_seen():
+    (warning,) = warnings_of(failing=lambda _, target, level: (target, level.users) == ("new", 50))
+    assert (warning.plan, warning.target, warning.level.users) == ("page", "new", 50)
+    assert "new failed 1,200 of 2,400 requests" in warning.symptom
+    assert "500 Internal Server Error" in warning.cause
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        ("BindException:", "Address already in use"),
+        ("NoRouteToHostException:", "Cannot assign requested address"),
+        ("SocketException:", "Too many open files"),
+    ],
+)
+def test_running_out_of_ports_or_files_is_blamed_on_the_generator(failure):
+    (warning,) = warnings_of(failing={"new": 0.1}, failure=failure)
+    assert warning.symptom.startswith("The generator could not send 240 of 2,400")
+    assert "no fault of new" in warning.cause
+
+
+def test_an_ordinary_run_has_only_a_handful_of_warnings():
+    warnings = warnings_of(
+        plans=["page", "record", "fibonacci"],
+        users=[5, 10, 50, 100, 200],
+        rates=lambda plan, *_: 3500 if plan == "page" else 900,
+        generator_cores=lambda plan, *_: 0.97 if plan == "page" else 0.3,
+        target_cores=lambda plan, *_: 0.5 if plan == "page" else 0.97,
+        reach=lambda plan, target, level: 0.4 if level.users >= 100 else 1,
+    )
+    assert [(w.code, w.plans, len(w.targets), len(w.levels)) for w in warnings] == [
+        ("generator-bound", ["page"], 1, 5),
+        ("generator-bound", ["page"], 1, 5),
+        ("concurrency-not-reached", ["page", "record", "fibonacci"], 2, 2),
+        ("below-clock-resolution", ["page"], 2, 1),
+    ]
