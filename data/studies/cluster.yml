@@ -15,7 +15,9 @@ differences:
 - >-
   The scale here is set against its defaults. Its charts come from a longer run of 140,000 reads
   and 60,000 writes, with no figures in the text.
-- It does not say what the files hold at first. Every trial here begins from the same 30 files.
+- >-
+  It does not say what the files hold at first. Every trial here begins from the same 30 files of
+  1000 lines, the mean number that its longer run had appended to each.
 
 plans:
   documents: {users: [5, 32], requests: [10000]}

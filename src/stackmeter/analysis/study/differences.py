@@ -44,7 +44,7 @@ def _departures(plan: PlanRecord, scale: Scale) -> Iterator[str]:
         ("users", {level.users for level in plan.levels}, scale.users),
         ("requests a trial", {level.requests for level in plan.levels}, scale.requests),
     ):
-        if ours != set(theirs):
+        if not ours.issuperset(theirs):
             yield f"{_counts(ours)} {noun} (the study: {_counts(theirs)})"
     if scale.keepalive not in (None, plan.keepalive):
         yield f"keep-alive {'on' if plan.keepalive else 'off'}, unlike the study"
