@@ -1,0 +1,31 @@
+"""The two studies with Java targets, run by bzt at a tiny scale."""
+
+from tests.support.caches import CACHES
+from tests.support.runs import ROOT, run_bzt
+
+STUDIES = ROOT / "plans" / "studies"
+TINY = ["comparison.warmup=0", "comparison.rounds=1", "comparison.requests=10"]
+
+
+def test_the_cache_study_times_put_get_and_delete_on_every_cache(tmp_path):
+    run = run_bzt(STUDIES / "cache.yml", tmp_path, *TINY)
+
+    assert run.status == 0, run.output
+    rows = [row for row in run.results["labels"] if row["level"]]
+    assert {(row["target"], row["label"]): (row["requests"], row["failed"]) for row in rows} == {
+        (target, label): (10, 0) for target in CACHES for label in ("put", "get", "delete")
+    }
+
+
+def test_all_four_stacks_answer_the_papers_three_plans(tmp_path):
+    run = run_bzt(STUDIES / "all-stacks.yml", tmp_path, *TINY, "comparison.users=[2]")
+
+    assert run.status == 0, run.output
+    cells = run.results["cells"]
+    assert {
+        (cell["plan"], cell["target"]): (cell["requests"], cell["failed"]) for cell in cells
+    } == {
+        (plan, target): (10, 0)
+        for plan in ("page", "record", "fibonacci")
+        for target in ("express", "aspnet", "slim", "jersey")
+    }
