@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stackmeter.errors import StackmeterError
 
-_CUT_SHORT = "cut-short"
+_CUT_SHORT = "incomplete"
 _ROUNDED = "timestamps-rounded"
 
 
