@@ -5,6 +5,7 @@ from tests.support.simulated_run import SimulatedRun
 
 DIED = Incident(code="target-died", target="new", symptom="It died.", cause="Why.", remedy="Do.")
 CLIMBING = Warmup(plan="page", target="new", start=2, seconds=20, levelled=False)
+TWO_OF_MANY = Environment(cores=64, generator_cpus=[0], target_cpus=[1])
 SHARED = {"environment": Environment(cores=2)}
 
 
@@ -53,6 +54,7 @@ def test_a_clean_run_has_no_warning(options):
         ("below-clock-resolution", {"users": [1]}),
         ("below-clock-resolution", {"users": [10], "requests": 30}),
         ("busy-machine", {"manifest": others_took(6)}),
+        ("busy-machine", {"manifest": {**others_took(6), "environment": TWO_OF_MANY}}),
         ("incomplete", {"cut_after": 12}),
         ("target-died", {"manifest": {"incidents": [DIED, DIED]}}),
     ],

@@ -69,8 +69,10 @@ class Adviser:
         distance, confidence = (
             (abs(ratio.mean), 1 - alpha) if gap > 0 else (-gap, EQUIVALENCE_CONFIDENCE)
         )
-        errors = float(special.ndtri((1 + confidence) / 2) + special.ndtri(POWER))
-        room = (distance / errors) ** 2 - lasting
+        luck = float(special.ndtri(POWER))
+        errors = float(special.ndtri((1 + confidence) / 2)) + luck
+        # A winner must also stay beyond the margin when it is measured again.
+        room = min(distance / errors, abs(gap) / luck) ** 2 - lasting
         if room <= 0 and lasting:
             return (
                 "A url target is never restarted, so the difference between one start of a "

@@ -7,7 +7,7 @@ from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.trials import grouped
 from stackmeter.store.records import Manifest
 
-OTHERS_BUSY = 0.10  # of the machine's cores, over one plan
+OTHERS_BUSY = 0.10  # of the cores that the run used, over one plan
 
 
 def incomplete(manifest: Manifest) -> Iterator[RunWarning]:
@@ -73,7 +73,9 @@ def busy_machine(manifest: Manifest) -> Iterator[RunWarning]:
         for plan, loads in grouped(manifest.machine_load, lambda load: load.plan).items()
         if (seconds := sum(load.seconds for load in loads))
     }
-    limit = OTHERS_BUSY * (manifest.environment.cores or 1)
+    environment = manifest.environment
+    pinned = {*(environment.generator_cpus or ()), *(environment.target_cpus or ())}
+    limit = OTHERS_BUSY * (len(pinned) or environment.cores or 1)
     if busy := {plan: cores for plan, cores in taken.items() if cores > limit}:
         yield warning(
             "busy-machine",
