@@ -1,0 +1,111 @@
+"""The run beside the published study: its claims, its figures, and what differs."""
+
+from collections import Counter
+
+from stackmeter.analysis.results import ClaimResult, FigureRow, FigureTable, Finding, StudyResult
+from stackmeter.config.study import Metric
+from stackmeter.report import figures
+from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
+
+_METRICS: dict[Metric, str] = {
+    "throughput": "throughput",
+    "total-time": "total time",
+    "mean-latency": "mean time",
+    "worst-latency": "worst time",
+    "cpu-per-request": "CPU time per request",
+    "cpu-use": "CPU use",
+}
+_TONES: dict[str, Tone] = {"reproduced": "good", "contradicted": "bad", "cannot tell": "unsure"}
+_MOST_ROWS_UNFOLDED = 6
+
+
+def study_section(study: StudyResult) -> Section:
+    return Section(
+        "study",
+        "Against the study",
+        study.citation,
+        [_figure_panel(table) for table in study.figures],
+        "study.html.j2",
+        {"study": study, "tally": tally(study), "measure": measure, "badge": badge},
+    )
+
+
+def tally(study: StudyResult) -> str:
+    """Such as "Node.js against IIS. Of its 3 claims, by direction: 1 reproduced, ..."."""
+    counts = Counter(badge(claim.direction).text for claim in study.claims)
+    if not counts:
+        return f"{study.title}."
+    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+    claims = figures.counted(len(study.claims), "claim")
+    return f"{study.title}. Of its {claims}, by direction: {outcomes}."
+
+
+def badge(finding: Finding) -> Badge:
+    if finding.doubt == "untestable-here":
+        return Badge("untestable here", "plain")
+    return Badge(finding.outcome, _TONES[finding.outcome])
+
+
+def measure(claim: ClaimResult) -> str:
+    """What the claim's ratio is of."""
+    sides = f"{claim.target} over {claim.against}"
+    if claim.target == claim.against:
+        sides = f"{claim.target} under one load over another"
+    return f"{claim.label or claim.plan}, {_METRICS[claim.metric]}: {sides}"
+
+
+def claims_table(study: StudyResult) -> Table:
+    """The findings in plain text, for outputs that have no room for more."""
+
+    def finding(found: Finding | None) -> str:
+        if found is None:
+            return figures.UNKNOWN
+        text = badge(found).text
+        return f"{text}. {found.reason}" if found.doubt else text
+
+    rows: list[list[Entry]] = [
+        [
+            claim.says,
+            finding(claim.direction),
+            finding(claim.size),
+            measure(claim),
+            figures.ratio(claim.ratio),
+        ]
+        for claim in study.claims
+    ]
+    return Table(["Claim", "Direction", "Size", "Ratio of", "This run"], rows, text_columns=4)
+
+
+def _figure_panel(table: FigureTable) -> Panel:
+    requests_vary = len({row.level.requests for row in table.rows}) > 1
+    rows: list[list[Entry]] = [
+        [
+            str(row.level) if requests_vary else figures.counted(row.level.users, "user"),
+            *(f"{value:,.10g}" for value in row.published),
+            figures.number(row.published_ratio),
+            _ours(row),
+        ]
+        for row in table.rows
+    ]
+    headings: list[Entry] = [
+        "Level",
+        *map(TargetName, (table.against, table.target)),
+        "Its ratio",
+        "Ours",
+    ]
+    caption = (
+        f"The study's figures, in {table.unit}. Ratios are {table.target} over {table.against}."
+    )
+    return Panel(
+        f"Published {_METRICS[table.metric]}: {table.plan}",
+        f"{caption} {table.note}" if table.note else caption,
+        table=Table(headings, rows),
+        folded=len(rows) > _MOST_ROWS_UNFOLDED,
+    )
+
+
+def _ours(row: FigureRow) -> Entry:
+    if row.our_level is None:
+        return "not run"
+    note = "" if row.our_level == row.level else f"at {row.our_level.requests:,} requests"
+    return Noted(figures.ratio(row.our_ratio), note)
