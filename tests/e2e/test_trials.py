@@ -38,14 +38,15 @@ def test_the_server_counts_exactly_the_requests_that_the_trials_planned(run):
 
 def test_a_measured_trial_uses_one_open_connection_for_each_user(run):
     log = requests_in(run.folder.parent / "a.log")
+    opened = set()
     for trial in (trial for trial in run.trials if trial["target"] == "a"):
         own, log = log[: trial["requests"]], log[trial["requests"] :]
         clients = Counter(request["client"] for request in own)
         if trial["kind"] == "measured":
             assert len(clients) == trial["level"]["users"]
             assert max(clients.values()) - min(clients.values()) == 1
-            assert clients.keys() <= opened  # noqa: F821
-        opened = clients.keys()  # noqa: F841
+            assert clients.keys() <= opened
+        opened = set(clients)
 
 
 def test_trials_follow_the_seeded_schedule_and_never_overlap(run):

@@ -59,7 +59,7 @@ def finish(process, scratch):
         output, _ = process.communicate(timeout=600)
     finally:
         process.kill()
-    assert "Traceback" not in output, output
+    assert "Traceback" not in (output or ""), output
     wait_until(lambda: not survivors(process.marker), "every process to end", seconds=20)
     return Run(process.returncode, output, scratch / "run", process.marker)
 

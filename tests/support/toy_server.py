@@ -11,6 +11,7 @@ BODY      text to add to each answer
 import asyncio
 import json
 import os
+import ssl
 import sys
 
 FAULT = os.environ.get("FAULT")
@@ -61,7 +62,11 @@ async def serve_connection(reader, writer):
 
 async def main():
     port = int(os.environ["PORT"])
-    server = await asyncio.start_server(serve_connection, "127.0.0.1", port, backlog=4096)
+    tls = None
+    if "TLS_CERT_FILE" in os.environ:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(os.environ["TLS_CERT_FILE"], os.environ["TLS_KEY_FILE"])
+    server = await asyncio.start_server(serve_connection, "127.0.0.1", port, backlog=4096, ssl=tls)
     await server.serve_forever()
 
 

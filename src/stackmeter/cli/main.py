@@ -8,11 +8,13 @@ from stackmeter.cli.compare import compare
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import report
+from stackmeter.cli.run import run
 from stackmeter.cli.serve import serve
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(run)
 app.command()(report)
 app.command()(compare)
 app.command()(serve)
