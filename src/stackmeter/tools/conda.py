@@ -32,7 +32,7 @@ def install(name: str, lock: Lock, prefix: Path) -> None:
             prefix,
             cache_dir=Path(downloads),
             client=rattler.Client.default_client(),
-            reporter=_Downloads(size, show),
+            reporter=_Downloads(size, show),  # type: ignore[abstract]  # the rest do nothing
         )
         try:
             asyncio.run(installing)
