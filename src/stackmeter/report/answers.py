@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 
+from stackmeter.analysis.files.imported import PLAN as IMPORTED
 from stackmeter.analysis.results import Cell, Comparison, Results
+from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.doubts import INCOMPLETE
+from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.text import listed
+
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,8 @@ def answer(plan: PlanView) -> Answer:
         sentence = _pair(rated[0])
     else:
         sentence = _field(plan)
-    advice = dict.fromkeys(each.advice for each in plan.overall if each.advice)
     return Answer(
-        sentence, [*_exceptions(plan), *_cpu_times(plan), *_time_per_request(plan), *advice]
+        sentence, [*_exceptions(plan), *_cpu_times(plan), *_time_per_request(plan), *_advice(plan)]
     )
 
 
@@ -39,24 +43,22 @@ def standing_name(plan: PlanView, total: Cell) -> str:
 
 
 def shortfall(results: Results) -> str | None:
-    """Why the run as a whole is less than was asked for."""
-    if results.files and not results.complete:
-        return "A file ends in the middle of a sample. Its figures cover what came before."
-    if not any(total.requests for total in results.totals):
+    """Why the results as a whole are less than was asked for."""
+    if not results.totals:
         return "No trial was measured: the run ended before its first one finished."
-    if not results.complete:
-        finished = figures.counted(len(results.trials), "finished trial")
-        return f"This run was cut short. Its figures cover the {finished} only."
-    return None
+    if results.complete:
+        return None
+    said = [warning.message for warning in results.warnings if warning.code == INCOMPLETE]
+    return " ".join(said) or "What was recorded stops short, and the figures cover only that."
 
 
 def _alone(plan: PlanView, total: Cell) -> str:
     if total.failed == total.requests:
-        return f"{total.target} failed all {total.requests:,} of its {plan.name} requests"
+        return f"{total.target} failed all {total.requests:,} of its {_requests(plan.name)}"
     rate = figures.estimate(total.throughput)
     if total.throughput.value is None:
-        return f"{total.target} has no usable rate for {plan.name}"
-    return f"{total.target} served {rate.value} {plan.name} requests a second{_bracket(rate)}"
+        return f"{total.target} has no usable rate{_on(plan.name)}"
+    return f"{total.target} served {rate.value} {_requests(plan.name)} a second{_bracket(rate)}"
 
 
 def _pair(comparison: Comparison) -> str:
@@ -65,12 +67,21 @@ def _pair(comparison: Comparison) -> str:
     served = f"{target} served {ratio.value} times as many"
     match comparison.verdict:
         case "equivalent":
-            return f"{target} and {baseline} were equivalent on {plan}: {served}{_tail(ratio)}"
+            return f"{target} and {baseline} were equivalent{_on(plan)}: {served}{_tail(ratio)}"
         case "inconclusive":
-            return f"This run cannot tell which is faster on {plan}: {served}{_tail(ratio)}"
+            return f"This run cannot tell which is faster{_on(plan)}: {served}{_tail(ratio)}"
         case None:
-            return f"{served} {plan} requests as {baseline}{_bracket(ratio)}, with no verdict."
-    return f"{served} {plan} requests as {baseline}{_bracket(ratio)}."
+            return f"{served} {_requests(plan)} as {baseline}{_bracket(ratio)}, with no verdict."
+    return f"{served} {_requests(plan)} as {baseline}{_bracket(ratio)}."
+
+
+def _requests(plan: str) -> str:
+    """Imported files do not say what their plan was called."""
+    return "requests" if plan == IMPORTED else f"{plan} requests"
+
+
+def _on(plan: str) -> str:
+    return "" if plan == IMPORTED else f" on {plan}"
 
 
 def _tail(ratio: figures.Rounded) -> str:
@@ -78,22 +89,36 @@ def _tail(ratio: figures.Rounded) -> str:
 
 
 def _field(plan: PlanView) -> str:
-    """Several targets against one baseline, gathered by verdict, the highest ratio first."""
+    """Several targets against one baseline: by name if they are few, and else counted."""
     ranked = sorted(plan.overall, key=lambda comparison: -(comparison.ratio.value or 0))
+    best, few = ranked[0], len(ranked) <= _MOST_NAMED
+    baseline = baseline_name(ranked)
     clauses = []
-    for verdict in ("faster", "equivalent", "slower", "inconclusive", None):
-        group = [comparison for comparison in ranked if comparison.verdict == verdict]
-        if group:
-            verb = "was" if len(group) == 1 else "were"
-            outcome = f"{verb} {verdict}" if verdict else "got no verdict"
-            clauses.append(f"{listed(_with_ratio(each) for each in group)} {outcome}")
-    return f"Against {ranked[0].baseline} on {plan.name}, {'; '.join(clauses)}."
+    for verdict, alike in grouped(ranked, lambda comparison: comparison.verdict).items():
+        who = listed(map(_with_ratio, alike)) if few else len(alike)
+        verb = "was" if len(alike) == 1 else "were"
+        clauses.append(f"{who} {verb} {verdict}" if verdict else f"{who} got no verdict")
+    if few:
+        return f"Against {baseline}{_on(plan.name)}, {'; '.join(clauses)}."
+    ratio = figures.ratio(best.ratio)
+    return (
+        f"Of {len(ranked)} targets set against {baseline}{_on(plan.name)}, {listed(clauses)}. "
+        f"The highest, {best.target}, served {ratio.value} times as many{_tail(ratio)}"
+    )
 
 
 def _with_ratio(comparison: Comparison) -> str:
     if not comparison.ratio.value:
         return comparison.target
-    return f"{comparison.target} ({figures.ratio(comparison.ratio).value} times)"
+    return f"{comparison.target} (ratio {figures.ratio(comparison.ratio).value})"
+
+
+def _advice(plan: PlanView) -> list[str]:
+    advised = grouped((each for each in plan.overall if each.advice), lambda each: each.advice)
+    return [
+        f"For {listed(c.target for c in alike)}: {advice}" if len(plan.overall) > 1 else f"{advice}"
+        for advice, alike in advised.items()
+    ]
 
 
 def _exceptions(plan: PlanView) -> list[str]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import analyse
 from stackmeter.errors import StackmeterError
-from stackmeter.report.blocks import Section
 from stackmeter.report.charts.drawing import SIGNATURE, Drawing
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
@@ -24,8 +23,7 @@ def build_report(folder: RunFolder, out: Path | None = None) -> Results:
     return results
 
 
-def write_outputs(results: Results, out: Path, extras: Sequence[Section] = ()) -> None:
-    """`extras` are further sections for the page."""
+def write_outputs(results: Results, out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         # First, so that the figures are safe whatever becomes of the rest.
@@ -42,7 +40,7 @@ def write_outputs(results: Results, out: Path, extras: Sequence[Section] = ()) -
         (out / "candlestick.csv").write_bytes(candlestick_csv(results))
     else:
         (out / "candlestick.csv").unlink(missing_ok=True)
-    page = render_page(results, out, extras)
+    page = render_page(results, out)
     (out / "index.html").write_bytes(page.html.encode())
     _replace_charts(page.drawings, out / "charts")
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.trials import grouped
 
+INCOMPLETE = "incomplete"  # left out here, because it heads every output
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -24,4 +26,5 @@ def doubts(warnings: Iterable[RunWarning]) -> list[Doubt]:
             ),
         )
         for code, alike in grouped(warnings, lambda warning: warning.code).items()
+        if code != INCOMPLETE
     ]

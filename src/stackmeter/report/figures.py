@@ -52,8 +52,10 @@ def estimate(figure: Estimate | None, scale: float | None = 1) -> Rounded:
 
 def ratio(figure: Estimate | None) -> Rounded:
     """As `estimate`, with a digit more where rounding would hide which side of 1 a figure is."""
-    if figure is None or not figure.value or figure.low is None or figure.high is None:
+    if figure is None or not figure.value:
         return estimate(figure)
+    if figure.low is None or figure.high is None:
+        return Rounded(number(figure.value, 3 if 1 <= figure.value < 2 else 2))
     figures = (figure.value, figure.low, figure.high)
     place = _doubtful_place(*figures)
     finest = -2 if figure.low <= 1 <= figure.high else -3

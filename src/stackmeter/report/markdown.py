@@ -2,11 +2,12 @@
 
 import re
 
-from stackmeter.analysis.results import Results
+from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall, standing_name
 from stackmeter.report.doubts import doubts
-from stackmeter.report.plan_view import PlanView, plan_views, target_names
+from stackmeter.report.plan_view import PlanView, plan_views, subjects
+from stackmeter.report.sections.study import claims_table, tally
 from stackmeter.report.text import heading, printable
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
@@ -15,7 +16,7 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
 
 def summary_markdown(results: Results) -> str:
     plans = plan_views(results)
-    blocks = [f"## {_plain(heading(target_names(results)))}"]
+    blocks = [f"## {_plain(heading(subjects(results)))}"]
     if missing := shortfall(results):
         blocks.append(f"**Incomplete.** {missing}")
     if results.gate:
@@ -29,6 +30,8 @@ def summary_markdown(results: Results) -> str:
             _table(plans),
             "Brackets hold 95% intervals. Failed requests are not throughput.",
         ]
+    if results.study:
+        blocks += _study(results.study)
     if warnings := [
         f"- **{_plain(doubt.title)}.** {_plain(' '.join([*doubt.symptoms, doubt.explanation]))}"
         for doubt in doubts(results.warnings)
@@ -63,6 +66,15 @@ def _table(plans: list[PlanView]) -> str:
             ]
             lines.append(f"| {' | '.join(fields)} |")
     return "\n".join(lines)
+
+
+def _study(study: StudyResult) -> list[str]:
+    table = claims_table(study)
+    rows = [table.headings, *table.rows]
+    lines = [f"| {' | '.join(_plain(str(entry)) for entry in row)} |" for row in rows]
+    lines.insert(1, "|---" * len(table.headings) + "|")
+    blocks = ["### Against the study", _plain(" ".join([tally(study), *study.scale]))]
+    return [*blocks, "\n".join(lines)] if table.rows else blocks
 
 
 def _plain(text: str) -> str:

@@ -1,7 +1,6 @@
 """`index.html`: one file, with no scripts, that needs no network."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,12 +13,14 @@ from stackmeter.report.blocks import Section
 from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK, Palette
 from stackmeter.report.dashboards import dashboard_links
-from stackmeter.report.plan_view import plan_views, target_names
+from stackmeter.report.plan_view import plan_views, subjects, target_names
+from stackmeter.report.sections.files import file_sections
 from stackmeter.report.sections.method import method_section
 from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import study_section
 from stackmeter.report.sections.summary import finding, overview_panels, shared_doubts
 from stackmeter.report.sections.trials import trial_sections
+from stackmeter.report.sections.two_runs import two_runs_section
 from stackmeter.report.text import heading, printable
 from stackmeter.report.units import UNITS
 
@@ -30,7 +31,7 @@ class Page:
     drawings: list[Drawing]
 
 
-def render_page(results: Results, out: Path, extras: Sequence[Section] = ()) -> Page:
+def render_page(results: Results, out: Path) -> Page:
     """The page for the folder `out`, where it looks for dashboards to link to."""
     plans, targets = plan_views(results), target_names(results)
     palette = Palette(targets)
@@ -39,8 +40,7 @@ def render_page(results: Results, out: Path, extras: Sequence[Section] = ()) -> 
     sections = [
         *(plan_section(plan, margin, dashboard_links(out, plan)) for plan in plans if plan.totals),
         *_extra_sections(results),
-        *extras,
-        *trial_sections(results, palette),
+        *(file_sections(results) if results.files else trial_sections(results, palette)),
         method_section(results),
     ]
     panels = overview + [panel for section in sections for panel in section.panels]
@@ -50,7 +50,7 @@ def render_page(results: Results, out: Path, extras: Sequence[Section] = ()) -> 
         .get_template("page.html.j2")
         .render(
             results=results,
-            title=heading(targets),
+            title=heading(subjects(results)),
             targets=targets,
             shortfall=shortfall(results),
             findings=[finding(plan, results) for plan in plans],
@@ -69,6 +69,8 @@ def _extra_sections(results: Results) -> list[Section]:
     sections: list[Section] = []
     if results.study:
         sections.append(study_section(results.study))
+    if results.two_runs:
+        sections.append(two_runs_section(results.two_runs))
     return sections
 
 

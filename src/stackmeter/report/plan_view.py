@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from stackmeter.analysis.results import Cell, Comparison, LabelCell, Results, TrialResult
 from stackmeter.config.level import Level
@@ -46,6 +47,18 @@ class PlanView:
 
     def is_baseline(self, target: str) -> bool:
         return any(comparison.baseline == target for comparison in self.overall)
+
+
+def subjects(results: Results) -> list[str]:
+    """What the report sets side by side: the targets, or two runs."""
+    runs = results.two_runs
+    return [Path(run.path).name for run in (runs.old, runs.new)] if runs else target_names(results)
+
+
+def baseline_name(comparisons: Iterable[Comparison]) -> str:
+    """Only where two runs are compared does each target have a baseline of its own."""
+    first, *others = {comparison.baseline for comparison in comparisons}
+    return "the old run" if others else first
 
 
 def target_names(results: Results) -> list[str]:

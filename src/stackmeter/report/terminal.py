@@ -1,6 +1,8 @@
 """The table and sentences that end a run, for a terminal or a CI log."""
 
 import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from rich import box
 from rich.console import Console
@@ -21,40 +23,51 @@ _MOST_SYMPTOMS = 3
 _WIDEST = 100
 
 
-def print_summary(results: Results, console: Console = standard_error) -> None:
-    def say(text: str, style: str = "", indent: int = 0) -> None:
-        width = min(console.width, _WIDEST) - indent
-        for line in textwrap.wrap(printable(text), width, break_on_hyphens=False):
-            console.print(Text(" " * indent + line, style))
+class _Paragraph(NamedTuple):
+    text: str = ""
+    style: str = ""
+    indent: int = 0
 
+
+def print_summary(results: Results, console: Console = standard_error) -> None:
     plans = plan_views(results)
-    console.print()
-    if any(plan.totals for plan in plans):
+    if results.totals:
+        console.print()
         console.print(_table(plans), soft_wrap=False)
-        say("Brackets hold 95% intervals. Failed requests are not throughput.", "dim")
-        console.print()
-        for plan in plans:
-            found = answer(plan)
-            say(found.sentence, "bold")
-            for note in found.notes:
-                say(note, indent=2)
-    if missing := shortfall(results):
-        say(missing, "bold yellow")
-    for doubt in doubts(results.warnings):
-        console.print()
-        say(f"Warning: {doubt.title}", "yellow")
-        for symptom in doubt.symptoms[:_MOST_SYMPTOMS]:
-            say(symptom, indent=2)
-        if len(doubt.symptoms) > _MOST_SYMPTOMS:
-            say(f"The report has {len(doubt.symptoms) - _MOST_SYMPTOMS} more like it.", indent=2)
-        say(doubt.explanation, "dim", indent=2)
-    if results.gate:
-        failed = [check.message for check in results.gate if not check.passed]
-        console.print()
-        say(*(("The gate failed.", "bold red") if failed else ("The gate passed.", "bold green")))
-        for message in failed:
-            say(message, indent=2)
+    for text, style, indent in [*_answers(results, plans), *_warnings(results), *_gate(results)]:
+        width = min(console.width, _WIDEST) - indent
+        for line in textwrap.wrap(printable(text), width, break_on_hyphens=False) or [""]:
+            console.print(Text(" " * indent + line, style))
     console.print()
+
+
+def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
+    if any(total.throughput.low is not None for plan in plans for total in plan.totals):
+        yield _Paragraph("Brackets hold 95% intervals. Failed requests are not throughput.", "dim")
+    yield _Paragraph()
+    if missing := shortfall(results):
+        yield _Paragraph(missing, "bold yellow")
+    for found in map(answer, plans if results.totals else []):
+        yield _Paragraph(found.sentence, "bold")
+        yield from (_Paragraph(note, indent=2) for note in found.notes)
+
+
+def _warnings(results: Results) -> Iterator[_Paragraph]:
+    for doubt in doubts(results.warnings):
+        yield _Paragraph()
+        yield _Paragraph(f"Warning: {doubt.title}", "yellow")
+        yield from (_Paragraph(each, indent=2) for each in doubt.symptoms[:_MOST_SYMPTOMS])
+        if more := doubt.symptoms[_MOST_SYMPTOMS:]:
+            yield _Paragraph(f"The report has {len(more)} more like it.", indent=2)
+        yield _Paragraph(doubt.explanation, "dim", indent=2)
+
+
+def _gate(results: Results) -> Iterator[_Paragraph]:
+    if failed := [check.message for check in results.gate if not check.passed]:
+        yield from (_Paragraph(), _Paragraph("The gate failed.", "bold red"))
+        yield from (_Paragraph(message, indent=2) for message in failed)
+    elif results.gate:
+        yield from (_Paragraph(), _Paragraph("The gate passed.", "bold green"))
 
 
 def _table(plans: list[PlanView]) -> Table:

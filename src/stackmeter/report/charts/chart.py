@@ -14,6 +14,7 @@ class Chart:
     title: str
     spec: Spec
     wide: bool = False
+    shrinks: bool = False  # a phone gets it drawn narrow; other wide charts scroll there
 
 
 def layer(rows: Sequence[Spec], mark: Spec, **encoding: Spec) -> Spec:

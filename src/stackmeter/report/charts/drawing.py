@@ -1,11 +1,8 @@
-"""Draw a chart as SVG, once, for both the page and a file of its own.
-
-Specifications go straight to Vega-Lite: importing Altair and validating with it would take
-longer than the drawing.
-"""
+"""Draw a chart as SVG, once, for both the page and a file of its own."""
 
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 
 import vl_convert
 from lxml import etree
@@ -17,7 +14,9 @@ from stackmeter.report.text import printable, shortened
 SIGNATURE = "stackmeter-chart"
 _SVG = "{http://www.w3.org/2000/svg}"
 _FONT = "Arial, Helvetica, sans-serif"
-_WIDTH, _WIDE_WIDTH, _HEIGHT, _TITLE_HEIGHT = 470, 1020, 220, 34
+_WIDTH, _HEIGHT = 470, 220
+_WIDE_WIDTH, _WIDE_HEIGHT = 1020, 280
+_TITLE_HEIGHT = 34
 _LETTER_WIDTH = 7
 
 
@@ -27,7 +26,7 @@ class Drawing:
         self._width = _WIDE_WIDTH if chart.wide else _WIDTH
         spec = {
             "width": self._width,
-            "height": _HEIGHT,
+            "height": _WIDE_HEIGHT if chart.wide else _HEIGHT,
             "autosize": {"type": "fit-x", "contains": "padding"},
             "padding": {"left": 2, "top": 6, "right": 10, "bottom": 4},
             "config": _theme(_legend_columns(chart.spec, self._width)),
@@ -41,6 +40,9 @@ class Drawing:
 
     def inline(self) -> str:
         return etree.tostring(self._svg, encoding="unicode")
+
+    def narrow(self) -> "Drawing":
+        return Drawing(replace(self.chart, wide=False))
 
     def standalone(self) -> bytes:
         """With a title and a white ground, to be readable wherever it is pasted."""

@@ -8,7 +8,7 @@ from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, u
 from stackmeter.report.charts.palette import BAND, MUTED, Palette
 from stackmeter.report.charts.readings import Reading, level_axis, level_rows, points, with_interval
 from stackmeter.report.charts.scales import around_one
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.text import printable, shortened
 
 _WHISKER = {"type": "rule", "strokeWidth": 2, "strokeCap": "round"}
@@ -18,8 +18,8 @@ def ratio_by_level(plan: PlanView, margin: float | None) -> Spec:
     comparisons = [each for each in plan.by_level + plan.overall if each.ratio.value]
     palette, targets = Palette(plan.targets), [each.target for each in comparisons]
     readings = [Reading(each.target, each.level, each.ratio) for each in comparisons]
-    rows = level_rows(plan, readings, room=min(0.1 * len(set(targets)), 0.6))
-    axis = _axis(comparisons, palette, margin)
+    rows = level_rows(plan, readings, room=min(0.1 * len(set(targets)), 0.35))
+    axis = _axis(comparisons, margin)
     x, y = level_axis(plan, "All"), amount("value", **axis)
     place = {"x": x, "color": palette.colour(targets)}
     levels = untipped([row for row in rows if row["slot"] < len(plan.levels) - 0.5])
@@ -53,7 +53,7 @@ def ratio_by_plan(
         }
         for each in comparisons
     ]
-    axis = _axis(comparisons, palette, margin)
+    axis = _axis(comparisons, margin)
     y = slots([shortened(printable(plan), 20) for plan in plans], None, down=True)
     span = {"x": amount("low", **axis), "x2": {"field": "high"}}
     beyond = {"type": "text", "align": "left", "dx": 8}
@@ -68,9 +68,10 @@ def ratio_by_plan(
     }
 
 
-def _axis(comparisons: Sequence[Comparison], palette: Palette, margin: float | None) -> Spec:
+def _axis(comparisons: Sequence[Comparison], margin: float | None) -> Spec:
     ends = [x for each in comparisons for x in (each.ratio.value, each.ratio.low, each.ratio.high)]
-    return around_one(f"Ratio to {palette.label(comparisons[0].baseline)}", ends, margin or 0.05)
+    baseline = shortened(printable(baseline_name(comparisons)), 26)
+    return around_one(f"Ratio to {baseline}", ends, margin or 0.05)
 
 
 def _backdrop(channel: str, axis: Spec, margin: float | None) -> list[Spec]:

@@ -87,7 +87,7 @@ def _lines(
 ) -> Spec:
     palette, targets = Palette(plan.targets), [reading.target for reading in readings]
     # Set a little apart, or one target's mark would hide another's.
-    room = min(0.07 * (len(set(targets)) - 1), 0.3)
+    room = min(0.014 * len(plan.levels) * (len(set(targets)) - 1), 0.2)
     rows = level_rows(plan, readings, room)
     x, y, colour = level_axis(plan), amount("value", **axis), palette.colour(targets)
     joined = {"x": x, "color": colour, "detail": {"field": "line"}}
@@ -100,7 +100,7 @@ def _lines(
         dashes = {"type": "line", "strokeWidth": 1.25, "strokeDash": [4, 3]}
         layers.append(layer(untipped(level_rows(plan, dashed, room)), dashes, y=y, **joined))
     if trials:
-        dots = untipped(level_rows(plan, trials, min(4 * room, 0.4)))
+        dots = untipped(level_rows(plan, trials, min(4 * room, 0.3)))
         dot = {"type": "circle", "size": 16, "opacity": 0.45}
         layers.append(layer(dots, dot, x=x, y=y, color=colour))
     return {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
@@ -118,11 +118,11 @@ def _bars(
     rows = placed(readings)
     x, y = amount("value", **axis), slots(list(map(palette.label, targets)), None, down=True)
     colour = palette.colour(targets) | {"legend": None}
-    bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadiusEnd": 3}
+    bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadius": 2}
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
     return {
-        "height": 44 * len(targets),
+        "height": max(44 * len(targets), 70),
         "layer": [
             layer(rows, bar, x=x | {"stack": None}, x2={"datum": 0}, y=y, color=colour),
             layer(with_interval(rows), whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),

@@ -29,9 +29,11 @@ def plan_panel(
     unit: str | None = None,
 ) -> Panel:
     """Full width when there are too many lines or columns for half."""
-    wide = len(plan.levels) > 8 or (len(plan.levels) > 1 and len(plan.totals) > 4)
-    chart = spec and Chart(f"{slug(plan.name)}_{name}", f"{plan.name}: {title}", spec, wide)
-    return Panel(title, caption, chart or None, table, wide, unit)
+    many_levels = len(plan.levels) > 9
+    wide = many_levels or (len(plan.levels) > 1 and len(plan.totals) > 3)
+    names = f"{slug(plan.name)}_{name}", f"{plan.name}: {title}"
+    chart = Chart(*names, spec, wide, shrinks=wide and not many_levels) if spec else None
+    return Panel(title, caption, chart, table, wide, unit)
 
 
 def readings(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[Reading]:

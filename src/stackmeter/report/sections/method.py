@@ -18,6 +18,8 @@ def method_section(results: Results) -> Section:
 
 
 def _steps(results: Results, settings: Settings) -> list[str]:
+    if results.two_runs:
+        return _steps_for_two_runs(settings)
     starts = len({trial.start for trial in results.trials})
     restarted = starts > 1 and any(target.url is None for target in results.run.targets)
     spread = (
@@ -40,6 +42,17 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         f"{figures.percent(settings.margin)} margin. Equivalent means shown to be within it. "
         "Anything else is inconclusive.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
+    ]
+
+
+def _steps_for_two_runs(settings: Settings) -> list[str]:
+    return [
+        "Each target's trials in the new run are set against its trials in the old, for every "
+        "plan and level that both have. Each run's own report says how it was measured.",
+        "Trials are not paired, so the 95% intervals come from both runs' scatter between trials "
+        "and between starts, with an allowance for the machine's drift.",
+        f"Verdicts use the new run's margin, {figures.percent(settings.margin)}. The environment "
+        "and plans shown here are the new run's too.",
     ]
 
 

@@ -1,5 +1,7 @@
 """A plan's section: its panels, in the order that a reader needs them."""
 
+from dataclasses import replace
+
 from stackmeter.analysis.results import Resources
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
@@ -26,13 +28,17 @@ from stackmeter.report.units import UNITS
 
 def plan_section(plan: PlanView, margin: float | None, dashboards: dict[str, str]) -> Section:
     """`dashboards` has a link for each target whose JMeter dashboard is there."""
-    rates = [*(throughput_panel(plan, unit) for unit in UNITS), *ratio_panels(plan, margin)]
+    rates = [throughput_panel(plan, unit) for unit in UNITS]
+    if ratios := ratio_panels(plan, margin):
+        rates += ratios
+    else:  # given the whole row, so that the panels below stay in their pairs
+        rates = [replace(panel, wide=True) for panel in rates]
     times = [mean_latency_panel(plan), percentile_panel(plan)]
     panels = [
+        *grid_panels(plan),
         *(times + rates if plan.single_user else rates + times),
         *failure_panels(plan),
         *resource_panels(plan),
-        *grid_panels(plan),
         *label_panels(plan),
         _every_figure(plan),
     ]

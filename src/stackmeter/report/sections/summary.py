@@ -10,7 +10,7 @@ from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.ratios import ratio_by_plan
 from stackmeter.report.doubts import Doubt, doubts
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.layout import verdict_badge
 from stackmeter.report.sections.plan import plan_anchor
 from stackmeter.report.sections.throughput import ratio_caption
@@ -61,14 +61,14 @@ def overview_panels(plans: list[PlanView], palette: Palette, margin: float | Non
     rated = [each for plan in plans for each in plan.overall if each.ratio.value]
     if len({each.plan for each in rated}) < 2:
         return []
-    title = f"Throughput as a ratio to {rated[0].baseline}"
+    title = f"Throughput as a ratio to {baseline_name(rated)}"
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
     table = Table(["Plan", "Target", "Ratio"], list(map(_overview_row, rated)), text_columns=2)
     return [Panel(title, ratio_caption(margin), chart, table, wide=True)]
 
 
 def _is_shared(warning: RunWarning, results: Results) -> bool:
-    return len(results.run.plans) > 1 and len(warning.plans) != 1
+    return not results.totals or (len(results.run.plans) > 1 and len(warning.plans) != 1)
 
 
 def _overview_row(comparison: Comparison) -> list[Entry]:

@@ -7,7 +7,7 @@ from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.ratios import ratio_by_level, ratio_by_plan
 from stackmeter.report.charts.readings import Reading, readings_spec
 from stackmeter.report.charts.scales import from_zero
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.layout import cell_table, plan_panel, readings, verdict_badge
 from stackmeter.report.units import Unit
 
@@ -50,7 +50,7 @@ def ratio_panels(plan: PlanView, margin: float | None) -> list[Panel]:
     else:
         spec = ratio_by_plan(rated, Palette(plan.targets), margin)
     table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in plan.overall])
-    title = f"Ratio to {rated[0].baseline}"
+    title = f"Ratio to {baseline_name(rated)}"
     return [plan_panel(plan, "ratio", title, ratio_caption(margin), spec, table)]
 
 

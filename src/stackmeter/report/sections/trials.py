@@ -15,7 +15,7 @@ _MOST_ROWS = 2000
 
 
 def trial_sections(results: Results, palette: Palette) -> list[Section]:
-    if not results.trials:
+    if not results.trials or results.two_runs:  # two runs' trials have no order in common
         return []
     panels = []
     if departures := _departures(results.trials):

@@ -1,0 +1,54 @@
+"""Reports that several tests read, and the browser that opens them."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from stackmeter.report.build import build_report
+from tests.support.reports import default_sized_run, hostile_run
+
+
+@pytest.fixture(scope="package")
+def default_report(tmp_path_factory) -> Path:
+    folder = default_sized_run().write(tmp_path_factory.mktemp("default"))
+    build_report(folder)
+    return folder.path
+
+
+@pytest.fixture(scope="package")
+def hostile_report(tmp_path_factory) -> Path:
+    folder = hostile_run().write(tmp_path_factory.mktemp("hostile") / "run")
+    build_report(folder)
+    return folder.path
+
+
+@pytest.fixture(scope="package")
+def browser() -> Iterator[Browser]:
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "These tests need Chromium: sudo apt-get install chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def open_report(browser) -> Iterator[Callable[..., Page]]:
+    """Opens a report offline. The test fails if the page logs anything or asks for anything."""
+    contexts, complaints = [], []
+
+    def open_(folder: Path, width: int = 1200, **options) -> Page:
+        viewport = {"width": width, "height": 900}
+        contexts.append(browser.new_context(offline=True, viewport=viewport, **options))
+        page, address = contexts[-1].new_page(), (folder / "index.html").as_uri()
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        page.on("request", lambda request: request.url == address or complaints.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert complaints == []
