@@ -15,7 +15,7 @@ from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
 from stackmeter.samples.run import read_trial_samples
 from stackmeter.samples.tally import tally
 from stackmeter.servers.server import Server
-from stackmeter.servers.usage import Meter
+from stackmeter.servers.usage import Meter, child_processes
 from stackmeter.store.records import Trial, TrialKind, Usage
 
 
@@ -72,13 +72,15 @@ class Bench:
         entrant.server.reset()
         order = Order(level, entrant.properties, keep_answers=kind == "verify")
         self.generator.gather(order)
-        meters = self._meters(entrant) if kind == "measured" else {}
+        meters = self.meters(entrant) if kind == "measured" else {}
+        children = child_processes() if meters else None
         for meter in meters.values():
-            meter.begin()
+            meter.begin(children)
         began, opened = time.time(), time.perf_counter()
         outcome = self.generator.run()
+        children = child_processes() if meters else None
         window = time.perf_counter() - opened
-        readings = {side: meter.end() for side, meter in meters.items()}
+        readings = {side: meter.end(children) for side, meter in reversed(meters.items())}
 
         table = read_trial_samples(outcome.samples)
         counts = tally(table)
@@ -103,7 +105,7 @@ class Bench:
         }
         return Result(trial.model_copy(update=usage), outcome, table)
 
-    def _meters(self, entrant: Entrant) -> dict[str, Meter]:
+    def meters(self, entrant: Entrant) -> dict[str, Meter]:
         sides = {
             "database_usage": [service.pid for service in entrant.services],
             "target_usage": [entrant.server.pid],

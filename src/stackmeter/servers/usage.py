@@ -15,6 +15,8 @@ import psutil
 
 _LINUX = sys.platform == "linux"
 
+Children = dict[int, list[int]]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -32,13 +34,14 @@ class Meter:
         self._cpu_before: float | None = None
         self._peaks_are_fresh = False
 
-    def begin(self) -> None:
-        tree = _tree(self._roots)
+    def begin(self, children: Children | None = None) -> None:
+        """Several meters can share one `child_processes()`, and so be read closer together."""
+        tree = _tree(self._roots, children)
         self._peaks_are_fresh = _LINUX and all(map(_forget_peak, tree))
         self._cpu_before = self._cpu_seconds(tree)
 
-    def end(self) -> Reading:
-        tree = _tree(self._roots)
+    def end(self, children: Children | None = None) -> Reading:
+        tree = _tree(self._roots, children)
         before, after = self._cpu_before, self._cpu_seconds(tree)
         if before is None or after is None:
             return Reading(None, None)
@@ -54,17 +57,20 @@ class Meter:
         return sum(seconds.values()) if all_roots_read else None
 
 
-def _tree(roots: list[int]) -> list[int]:
+def child_processes() -> Children:
     """One pass over the process table, whose cost does not depend on the number of threads."""
-    if not roots:
-        return []
     children = defaultdict(list)
     for pid in psutil.pids():
         with contextlib.suppress(psutil.Error):
             children[psutil.Process(pid).ppid()].append(pid)
+    return children
+
+
+def _tree(roots: list[int], children: Children | None) -> list[int]:
+    unvisited = dict(children or child_processes())
     tree = list(roots)
     for pid in tree:
-        tree.extend(children.pop(pid, []))
+        tree.extend(unvisited.pop(pid, []))
     return list(dict.fromkeys(tree))
 
 

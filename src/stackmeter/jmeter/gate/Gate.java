@@ -75,7 +75,9 @@ public final class Gate extends AbstractTestElement
     trial.awaitStart();
   }
 
-  /** JMeter works out User Defined Variables once, but those that name the target must follow it. */
+  /**
+   * JMeter works out User Defined Variables once, but those that name the target must follow it.
+   */
   private void refreshVariables() {
     JMeterVariables variables = getThreadContext().getVariables();
     for (JMeterProperty variable : (CollectionProperty) getProperty("variables")) {

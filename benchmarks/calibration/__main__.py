@@ -1,0 +1,53 @@
+"""Check stackmeter's claims on this machine. Run it while nothing else does.
+
+python -m benchmarks.calibration EXPERIMENT
+"""
+
+from pathlib import Path
+
+import typer
+
+from benchmarks.calibration import ceiling, identical, readings, simulated, slowed
+
+# Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
+FOLDER = Path("reports/calibration").absolute()
+
+app = typer.Typer(no_args_is_help=True, help=__doc__, add_completion=False)
+
+
+@app.command("simulated", help=simulated.__doc__)
+def _simulated(runs: int = 400) -> None:
+    print(simulated.markdown(simulated.calibrate(runs)))
+
+
+@app.command("identical", help=identical.__doc__)
+def _identical(runs: int = 20) -> None:
+    print(identical.identical(FOLDER / "identical", runs))
+
+
+@app.command("spread", help="How much two starts of one program differ, for each stack.")
+def _spread(stacks: str = "express,aspnet,slim,jersey", starts: int = 6) -> None:
+    print(identical.spread(FOLDER / "spread", starts, stacks.split(",")))
+
+
+@app.command("slowed", help=slowed.__doc__)
+def _slowed(runs: int = 10) -> None:
+    print(slowed.slowed(FOLDER / "slowed", runs))
+
+
+@app.command("wrk", help="Our reading beside wrk's, on one server, in turns.")
+def _wrk(turns: int = 4) -> None:
+    print(readings.against_wrk(FOLDER / "wrk", turns))
+
+
+@app.command("counters", help="Whether reading CPU time and memory moves the result.")
+def _counters(trials: int = 160) -> None:
+    print(readings.counters(FOLDER / "counters", trials))
+
+
+@app.command("ceiling", help=ceiling.__doc__)
+def _ceiling(requests: int = 120_000) -> None:
+    print(ceiling.ceiling(FOLDER / "ceiling", requests))
+
+
+app()

@@ -1,0 +1,103 @@
+"""What the experiments share: real runs kept in a folder, servers, and wrk."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from stackmeter.analysis.results import Comparison, Results
+from stackmeter.bundled import bundled
+from stackmeter.conduct.cores import choose_cores, pinned_to, usable_cores
+from stackmeter.config.target import resolve_targets
+from stackmeter.errors import StackmeterError
+from stackmeter.servers.address import Address
+from stackmeter.servers.fleet import Fleet
+from stackmeter.store.records import Trial
+from stackmeter.store.run_folder import RunFolder
+
+CORES = choose_cores("split", usable_cores())
+PATHS = {"page": "/page", "fibonacci": "/fibonacci/25"}
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A finished `bzt` command. An experiment that is started again goes on after these."""
+
+    folder: Path
+    status: int
+    seconds: float
+
+    @cached_property
+    def results(self) -> Results:
+        return Results.model_validate_json((self.folder / "run" / "results.json").read_bytes())
+
+    @cached_property
+    def measured(self) -> list[Trial]:
+        trials = RunFolder(self.folder / "run").read_trials()
+        return [trial for trial in trials if trial.kind == "measured"]
+
+    @property
+    def overall(self) -> Comparison:
+        return next(each for each in self.results.comparisons if each.level is None)
+
+
+def kept(folder: Path) -> Kept | None:
+    done = folder / "done.json"
+    return Kept(folder, **json.loads(done.read_bytes())) if done.exists() else None
+
+
+def bzt(folder: Path, config: dict[str, Any]) -> Kept:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    settings = {"check-updates": False, "artifacts-dir": str(folder / "taurus")}
+    (folder / "taurus.json").write_text(json.dumps(config | {"settings": settings}))
+    began = time.monotonic()
+    with (folder / "output.txt").open("w") as output:
+        command = [str(Path(sys.executable).with_name("bzt")), str(folder / "taurus.json")]
+        status = subprocess.call(command, stdout=output, stderr=output)
+    if status not in (0, 3):
+        raise StackmeterError(f"A run failed. {folder / 'output.txt'} says why.")
+    seconds = time.monotonic() - began
+    (folder / "done.json").write_text(json.dumps({"status": status, "seconds": seconds}))
+    return Kept(folder, status, seconds)
+
+
+def comparison_config(folder: Path, plans: Sequence[str], **comparison: Any) -> dict[str, Any]:
+    return {
+        "comparison": comparison | {"report": str(folder / "run")},
+        "execution": [{"scenario": {"script": f"plans/{plan}.jmx"}} for plan in plans],
+    }
+
+
+def compare(folder: Path, plans: Sequence[str], **comparison: Any) -> Kept:
+    return kept(folder) or bzt(folder, comparison_config(folder, plans, **comparison))
+
+
+def twins(stack: str) -> list[object]:
+    return [stack, {"name": "twin", "use": stack}]
+
+
+@contextmanager
+def serving(entries: Sequence[object], *, pinned: bool = True) -> Iterator[list[Address]]:
+    targets = resolve_targets(entries, bundled())
+    with Fleet(targets, None, CORES.targets if pinned else None) as fleet:
+        fleet.prepare()
+        yield [fleet.start(target).address for target in targets]
+
+
+def wrk(address: Address, plan: str, connections: int, seconds: int) -> float:
+    """Requests a second, from the cores that JMeter gets."""
+    if not shutil.which("wrk"):
+        raise StackmeterError("This experiment needs wrk: `sudo apt-get install wrk`.")
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", address.url + PATHS[plan]]
+    with pinned_to(CORES.generator):
+        output = subprocess.check_output(command, text=True)
+    return float(re.findall(r"Requests/sec:\s*([\d.]+)", output)[0])

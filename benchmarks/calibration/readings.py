@@ -1,0 +1,55 @@
+"""Are the figures right? Beside wrk's, and with the counters read or left unread."""
+
+import random
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+from benchmarks.calibration.lab import PATHS, bzt, comparison_config, serving, wrk
+from stackmeter.analysis.statistics import unpaired_ratio
+from stackmeter.conduct.bench import Bench
+from stackmeter.store.run_folder import RunFolder
+from stackmeter.taurus.embedded import run_taurus
+
+USERS = 10
+
+
+def against_wrk(folder: Path, turns: int) -> str:
+    theirs, ours = defaultdict(list), defaultdict(list)
+    with serving(["express"]) as (address,):
+        for plan in PATHS:
+            wrk(address, plan, USERS, seconds=3)  # warms the server
+        for turn in range(1, turns + 1):
+            for plan in PATHS:
+                theirs[plan].append(wrk(address, plan, USERS, seconds=3))
+                place = folder / f"{plan}-{turn}"
+                config = comparison_config(place, [plan], targets=[address.url], users=USERS)
+                ours[plan].append(bzt(place, config).results.totals[0].throughput.value or 0)
+    return "\n".join(
+        f"{plan}: {fmean(ours[plan]):.0f} a second against wrk's {fmean(theirs[plan]):.0f}, "
+        f"or {fmean(ours[plan]) / fmean(theirs[plan]):.0%}; by turn "
+        + ", ".join(f"{a / b:.0%}" for a, b in zip(ours[plan], theirs[plan], strict=True))
+        for plan in PATHS
+    )
+
+
+def counters(folder: Path, trials: int) -> str:
+    """One start of one server, where a coin decides whether each trial's counters are read."""
+    shutil.rmtree(folder, ignore_errors=True)
+    coin, meters = random.Random(1), Bench.meters
+    settings = {"targets": ["express"], "users": USERS, "starts": 1, "rounds": trials}
+    with patch.object(
+        Bench, "meters", lambda *given: meters(*given) if coin.random() < 0.5 else {}
+    ):
+        run_taurus(comparison_config(folder, ["page"], **settings))
+    measured = [t for t in RunFolder(folder / "run").read_trials() if t.kind == "measured"]
+    read, unread = ([t.rate for t in measured if bool(t.target_usage) is s] for s in (True, False))
+    ratio = unpaired_ratio(unread, read)
+    assert ratio
+    estimate = ratio.estimate()
+    return (
+        f"{len(read)} trials with the counters read had {estimate.value:.3f} times the rate of "
+        f"{len(unread)} without ({estimate.low:.3f} to {estimate.high:.3f})."
+    )

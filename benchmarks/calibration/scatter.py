@@ -1,0 +1,37 @@
+"""Split the noise of twin targets into what changes from trial to trial, and with each start."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import fmean, variance
+
+from benchmarks.calibration.lab import Kept
+
+
+def _log_ratios(run: Kept) -> dict[int, list[list[float]]]:
+    """For each start and level, the log ratio of the two targets in each round."""
+    baseline, other = (target.name for target in run.results.run.targets)
+    rates = {(t.start, t.level, t.round, t.target): t.rate for t in run.measured}
+    ratios: dict[int, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for (start, level, round_, target), rate in rates.items():
+        if target == other:
+            ratios[start][level].append(math.log(rate / rates[start, level, round_, baseline]))
+    return {start: list(levels.values()) for start, levels in ratios.items()}
+
+
+def trial_scatter(runs: Iterable[Kept]) -> float:
+    """The standard deviation of one trial's log rate, within a start and level."""
+    cells = [cell for run in runs for start in _log_ratios(run).values() for cell in start]
+    return math.sqrt(fmean(map(variance, cells)) / 2)
+
+
+def start_spread(runs: list[Kept]) -> float:
+    """The standard deviation between starts. Twins' true log ratio is 0, so none is estimated."""
+    starts = [
+        [ratio for cell in start for ratio in cell]
+        for run in runs
+        for start in _log_ratios(run).values()
+    ]
+    from_trials = 2 * trial_scatter(runs) ** 2
+    excess = fmean(fmean(ratios) ** 2 - from_trials / len(ratios) for ratios in starts)
+    return math.sqrt(max(excess, 0) / 2)

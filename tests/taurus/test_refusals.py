@@ -1,0 +1,134 @@
+"""Taurus reads these files for real, and stackmeter checks them before it fetches anything."""
+
+import json
+import logging
+
+import pytest
+from bzt import TaurusConfigError
+from bzt.engine import Engine
+
+from stackmeter.bundled import bundled
+from stackmeter.errors import StackmeterError
+from stackmeter.taurus.request import read_request
+from tests.support import plans
+
+PAGE = {"scenario": {"script": "plans/page.jmx"}}
+FIXED = {"domain": "localhost", "port": "8080"}
+
+
+@pytest.fixture
+def engine_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("STACKMETER_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+
+    def configure(*executions, **comparison):
+        config = {
+            "comparison": {"targets": ["express", "aspnet"], **comparison},
+            "execution": list(executions or [PAGE]),
+            "scenarios": {"page": PAGE["scenario"]},
+            "provisioning": "stackmeter",
+            "settings": {"check-updates": False, "artifacts-dir": str(tmp_path / "bzt")},
+        }
+        (tmp_path / "taurus.json").write_text(json.dumps(config))
+        engine = Engine(logging.getLogger("bzt"))
+        engine.configure([str(tmp_path / "taurus.json")])
+        engine.create_artifacts_dir()
+        engine.unify_config()
+        engine.aggregator = engine.instantiate_module("consolidator")
+        return engine
+
+    yield configure
+    assert not (tmp_path / "cache").exists()
+
+
+def refusal(engine):
+    with pytest.raises(StackmeterError) as refused:
+        read_request(engine)
+    return str(refused.value)
+
+
+def levels(engine):
+    (plan,) = read_request(engine)[0].plans
+    return [(level.users, level.requests) for level in plan.levels]
+
+
+@pytest.mark.parametrize(
+    ("execution", "words"),
+    [
+        (PAGE | {"concurrency": 10}, "comparison.users"),
+        (PAGE | {"hold-for": "1m"}, "comparison.requests"),
+        (PAGE | {"users": 10}, "belongs under that entry's `comparison:`"),
+        (PAGE | {"comparision": {}}, "Did you mean comparison?"),
+        (PAGE | {"comparison": {"round": 3}}, "Did you mean rounds?"),
+        (PAGE | {"executor": "locust"}, "JMeter plans"),
+        ({"scenario": "pgae"}, "Did you mean page?"),
+        ({"scenario": {"script": "gone.jmx"}}, "gone.jmx was not found"),
+        ({"scenario": {"script": "taurus.json"}}, "is not a JMeter plan"),
+        ({"scenario": {"headers": {}}}, "needs a `script`"),
+        ({"scenario": {"requests": ["http://localhost:1/"]}}, "ignores the port"),
+    ],
+)
+def test_a_wrong_execution_is_refused_with_the_remedy(engine_for, execution, words):
+    assert words in refusal(engine_for(execution))
+
+
+@pytest.mark.parametrize(
+    ("comparison", "words"),
+    [
+        ({"targets": ["exprss"]}, "Did you mean express?"),
+        ({"targets": ["express", "express"]}, "two targets are named express"),
+        ({"study": "iiss"}, "iis"),
+        ({"requests": 999}, "Raise comparison.requests to 1000"),
+    ],
+)
+def test_a_wrong_comparison_is_refused_with_the_remedy(engine_for, comparison, words):
+    assert words in refusal(engine_for(**comparison))
+
+
+def test_one_scenario_twice_is_refused(engine_for):
+    assert "twice" in refusal(engine_for({"scenario": "page"}, {"scenario": "page"}))
+
+
+def test_a_plan_with_a_fixed_address_is_refused(engine_for, tmp_path):
+    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/")), address=FIXED)
+    assert "Port Number to ${__P(port,8080)}" in refusal(engine_for({"scenario": script}))
+
+
+def test_a_request_that_overrides_the_defaults_address_is_refused(engine_for, tmp_path):
+    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/", **FIXED)))
+    assert "ignores the port" in refusal(engine_for({"scenario": script}))
+
+
+def test_a_plan_without_base_is_refused_for_urls_that_differ_in_their_paths(engine_for, tmp_path):
+    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/")))
+    urls = ["http://localhost:1/old", "http://localhost:1/new"]
+    assert "ignores the base" in refusal(engine_for({"scenario": script}, targets=urls))
+
+
+def test_the_levels_are_the_plans_own_unless_given(engine_for):
+    assert levels(engine_for()) == [(users, 1000) for users in (10, 100, 200, 500, 1000)]
+
+
+def test_groups_disabled_in_the_gui_or_changed_by_properties_change_the_levels(
+    engine_for, tmp_path
+):
+    text = bundled("plans", "page.jmx").read_text(encoding="utf-8")
+    name = 'testname="Level 1 (10 users by default)"'
+    (tmp_path / "copy.jmx").write_text(text.replace(name, f'{name} enabled="false"'))
+    scenario = {"script": "copy.jmx", "properties": {"users2": 7, "users5": 0, "requests": 600}}
+    assert levels(engine_for({"scenario": scenario})) == [(7, 600), (200, 600), (500, 600)]
+
+
+def test_an_element_added_to_one_level_alone_is_refused_not_dropped(engine_for, tmp_path):
+    text = bundled("plans", "page.jmx").read_text(encoding="utf-8")
+    added = text.replace("<ModuleController", plans.request("/extra") + "<ModuleController", 1)
+    (tmp_path / "copy.jmx").write_text(added)
+    assert "Move it into the Workload" in refusal(engine_for({"scenario": "copy.jmx"}))
+
+
+def test_a_taurus_without_the_plug_in_fails_before_any_load(engine_for):
+    engine = engine_for()
+    del engine.config["modules"]["stackmeter"]
+    engine.config["services"].clear()
+    with pytest.raises(TaurusConfigError, match="'stackmeter' not found"):
+        engine.prepare()
