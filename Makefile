@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # uv installs in seconds what takes pip a minute. Like pip, it must trust the system's certificates.
 UV_VERSION := 0.13.15
 UV := .venv/bin/uv --quiet --system-certs
-INSTALL := $(UV) pip install --python .venv --constraint constraints.txt --editable
+INSTALL := $(UV) pip install --python .venv --compile-bytecode --constraint constraints.txt --editable
 
 .PHONY: run setup test lint chromium lock
 
@@ -25,7 +25,7 @@ lint: .venv/.tests
 
 chromium:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
-	  || command -v google-chrome >/dev/null || { \
+	  || { \
 	  echo "The report's tests need Chromium, the one thing that make cannot fetch without root."; \
 	  echo "Install it, as with: sudo apt-get install chromium"; exit 1; } >&2
 
