@@ -102,7 +102,7 @@ def test_compare_writes_a_report_with_what_differs():
 
     verdicts = {each["target"]: each["verdict"] for each in results["comparisons"]}
     assert verdicts == {"a (new)": "slower", "b (new)": "faster"}
-    text = " ".join(html.parse("out/index.html").getroot().text_content().split())
+    text = " ".join(" ".join(html.parse("out/index.html").getroot().itertext()).split())
     assert "Against the old run" in text
     assert "settings: timeout 30 5" in text
     assert "weaker evidence" in text

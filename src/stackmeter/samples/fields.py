@@ -34,10 +34,14 @@ def to_table(fields: pl.DataFrame) -> pl.DataFrame:
     """`fields` has every one of FIELDS, spelt as JMeter does, with start times in milliseconds."""
     success = fields["success"] == "true"
     failed = (~success).arg_true()
-    cause = pl.repeat(None, fields.height, dtype=pl.String, eager=True)
-    if len(failed):
-        reasons = pl.col("responseCode"), pl.col("responseMessage"), pl.col("failureMessage")
-        cause = cause.scatter(failed, fields[failed].select(failure_cause(*reasons)).to_series())
+    cause = pl.Series(dtype=SCHEMA["cause"]).clear(fields.height)
+    if len(failed):  # explaining is slow, so it is spared the successes
+        reasons = fields.select("responseCode", "responseMessage", "failureMessage")[failed]
+        causes = reasons.select(failure_cause(*map(pl.col, reasons.columns))).to_series()
+        place = (
+            pl.Series(dtype=failed.dtype).clear(fields.height).scatter(failed, failed.arg_sort())
+        )
+        cause = causes.cast(cause.dtype).gather(place)
     return fields.select(
         trial="trial",
         start="timeStamp",

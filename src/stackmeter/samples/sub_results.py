@@ -10,7 +10,7 @@ def is_sub_result(table: pl.DataFrame, threads: pl.Series) -> pl.Series:
 
     What follows a transaction in that way is a request of its own.
     """
-    labels = table.filter(~pl.col("transaction"))["label"].unique().cast(pl.String)
+    labels = table["label"].filter(~table["transaction"]).unique().cast(pl.String)
     numbered = labels.filter(labels.str.contains(_SUFFIX))
     suspects = numbered.filter(numbered.str.replace(_SUFFIX, "").is_in(labels.implode()))
     if suspects.is_empty():

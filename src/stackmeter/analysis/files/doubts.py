@@ -25,7 +25,7 @@ def file_warnings(file: Imported, total: Cell) -> Iterator[RunWarning]:
     if total.failed:
         yield about(
             "failures",
-            f"{file.file} has {total.failed:,} failed requests of {total.requests:,}, most often: "
+            f"{file.file} failed {total.failed:,} of {total.requests:,} requests, most often with: "
             f"{total.failures[0].cause.rstrip('.')}.",
             "Failed requests add nothing to throughput, though they count in latency.",
             "Read the server's log, and check the plan's assertions.",

@@ -5,8 +5,8 @@ import polars as pl
 from stackmeter.analysis.files.imported import Imported
 from stackmeter.analysis.results import Moment
 
-_LEAST_REQUESTS = 20  # in a step on average, below which its figures are mostly chance
-_LEAST_STEPS = 12
+_LEAST_REQUESTS = 100  # in a step on average, below which its figures are mostly chance
+_LEAST_STEPS, _MOST_STEPS = 12, 60
 
 
 def timeline(file: Imported) -> list[Moment]:
@@ -16,7 +16,7 @@ def timeline(file: Imported) -> list[Moment]:
     digest, (began, ended) = file.digest, file.span
     counts = file.requests(digest.steps).drop_nulls("step")
     first, last = ((moment - digest.origin) // digest.step_ms for moment in file.span)
-    wanted = max(_LEAST_STEPS, int(counts["count"].sum()) // _LEAST_REQUESTS)
+    wanted = min(max(_LEAST_STEPS, int(counts["count"].sum()) // _LEAST_REQUESTS), _MOST_STEPS)
     merged = max(1, (last - first) // wanted)
     steps = max(1, (last - first) // merged)
     slot = ((pl.col("step") - first) // merged).clip(0, steps - 1).alias("slot")

@@ -27,7 +27,7 @@ from stackmeter.analysis.unpaired import unpaired_comparison
 from stackmeter.analysis.verdicts import judge
 from stackmeter.errors import StackmeterError
 
-_TO_DECIDE = "To decide, measure both versions in one run, where they are interleaved."
+_TO_DECIDE = "One run of both versions, in which they are interleaved, is likelier to decide."
 
 
 @dataclass(frozen=True)

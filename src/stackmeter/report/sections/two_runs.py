@@ -10,15 +10,10 @@ def two_runs_section(runs: TwoRuns) -> Section:
     rows: list[list[Entry]] = [
         ["Folder", old.path, new.path],
         ["Began", *(f"{run.began:%Y-%m-%d %H:%M %Z}" for run in (old, new))],
-        *(
-            [
-                f"{each.subject or each.kind}: {each.name}",
-                each.old or figures.UNKNOWN,
-                each.new or figures.UNKNOWN,
-            ]
-            for each in runs.differences
-        ),
     ]
+    for each in runs.differences:
+        values = (value or figures.UNKNOWN for value in (each.old, each.new))
+        rows.append([f"{each.subject or each.kind}: {each.name}", *values])
     caption = (
         "Any of these may account for a difference in the figures."
         if runs.differences

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from io import BufferedReader
 
 import polars as pl
 
@@ -20,15 +20,15 @@ _STRAY_QUOTE = (
 )
 
 
-def csv_blocks(file: BinaryIO, source: Source) -> Iterator[pl.DataFrame]:
+def csv_blocks(file: BufferedReader, source: Source) -> Iterator[pl.DataFrame]:
     """JMeter's fields as text, with each `row` numbered as a spreadsheet would."""
     layout = _skip_header(file, source)
     row = layout.lines_above + 1
     pending = b""
-    while more := file.read(BLOCK_BYTES):
+    while more := _read_lines(file):
         pending += more
-        # The last row is held back, since only the end of the file shows whether it is whole.
-        whole = end_of_whole_rows(pending, before=_end_of_text(pending, layout))
+        # The file's last row is held back, since it may not be whole.
+        whole = end_of_whole_rows(pending, None if file.peek(1) else _end_of_text(pending, layout))
         if whole:
             fields = _split(pending[:whole], row, layout, source)
             yield fields
@@ -41,13 +41,22 @@ def csv_blocks(file: BinaryIO, source: Source) -> Iterator[pl.DataFrame]:
     last = pending.decode(errors="replace")
     if layout.is_whole(last):
         yield _split(pending, row, layout, source)
-    elif re.search(rf"(?i)\n.*[{layout.separator}](true|false)[{layout.separator}]", last):
+    elif len(re.findall(rf"(?i)[{layout.separator}](true|false)[{layout.separator}]", last)) > 1:
         raise source.refusal(_STRAY_QUOTE.format(row))  # it has swallowed the rows below it
     else:
         source.note_cut_short()
 
 
-def _skip_header(file: BinaryIO, source: Source) -> Layout:
+def _read_lines(file: BufferedReader) -> bytes:
+    """A block that ends with a line, so that it seldom has to be cut, which copies it."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    length = BLOCK_BYTES + len(file.readline(_LONGEST_ROW))
+    file.seek(start)
+    return file.read(length)
+
+
+def _skip_header(file: BufferedReader, source: Source) -> Layout:
     head = codecs.getincrementaldecoder("utf-8-sig")().decode(file.read(_HEAD_BYTES))
     if "\r" in head.strip() and "\n" not in head:
         raise source.refusal(

@@ -2,8 +2,8 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
-from itertools import islice
 
 from stackmeter.samples.fields import FIELDS
 from stackmeter.samples.files.source import Source
@@ -42,9 +42,8 @@ class Layout:
         if row.count('"') % 2:
             return False
         values = _first_row(row, self.separator)
-        if not row.endswith("\n") and len(values) < len(self.columns):
-            return False
-        return _has_outcome(values, self.columns)
+        complete = len(values) >= len(self.columns), _has_outcome(values, self.columns)
+        return any(complete) if row.endswith("\n") else all(complete)
 
 
 def find_layout(head: str, source: Source) -> Layout:
@@ -53,7 +52,7 @@ def find_layout(head: str, source: Source) -> Layout:
         text = "\n".join(lines[above:])
         for separator in _SEPARATORS:
             values = _first_row(text, separator)
-            names = [_SPELLING.get(value.strip().lower(), value) for value in values]
+            names = [_SPELLING.get(re.sub(r"[\s_-]", "", value.lower()), value) for value in values]
             if "success" in names:
                 return Layout(separator, _without_repeats(names, source), above + 1)
             if {"timeStamp", "elapsed"} <= set(names):
@@ -73,7 +72,7 @@ def find_layout(head: str, source: Source) -> Layout:
 def _first_row(text: str, separator: str) -> list[str]:
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
     try:
-        return next(islice(rows, 1), [])
+        return next(rows, [])
     except csv.Error:  # a quote that never closes
         return []
 

@@ -4,6 +4,7 @@ Times are whole milliseconds, so counting how often each occurs loses nothing, a
 two blocks add up to those of both.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import polars as pl
@@ -14,7 +15,8 @@ from stackmeter.samples.files.source import Source
 MOST_LABELS = 500
 OTHER_LABELS = "(other labels)"
 _MOST_CAUSES = 200
-_MOST_STEPS = 200
+_MOST_STEPS = 300
+_MOST_UNMERGED = 8
 # Each divides the next, so steps can be merged when the file turns out to be longer.
 _STEPS_MS = (10, 50, 100, 500, 1000, 5000, 10_000, 30_000, *(60_000 * 2**n for n in range(24)))
 
@@ -28,13 +30,21 @@ class _Counts:
     def __init__(self, keys: list[str], *aggregates: pl.Expr) -> None:
         self._keys = keys
         self._aggregates = aggregates
-        self.table = pl.DataFrame()
+        self._tables: list[pl.DataFrame] = []
 
     def group(self, rows: pl.LazyFrame) -> pl.LazyFrame:
         return rows.group_by(self._keys).agg(self._aggregates)
 
     def add(self, groups: pl.DataFrame) -> None:
-        self.table = self.group(pl.concat([self.table, groups], how="diagonal").lazy()).collect()
+        self._tables.append(groups)
+        if len(self._tables) > _MOST_UNMERGED:
+            self._tables = [self.total()]
+
+    def change(self, key: pl.Expr) -> None:
+        self._tables = [table.with_columns(key) for table in self._tables]
+
+    def total(self) -> pl.DataFrame:
+        return self.group(pl.concat(self._tables).lazy()).collect()
 
 
 @dataclass(frozen=True)
@@ -53,8 +63,13 @@ class Digest:
 
 def digest(source: Source) -> Digest:
     digester = _Digester(source)
-    for table in read_tables(source):
-        digester.add(table)
+    tables = read_tables(source)
+    # The next block is read while this one is counted, which keeps a second core busy.
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, tables, None)
+        while (table := coming.result()) is not None:
+            coming = reader.submit(next, tables, None)
+            digester.add(table)
     return digester.finish()
 
 
@@ -94,11 +109,11 @@ class _Digester:
             part.add(groups)
 
     def finish(self) -> Digest:
-        tables = {name: part.table for name, part in self._parts.items()}
-        if tables["labels"].is_empty():
+        if not self._known["label"]:
             raise self._source.refusal(
                 "it holds no whole sample. See in JMeter's log whether the test ran."
             )
+        tables = {name: part.total() for name, part in self._parts.items()}
         if self._source.has_rounded_stamps:
             tables["labels"] = tables["labels"].with_columns(start=None, end=None)
         if OTHER_LABELS in tables["labels"]["label"].cast(pl.String):
@@ -130,9 +145,9 @@ class _Digester:
         self._origin = self._origin or first
         self._reach = max(self._reach, last - self._origin, self._origin - first)
         wider = next(step for step in _STEPS_MS if self._reach <= step * _MOST_STEPS)
-        for part in self._parts["steps"], self._parts["threads"]:
-            if not part.table.is_empty():
-                part.table = part.table.with_columns(pl.col("step") // (wider // self._step_ms))
+        if wider > self._step_ms:
+            for part in self._parts["steps"], self._parts["threads"]:
+                part.change(pl.col("step") // (wider // self._step_ms))
         self._step_ms = wider
 
 

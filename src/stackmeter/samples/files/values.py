@@ -55,6 +55,8 @@ class Values:
 
     def _whole_numbers(self, fields: pl.DataFrame, name: str) -> pl.Series:
         text = fields[name]
+        if text.null_count() == len(text):
+            return pl.Series(name, dtype=pl.Int64).clear(len(text))
         numbers = text.cast(pl.Int64, strict=False)
         if numbers.null_count() > text.null_count():
             numbers = _as_typed(text)
@@ -83,14 +85,14 @@ class Values:
             "is not milliseconds since 1970. Give the file as JMeter wrote it, or say how its "
             "dates are written with --date-format.",
         )
-        stamps = stamps.replace(0, None)
+        stamps = stamps.set(stamps == 0, None)
         self._note_rounding(text, stamps.drop_nulls())
         return stamps
 
     def _note_rounding(self, text: pl.Series, stamps: pl.Series) -> None:
         # By chance one stamp in ten ends in 0, and every stamp of a test paced by the clock may.
         round_to = 10 if "E" in text[0].upper() and len(stamps) > 9 else 10**6
-        if len(stamps) and (stamps % round_to == 0).all():
+        if len(stamps) and (stamps.head(1000) % round_to == 0).all():
             self._source.note_rounded_stamps(text[0])
 
     def _dates(self, fields: pl.DataFrame) -> pl.Series:

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from io import BufferedReader
 from xml.parsers import expat
 
 import polars as pl
@@ -37,7 +37,7 @@ _KEPT_AS_TEXT = re.compile(
 _DECLARATION = re.compile(r"\ufeff?<\?xml .*?\?>")
 
 
-def xml_blocks(file: BinaryIO, source: Source) -> Iterator[pl.DataFrame]:
+def xml_blocks(file: BufferedReader, source: Source) -> Iterator[pl.DataFrame]:
     """JMeter's fields as text. `row` is the line on which the sample begins."""
     reader = _Reader()
     try:
@@ -53,7 +53,7 @@ def xml_blocks(file: BinaryIO, source: Source) -> Iterator[pl.DataFrame]:
         source.note_cut_short()
 
 
-def _text_from_root(file: BinaryIO, source: Source) -> Iterator[str]:
+def _text_from_root(file: BufferedReader, source: Source) -> Iterator[str]:
     """Pieces that end with a tag. The parser never sees a DOCTYPE, so it can expand nothing."""
     pieces = codecs.getincrementaldecoder("utf-8")()
     prolog, root, pending = pieces.decode(file.read(2**16)).partition("<testResults")
