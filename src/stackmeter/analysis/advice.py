@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from scipy import special
+import scipy  # loads `special` only when an interval needs it
 
 from stackmeter.analysis.ratios import Ratios
 from stackmeter.analysis.statistics import LogEstimate
@@ -69,8 +69,8 @@ class Adviser:
         distance, confidence = (
             (abs(ratio.mean), 1 - alpha) if gap > 0 else (-gap, EQUIVALENCE_CONFIDENCE)
         )
-        luck = float(special.ndtri(POWER))
-        errors = float(special.ndtri((1 + confidence) / 2)) + luck
+        luck = float(scipy.special.ndtri(POWER))
+        errors = float(scipy.special.ndtri((1 + confidence) / 2)) + luck
         # A winner must also stay beyond the margin when it is measured again.
         room = min(distance / errors, abs(gap) / luck) ** 2 - lasting
         if room <= 0 and lasting:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from scipy import special
+import scipy  # loads `special` only when an interval needs it
 
 from stackmeter.analysis.results import Estimate
 
@@ -37,7 +37,7 @@ class LogEstimate:
             return None
         if self.error == 0:
             return 0.0 if self.mean else 1.0
-        return 2 * float(special.stdtr(self.freedom, -abs(self.mean) / self.error))
+        return 2 * float(scipy.special.stdtr(self.freedom, -abs(self.mean) / self.error))
 
     def estimate(self) -> Estimate:
         return self.around(math.exp(self.mean))
@@ -114,4 +114,4 @@ def holm(p_values: Sequence[float | None], alpha: float = ALPHA) -> list[bool]:
 
 
 def _t_quantile(freedom: float, confidence: float) -> float:
-    return float(special.stdtrit(freedom, (1 + confidence) / 2))
+    return float(scipy.special.stdtrit(freedom, (1 + confidence) / 2))
