@@ -15,6 +15,7 @@ from stackmeter.conduct.run import Run
 from stackmeter.console import printable
 from stackmeter.errors import StackmeterError
 from stackmeter.report.build import build_report
+from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
 from stackmeter.taurus.feed import drop_base_modules, feed_taurus
 from stackmeter.taurus.request import read_request
@@ -59,9 +60,12 @@ class Session:
             if not self._run.verified:
                 self._run.discard()
                 return
-            results = build_report(self._run.journal.folder)
+            folder = self._run.journal.folder
+            if self._request.comparison.dashboards:
+                write_dashboards(folder)
+            results = build_report(folder)
             print_summary(results)
-            print(f"Report: {self._run.journal.folder.path / 'index.html'}")
+            print(f"Report: {folder.path / 'index.html'}")
         _exit_by(results)
 
 
