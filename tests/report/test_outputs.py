@@ -10,6 +10,7 @@ import pytest
 from lxml import etree, html
 from markdown_it import MarkdownIt
 
+from stackmeter.report.build import write_outputs
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.schema import results_schema
 from tests.support.reports import CLIMBER, ERROR, FORMULA, MARKUP
@@ -103,6 +104,16 @@ def test_no_name_escapes_the_charts_folder_or_adds_to_a_chart(hostile_report):
     for chart in charts:
         tags = {etree.QName(element).localname for element in etree.parse(chart).iter()}
         assert tags <= {"svg", "g", "path", "line", "rect", "text", "tspan", "title"}
+
+
+def test_names_that_mean_something_to_the_charting_library_are_drawn(tmp_path):
+    rates = {"if": 500, "constructor": 600, "__proto__": 700}
+    write_outputs(
+        SimulatedRun(rates=rates, users=[2], rounds=1, target_cores=0).analyse(), tmp_path
+    )
+
+    for chart in ("page_latency.svg", "page_percentiles.svg"):
+        assert set(rates) <= set(etree.parse(tmp_path / "charts" / chart).getroot().itertext())
 
 
 def test_junit_has_the_gates_checks(hostile_report):

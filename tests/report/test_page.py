@@ -127,14 +127,13 @@ def test_a_target_keeps_one_colour_and_chart_text_suits_the_scheme(
 ):
     page = open_report(default_report, color_scheme=scheme)
 
-    def fills(selector: str) -> set[str]:
-        script = "all => all.map(each => getComputedStyle(each).fill)"
-        return set(page.locator(selector).evaluate_all(script))
+    def fills(selector: str, named: str = "") -> set[str]:
+        script = """([selector, name]) => [...document.querySelectorAll(selector)]
+            .filter(each => (each.closest(".target") ?? each).textContent.includes(name))
+            .map(each => getComputedStyle(each).fill)"""
+        return set(page.evaluate(script, [selector, named]))
 
-    express, aspnet = (
-        fills(f'path:has(> title:has-text("{name}")), .target:has-text("{name}") path')
-        for name in ("express", "aspnet")
-    )
+    express, aspnet = fills("path", "express"), fills("path", "aspnet")
     assert len(express) == len(aspnet) == 1
     assert express != aspnet
     for fill in fills(".chart text"):
@@ -198,6 +197,14 @@ def test_a_run_cut_short_with_a_target_that_only_failed_says_so(tmp_path, open_r
     assert "new failed all" in answer
     assert "No trial of record was finished" in answer
     assert "500 Internal Server Error" in panel(page, "page", "Failures by cause").inner_text()
+
+
+def test_an_inconclusive_answer_gives_the_overrides_to_copy(tmp_path, open_report):
+    run = SimulatedRun(rates={"old": 1000, "new": 1150}, users=[4], scatter=0.15, target_cores=0)
+    write_outputs(run.analyse(), tmp_path)
+
+    overrides = open_report(tmp_path).locator(".finding code").inner_text()
+    assert re.fullmatch(r"-o comparison\.starts=\d+ -o comparison\.rounds=\d+", overrides)
 
 
 def test_a_run_with_no_trials_shows_why_with_nothing_to_open(tmp_path, open_report):

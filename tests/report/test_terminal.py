@@ -30,8 +30,11 @@ def test_the_table_has_intervals_ratios_and_verdicts_within_80_plain_columns():
         ({"rates": {"old": 1000, "new": 500}}, r"new served 0\.\d+ times as many page requests as"),
         ({"rates": {"old": 1000, "new": 1000}, "rounds": 12}, "new and old were equivalent"),
         ({"rates": {"old": 1000, "new": 1080}, "scatter": 0.2}, "cannot tell.* would probably"),
-        ({"rounds": 1}, "with no verdict"),
-        ({"rates": {"a": 500, "b": 900, "c": 200}}, r"Against a on page, b .* faster; c .* slower"),
+        ({"rounds": 1}, "with no verdict.* run more rounds"),
+        (
+            {"rates": {"a": 500, "b": 900, "c": 200}},
+            r"Against a on page, b was faster .* and c was slower",
+        ),
         (
             {"rates": {"a": 500, "b": 900, "c": 200, "d": 2000, "e": 100}},
             "2 were faster and 2 were slower. The highest, d,",

@@ -91,29 +91,35 @@ def _tail(ratio: figures.Rounded) -> str:
 def _field(plan: PlanView) -> str:
     """Several targets against one baseline: by name if they are few, and else counted."""
     ranked = sorted(plan.overall, key=lambda comparison: -(comparison.ratio.value or 0))
-    best, few = ranked[0], len(ranked) <= _MOST_NAMED
-    baseline = baseline_name(ranked)
-    clauses = []
-    for verdict, alike in grouped(ranked, lambda comparison: comparison.verdict).items():
-        who = listed(map(_with_ratio, alike)) if few else len(alike)
-        verb = "was" if len(alike) == 1 else "were"
-        clauses.append(f"{who} {verb} {verdict}" if verdict else f"{who} got no verdict")
-    if few:
-        return f"Against {baseline}{_on(plan.name)}, {'; '.join(clauses)}."
-    ratio = figures.ratio(best.ratio)
+    against = f"{baseline_name(ranked)}{_on(plan.name)}"
+    if len(ranked) <= _MOST_NAMED:
+        clauses = (f"{c.target} {_outcome(c.verdict, 1)}{_ratio_in_brackets(c)}" for c in ranked)
+        return f"Against {against}, {listed(clauses)}."
+    by_verdict = grouped(ranked, lambda comparison: comparison.verdict).items()
+    counts = listed(
+        f"{len(alike)} {_outcome(verdict, len(alike))}" for verdict, alike in by_verdict
+    )
+    best = figures.ratio(ranked[0].ratio)
     return (
-        f"Of {len(ranked)} targets set against {baseline}{_on(plan.name)}, {listed(clauses)}. "
-        f"The highest, {best.target}, served {ratio.value} times as many{_tail(ratio)}"
+        f"Of {len(ranked)} targets set against {against}, {counts}. "
+        f"The highest, {ranked[0].target}, served {best.value} times as many{_tail(best)}"
     )
 
 
-def _with_ratio(comparison: Comparison) -> str:
+def _outcome(verdict: str | None, targets: int) -> str:
+    return f"{'was' if targets == 1 else 'were'} {verdict}" if verdict else "got no verdict"
+
+
+def _ratio_in_brackets(comparison: Comparison) -> str:
     if not comparison.ratio.value:
-        return comparison.target
-    return f"{comparison.target} (ratio {figures.ratio(comparison.ratio).value})"
+        return ""
+    ratio = figures.ratio(comparison.ratio)
+    return f" (ratio {', '.join(filter(None, [ratio.value, ratio.interval]))})"
 
 
 def _advice(plan: PlanView) -> list[str]:
+    if plan.overall and not any(each.verdict or each.advice for each in plan.overall):
+        return ["One round cannot show how much trials vary. For a verdict, run more rounds."]
     advised = grouped((each for each in plan.overall if each.advice), lambda each: each.advice)
     return [
         f"For {listed(c.target for c in alike)}: {advice}" if len(plan.overall) > 1 else f"{advice}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
@@ -74,6 +75,12 @@ def _extra_sections(results: Results) -> list[Section]:
     return sections
 
 
+def _with_code(text: str) -> Markup:
+    """Commands in backticks, and Taurus's overrides, are set as code to be copied."""
+    typed = r"`([^`]+)`|(-o [\w.-]+=\w+(?: -o [\w.-]+=\w+)*)"
+    return Markup(re.sub(typed, r"<code>\1\2</code>", escape(printable(text))))
+
+
 def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("stackmeter.report"),
@@ -85,5 +92,6 @@ def _templates() -> Environment:
     )
     templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
+    templates.filters["with_code"] = _with_code
     templates.filters["kind"] = lambda entry: type(entry).__name__
     return templates

@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
@@ -71,7 +70,7 @@ def _gate(results: Results) -> Iterator[_Paragraph]:
 
 
 def _table(plans: list[PlanView]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=None, pad_edge=False)
     # Folded, never cut: a clipped name or figure would read as a different one.
     table.add_column("Plan, target", overflow="fold")
     for heading in ("Requests/s", "Failed", "Ratio"):

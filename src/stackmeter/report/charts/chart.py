@@ -36,6 +36,9 @@ def amount(field: str, **settings: Any) -> Spec:
 
 def slots(labels: Sequence[str | list[str]], title: str | None, *, down: bool = False) -> Spec:
     """An axis of evenly spaced, named places, numbered from 0 in each row's "slot"."""
+    # JSON keeps any label a string literal. Vega would still take "if" or "constructor" for a
+    # keyword, were it not for the space, which it trims when drawing.
+    literals = json.dumps([f" {each}" if isinstance(each, str) else each for each in labels])
     return amount(
         "slot",
         scale={"domain": [-0.5, len(labels) - 0.5], "nice": False, "zero": False, "reverse": down},
@@ -43,8 +46,7 @@ def slots(labels: Sequence[str | list[str]], title: str | None, *, down: bool = 
             "title": title,
             "values": list(range(len(labels))),
             "tickCount": len(labels) + 1,  # Vega thins out the values to the theme's count
-            # JSON keeps the labels as string literals, whatever is in them.
-            "labelExpr": f"{json.dumps(list(labels))}[datum.value]",
+            "labelExpr": f"{literals}[datum.value]",
             "grid": False,
             "labelOverlap": False if down else "greedy",
         },

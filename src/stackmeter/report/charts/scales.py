@@ -30,7 +30,8 @@ def wide_ranging(title: str, values: Iterable[float | None]) -> Spec:
 
 def around_one(title: str, ratios: Iterable[float | None], margin: float) -> Spec:
     """Logarithmic, so that half as fast is as far from 1 as twice as fast."""
-    known = [1 / (1 + 2 * margin), 1 + 2 * margin, *filter(None, ratios)]
+    reach = 1 + max(2 * margin, 0.06)
+    known = [1 / reach, reach, *filter(None, ratios)]
     slack = max((max(known) / min(known)) ** 0.08, 1.01)
     low, high = min(known) / slack, max(known) * slack
     ticks = next(

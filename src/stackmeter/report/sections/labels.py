@@ -38,7 +38,7 @@ def label_panels(plan: PlanView) -> list[Panel]:
     def at(level: Level | None) -> str:
         return f"By label, at {plan.level_name(level)}" if len(plan.levels) > 1 else "By label"
 
-    *lighter, heaviest = [*plan.levels] or [None]
+    lighter, heaviest = plan.levels[:-1], plan.levels[-1] if plan.levels else None
     caption = f"{_CANDLESTICK} The figures are also in candlestick.csv."
     if len(requests) > _MOST_IN_CHART:
         caption += f" The busiest of {len(requests):,} labels are shown; results.csv has them all."

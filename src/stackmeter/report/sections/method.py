@@ -8,7 +8,7 @@ from stackmeter.store.records import Environment, PlanRecord, Settings
 
 
 def method_section(results: Results) -> Section:
-    settings = results.run.settings
+    settings = None if results.two_runs else results.run.settings
     context: dict[str, object] = {
         "steps": _steps(results, settings) if settings else _steps_for_files(),
         "machine": _machine(results.environment),
@@ -34,7 +34,7 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         "A trial is one target answering a fixed number of requests from a number of users. "
         "Its throughput is its successful requests over the time from first to last.",
         f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
-        f"so that drift falls on all alike. Rounds were repeated at each level{spread}.",
+        f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
         warmup,
         "Intervals are 95%, and come from the scatter between trials and between starts. "
         "Figures are rounded to the digits that their intervals support.",
@@ -71,8 +71,8 @@ def _machine(environment: Environment) -> dict[str, str]:
         cores = f"{environment.cores}, shared by the generator and the targets"
         if environment.generator_cpus and environment.target_cpus:
             cores = (
-                f"{environment.cores}: {len(environment.generator_cpus)} for the generator, "
-                f"{len(environment.target_cpus)} for the targets"
+                f"{environment.cores}, with {len(environment.generator_cpus)} for the generator "
+                f"and {len(environment.target_cpus)} for the targets"
             )
     facts = {
         "Processor": environment.cpu,

@@ -55,7 +55,7 @@ def ratio_panels(plan: PlanView, margin: float | None) -> list[Panel]:
 
 
 def ratio_caption(margin: float | None) -> str:
-    caption = "Throughput over the baseline's, with 95% intervals; above 1 is faster."
+    caption = "Throughput over the baseline's; above 1 is faster. Whiskers are 95% intervals."
     if margin:
         caption += f" Shaded: within the {figures.percent(margin)} margin."
     return caption
