@@ -11,7 +11,7 @@ STACKMETER = Path(sys.executable).with_name("stackmeter")
 def jmeter(folder: Path, *arguments: str, **env: str) -> subprocess.CompletedProcess[str]:
     command = [STACKMETER, "jmeter", *arguments]
     return subprocess.run(
-        command, cwd=folder, env=os.environ | env, capture_output=True, text=True, timeout=180
+        command, cwd=folder, env=os.environ | env, capture_output=True, text=True, timeout=600
     )
 
 

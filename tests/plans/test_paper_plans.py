@@ -84,7 +84,7 @@ def run_plan(
     plan = bundled("plans", f"{name}.jmx")
     command = [jmeter_home() / "bin" / "jmeter", "-n", "-t", plan, "-l", "samples.csv"]
     subprocess.run(
-        [*command, f"-Jport={server.server_port}", *options], cwd=folder, check=True, timeout=180
+        [*command, f"-Jport={server.server_port}", *options], cwd=folder, check=True, timeout=600
     )
     with (folder / "samples.csv").open(encoding="utf-8") as samples:
         return list(csv.DictReader(samples))

@@ -39,6 +39,9 @@ def _assemble(home: Path, java: Path) -> None:
             _place(jar, home)
     with (home / "bin" / "jmeter.properties").open("ab") as properties:
         properties.write((JMETER_FILES / "jmeter.properties").read_bytes())
+    # At WARN, every start prints four lines about a setting of JMeter's own.
+    logging = home / "bin" / "log4j2.xml"
+    logging.write_bytes(logging.read_bytes().replace(b'status="WARN"', b'status="ERROR"'))
     for name in _LAUNCHERS:
         script = (JMETER_FILES / name).read_text(encoding="utf-8")
         launcher = home / "bin" / name
