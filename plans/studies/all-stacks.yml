@@ -1,9 +1,9 @@
 # Four stacks on the three plans of taurus.yml. Run it with: bzt plans/studies/all-stacks.yml
-# For all five of the paper's levels, add: -o 'comparison.users=[10,100,200,500,1000]'
+# For the paper's load, add: -o comparison.requests=1000 -o 'comparison.users=[10,100,200,500,1000]'
 comparison:
   targets: [express, aspnet, slim, jersey]
   users: [10, 100]
-  requests: 1000
+  requests: 500
   warmup: 10s
 
 execution:
