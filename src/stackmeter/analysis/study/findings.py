@@ -75,11 +75,15 @@ def _within(contrast: Contrast, low: float, high: float) -> Finding:
     estimate = contrast.estimate()
     if estimate.low is None or estimate.high is None:
         return _TOO_WIDE
-    claimed = f"{low:.2g} to {high:.3g}" if high < math.inf else f"{low:.2g} and above"
+    claimed = f"{low:.3g} to {high:.3g}" if high < math.inf else f"{low:.3g} and above"
     least = 0 if contrast.may_be_lower else estimate.low
     most = math.inf if contrast.may_be_higher else estimate.high
     if low <= least and most <= high:
         return Finding(outcome="reproduced", reason=f"The interval is within {claimed}.")
     if most < low or high < least:
         return Finding(outcome="contradicted", reason=f"The interval is outside {claimed}.")
-    return _GENERATOR_BOUND if contrast.may_be_higher or contrast.may_be_lower else _TOO_WIDE
+    if contrast.may_be_higher or contrast.may_be_lower:
+        return _GENERATOR_BOUND
+    return cannot_tell(
+        "interval-too-wide", f"The interval is only partly within {claimed}. Run more rounds."
+    )

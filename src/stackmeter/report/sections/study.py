@@ -31,13 +31,15 @@ def study_section(study: StudyResult) -> Section:
 
 
 def tally(study: StudyResult) -> str:
-    """Such as "Node.js against IIS. Of its 3 claims, by direction: 1 reproduced, ..."."""
-    counts = Counter(badge(claim.direction).text for claim in study.claims)
-    if not counts:
-        return f"{study.title}."
-    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
-    claims = figures.counted(len(study.claims), "claim")
-    return f"{study.title}. Of its {claims}, by direction: {outcomes}."
+    """The study's title, and how many of its claims had each outcome."""
+    sentences = [f"{study.title}."]
+    for name, findings in (
+        ("Directions", [claim.direction for claim in study.claims]),
+        ("Sizes", [claim.size for claim in study.claims if claim.size]),
+    ):
+        if counts := Counter(badge(finding).text for finding in findings).most_common():
+            sentences.append(f"{name} claimed: {', '.join(f'{n} {word}' for word, n in counts)}.")
+    return " ".join(sentences)
 
 
 def badge(finding: Finding) -> Badge:
