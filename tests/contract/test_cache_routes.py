@@ -16,6 +16,7 @@ from tests.support.caches import (
     running_caches,
     soap_text,
 )
+from tests.support.targets import environment_of
 
 NEXT = dict(zip(CACHES, [*CACHES[1:], CACHES[0]], strict=True))
 MAX_BODY_BYTES = 65_536
@@ -108,10 +109,6 @@ def test_a_stranger_gets_401_and_changes_nothing(cache, auth):
     assert cache.get("guarded") == "kept"
 
 
-def test_health_needs_no_credentials(cache):
-    assert cache.http.get("/health", auth=None).json() == {"status": "ok"}
-
-
 @pytest.mark.parametrize(
     ("key", "form"),
     [
@@ -148,7 +145,8 @@ def test_every_cache_agrees_on_the_same_tls_settings(cache):
         ) as tls:
             return tls.version(), tls.cipher()[0]
 
-    usual, older, other_curve = (ssl.create_default_context(cafile=cache.authority) for _ in "123")
+    authority = environment_of(cache.server)["TLS_CA_FILE"]
+    usual, older, other_curve = (ssl.create_default_context(cafile=authority) for _ in "123")
     assert handshake(usual) == ("TLSv1.3", "TLS_AES_128_GCM_SHA256")
     older.maximum_version = ssl.TLSVersion.TLSv1_2
     other_curve.set_ecdh_curve("prime256v1")

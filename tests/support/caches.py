@@ -1,19 +1,18 @@
 """Run the three caches, and speak to each in its own way."""
 
-import ssl
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import httpx
-import psutil
 from lxml import etree
 
 from stackmeter.config.target import resolve_targets
 from stackmeter.servers.address import Ports
 from stackmeter.servers.fleet import Fleet
 from stackmeter.servers.server import Server
+from tests.support.targets import client_of
 
 CACHES = ["cache-node", "cache-jersey", "cache-axis2"]
 SOAP_PATH = "/services/Cache"
@@ -36,14 +35,7 @@ def soap_text(answer: httpx.Response, tag: str) -> str | None:
 class RestCache:
     def __init__(self, server: Server) -> None:
         self.server = server
-        self.authority = psutil.Process(server.pid).environ()["TLS_CA_FILE"]
-        self.http = httpx.Client(
-            base_url=server.address.url,
-            auth=(server.properties["username"], server.properties["password"]),
-            verify=ssl.create_default_context(cafile=self.authority),
-            timeout=60,
-            trust_env=False,
-        )
+        self.http = client_of(server)
 
     def put(self, key: str, value: str) -> None:
         assert self.http.put(f"/key/{key}", data={"value": value}).status_code == 204
