@@ -200,7 +200,7 @@ def test_a_run_cut_short_with_a_target_that_only_failed_says_so(tmp_path, open_r
 
 
 def test_an_inconclusive_answer_gives_the_overrides_to_copy(tmp_path, open_report):
-    run = SimulatedRun(rates={"old": 1000, "new": 1150}, users=[4], scatter=0.15, target_cores=0)
+    run = SimulatedRun(rates={"old": 1000, "new": 1080}, scatter=0.2, target_cores=0)
     write_outputs(run.analyse(), tmp_path)
 
     overrides = open_report(tmp_path).locator(".finding code").inner_text()

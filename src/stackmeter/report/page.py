@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
 
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
@@ -75,10 +75,10 @@ def _extra_sections(results: Results) -> list[Section]:
     return sections
 
 
-def _with_code(text: str) -> Markup:
-    """Commands in backticks, and Taurus's overrides, are set as code to be copied."""
+def _with_code(text: str) -> str:
+    """`text` as HTML, with Taurus's overrides and commands in backticks set as code."""
     typed = r"`([^`]+)`|(-o [\w.-]+=\w+(?: -o [\w.-]+=\w+)*)"
-    return Markup(re.sub(typed, r"<code>\1\2</code>", escape(printable(text))))
+    return re.sub(typed, r"<code>\1\2</code>", escape(printable(text)))
 
 
 def _templates() -> Environment:
