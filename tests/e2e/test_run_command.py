@@ -35,7 +35,7 @@ def run(tmp_path_factory):
         flags = ["--name", "old", "--name", "<new>", "-H", "X-Key: hush-${k}", "--body", BODY]
         flags += ["--expect-text", "End of", "--expect-status", "200", "--fail-if-slower", "10%"]
         process = start(
-            [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--rounds", "6"], scratch
+            [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--max-time", "0"], scratch
         )
         wait_until(lambda: jmeter_commands(process.marker), "JMeter")
         commands = jmeter_commands(process.marker)
@@ -71,6 +71,10 @@ def test_each_url_gets_the_request_exactly_as_given(run):
 def test_the_gate_exits_3_on_a_planted_slowdown_and_writes_junit(run):
     assert run.status == 3, run.output
     assert "<failure" in (run.folder / "junit.xml").read_text()
+
+
+def test_the_first_six_rounds_run_even_with_no_time_and_no_more_are_added(run):
+    assert run.total("old")["trials"] == 6
 
 
 def test_it_notes_that_the_answers_differ(run):

@@ -90,17 +90,19 @@ def test_the_papers_cold_run_sends_nothing_extra_and_gives_no_verdict(tmp_path):
     assert run.results["environment"]["target_cpus"] is None
 
 
-def test_starts_are_added_while_a_ratio_is_imprecise_and_time_is_left(tmp_path):
-    comparison = {"targets": [toy("a"), toy("b")], "users": 2, "requests": 10, "warmup": 0}
+def test_starts_are_added_while_a_ratio_is_imprecise(tmp_path):
+    """The allowance for starts alone keeps three starts from reaching 4%."""
+    targets = [toy(name, DELAY=0.2) for name in "ab"]
+    comparison = {"targets": targets, "users": 1, "requests": 1, "warmup": 0, "precision": "4%"}
     execution = [
         {"scenario": "open"},
-        {"scenario": "fixed", "comparison": {"rounds": 2, "requests": [4, 6]}},
+        {"scenario": "fixed", "comparison": {"rounds": 2, "requests": [1, 2]}},
     ]
     scenarios = {name: {"script": "plans/page.jmx"} for name in ("open", "fixed")}
     config = {"comparison": comparison, "execution": execution, "scenarios": scenarios}
-    run = run_bzt(config, tmp_path, "comparison.precision=0.01%", "comparison.max-time=25s")
+    run = run_bzt(config, tmp_path)
     trials = {(c["plan"], c["level"]["requests"]): c["trials"] for c in run.results["cells"]}
-    assert trials.pop(("fixed", 4)) == trials.pop(("fixed", 6)) == 2
-    assert trials["open", 10] > 6
-    assert trials["open", 10] % 2 == 0
+    assert trials.pop(("fixed", 1)) == trials.pop(("fixed", 2)) == 2
+    assert trials["open", 1] > 6
+    assert trials["open", 1] % 2 == 0
     assert run.results["complete"]
