@@ -8,12 +8,13 @@ from benchmarks.calibration.lab import Kept, compare, twins
 from benchmarks.calibration.scatter import start_spread, trial_scatter
 from benchmarks.calibration.stock import run_stock, stock_rates
 
-USERS, REQUESTS, MARGIN = [10, 100], 500, 1.05
+USERS, REQUESTS, MARGIN = [10, 100], 300, 1.05
 
 
 def identical(folder: Path, runs: int) -> str:
     ours, stock = [], []
-    settings = {"users": USERS, "requests": REQUESTS, "rounds": 6, "fail-if-slower": "5%"}
+    settings = {"users": USERS, "requests": REQUESTS, "rounds": 6, "warmup": "1s"}
+    settings["fail-if-slower"] = "5%"
     for run in range(1, runs + 1):
         targets = twins("express")
         ours.append(compare(folder / f"ours-{run}", ["fibonacci"], targets=targets, **settings))

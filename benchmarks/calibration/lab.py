@@ -24,7 +24,7 @@ from stackmeter.store.records import Trial
 from stackmeter.store.run_folder import RunFolder
 
 CORES = choose_cores("split", usable_cores())
-PATHS = {"page": "/page", "fibonacci": "/fibonacci/25"}
+PATHS = {"page": "/page", "record": "/records/1", "fibonacci": "/fibonacci/25"}
 
 
 @dataclass(frozen=True)

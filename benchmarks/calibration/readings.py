@@ -7,22 +7,22 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
-from benchmarks.calibration.lab import PATHS, bzt, comparison_config, serving, wrk
+from benchmarks.calibration.lab import bzt, comparison_config, serving, wrk
 from stackmeter.analysis.statistics import unpaired_ratio
 from stackmeter.conduct.bench import Bench
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import run_taurus
 
-USERS = 10
+PLANS, USERS = ("page", "fibonacci"), 10
 
 
 def against_wrk(folder: Path, turns: int) -> str:
     theirs, ours = defaultdict(list), defaultdict(list)
     with serving(["express"]) as (address,):
-        for plan in PATHS:
+        for plan in PLANS:
             wrk(address, plan, USERS, seconds=3)  # warms the server
         for turn in range(1, turns + 1):
-            for plan in PATHS:
+            for plan in PLANS:
                 theirs[plan].append(wrk(address, plan, USERS, seconds=3))
                 place = folder / f"{plan}-{turn}"
                 config = comparison_config(place, [plan], targets=[address.url], users=USERS)
@@ -31,7 +31,7 @@ def against_wrk(folder: Path, turns: int) -> str:
         f"{plan}: {fmean(ours[plan]):.0f} a second against wrk's {fmean(theirs[plan]):.0f}, "
         f"or {fmean(ours[plan]) / fmean(theirs[plan]):.0%}; by turn "
         + ", ".join(f"{a / b:.0%}" for a, b in zip(ours[plan], theirs[plan], strict=True))
-        for plan in PATHS
+        for plan in PLANS
     )
 
 

@@ -7,7 +7,7 @@ from statistics import geometric_mean, median
 from benchmarks.calibration.lab import compare, serving, wrk
 from benchmarks.calibration.scatter import trial_scatter
 
-LOSS = 0.10
+PLAN, LOSS = "record", 0.10
 
 
 def slowed(folder: Path, runs: int) -> str:
@@ -18,7 +18,7 @@ def slowed(folder: Path, runs: int) -> str:
         "targets": ["express", {"name": "slowed", "use": "express", "env": env}],
         "fail-if-slower": "5%",
     }
-    done = [compare(folder / f"run-{n}", ["fibonacci"], **settings) for n in range(1, runs + 1)]
+    done = [compare(folder / f"run-{n}", [PLAN], **settings) for n in range(1, runs + 1)]
     verdicts = Counter(run.overall.verdict for run in done)
     ratios = [run.overall.ratio.value or 0 for run in done]
     return f"""\
@@ -34,6 +34,6 @@ def _extra_microseconds(folder: Path) -> float:
     if not sized.exists():
         folder.mkdir(parents=True, exist_ok=True)
         with serving(["express"]) as (address,):
-            _, *warm_rates = (wrk(address, "fibonacci", 10, seconds=3) for _ in range(6))
+            _, *warm_rates = (wrk(address, PLAN, 100, seconds=2) for _ in range(6))
         sized.write_text(str(1e6 / median(warm_rates) * LOSS / (1 - LOSS)))
     return float(sized.read_text())

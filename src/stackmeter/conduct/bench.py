@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from stackmeter.conduct.journal import Journal
+from stackmeter.conduct.settling import Settler
 from stackmeter.config.level import Level
 from stackmeter.config.target import Target
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
@@ -64,6 +65,7 @@ class Bench:
     generator: Generator
     journal: Journal
     start: int
+    settler: Settler | None  # a cold run does not wait
 
     def run(
         self, entrant: Entrant, kind: TrialKind, level: Level, round_: int | None = None
@@ -72,6 +74,8 @@ class Bench:
         entrant.server.reset()
         order = Order(level, entrant.properties, keep_answers=kind == "verify")
         self.generator.gather(order)
+        if self.settler and kind in ("warmup", "measured"):
+            self.settler.wait(self.generator.pid)
         meters = self.meters(entrant) if kind == "measured" else {}
         children = child_processes() if meters else None
         for meter in meters.values():

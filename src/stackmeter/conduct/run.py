@@ -14,6 +14,7 @@ from stackmeter.conduct.machine import OthersLoad, allow_connections, describe_m
 from stackmeter.conduct.progress import RunProgress
 from stackmeter.conduct.request import RunRequest
 from stackmeter.conduct.schedule import first_starts, next_start
+from stackmeter.conduct.settling import Settler
 from stackmeter.conduct.visit import Visit
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.gate_jar import gate_jar
@@ -85,6 +86,10 @@ class Run:
         manifest = self.journal.manifest
         generator_versions = require(["java", "jmeter"]).versions
         gate_jar()
+        with pinned_to(self._cores.generator):  # they load while the servers are prepared
+            for generator in self._request.generators.values():
+                stack.callback(generator.stop)
+                generator.start()
         stack.enter_context(self._fleet).prepare()
         self.journal.secrets.add(self._fleet.secrets())
         manifest.environment.versions |= generator_versions | self._fleet.service_versions()
@@ -93,7 +98,6 @@ class Run:
         for plan, planned in zip(self._plans, manifest.plans, strict=True):
             wrapped = masked_xml(plan.scenario.tree, self.journal.secrets)
             self.journal.add_file(f"plans/{Path(planned.samples).stem}.jmx", wrapped)
-            stack.callback(self._request.generators[plan.name].stop)
         self.journal.save()
         stack.enter_context(pinned_to(self._cores.generator))
         stack.enter_context(self._progress)
@@ -155,7 +159,8 @@ class Run:
 
     def _verified_visit(self, plan: Plan, start: int, entrants: list[Entrant]) -> Visit:
         generator = self._request.generators[plan.name]
-        bench = Bench(plan, generator, self.journal, start)
+        settler = Settler(e.server.pid for e in entrants) if self._comparison.warmup else None
+        bench = Bench(plan, generator, self.journal, start, settler)
         visit = Visit(bench, entrants, self._progress)
         try:
             for problem in visit.verify():

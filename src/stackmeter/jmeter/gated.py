@@ -4,6 +4,7 @@ import secrets
 import socket
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -27,6 +28,8 @@ class GatedGenerator(Generator):
         self._users = users
         self._plan_properties = plan_properties
         self._overridden: set[str] = set()
+        self._token = secrets.token_hex(16)
+        self._listener = socket.socket()
         self._line: socket.SocketIO | None = None
         self._header = b""
         self._read_up_to = 0
@@ -34,6 +37,13 @@ class GatedGenerator(Generator):
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process and self._process.poll() is None else None
+
+    def start(self) -> None:
+        self._listener.bind(("127.0.0.1", 0))
+        self._listener.listen()
+        self._listener.settimeout(0.2)
+        port = self._listener.getsockname()[1]
+        self._launch({"stackmeter.port": str(port), "stackmeter.token": self._token})
 
     def gather(self, order: Order) -> None:
         fields = {
@@ -54,6 +64,7 @@ class GatedGenerator(Generator):
 
     def stop(self) -> None:
         super().stop()
+        self._listener.close()
         if self._line:
             self._line.close()
             self._line = None
@@ -68,7 +79,7 @@ class GatedGenerator(Generator):
         return changes | {f"unset.{key}": key for key in undone - restored.keys()}
 
     def _ask(self, fields: Mapping[str, object]) -> dict[str, str]:
-        self._line = self._line or self._start()
+        self._line = self._line or self._await_call()
         try:
             self._line.write(urlencode(fields).encode() + b"\n")
             reply = self._line.readline()
@@ -78,25 +89,17 @@ class GatedGenerator(Generator):
             raise self._stopped()
         return dict(parse_qsl(reply.decode().strip()))
 
-    def _start(self) -> socket.SocketIO:
-        token = secrets.token_hex(16)
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            listener.settimeout(0.2)
-            port = listener.getsockname()[1]
-            process = self._launch({"stackmeter.port": str(port), "stackmeter.token": token})
-            deadline = time.monotonic() + _START_SECONDS
-            while process.poll() is None and time.monotonic() < deadline:
-                try:
-                    with listener.accept()[0] as connection:
-                        connection.settimeout(5)
-                        line = connection.makefile("rwb", buffering=0)
-                        # Orders carry credentials, so they go only to the JMeter that we started.
-                        if line.readline(100).strip() == token.encode():
-                            connection.settimeout(None)
-                            return line
-                        line.close()
-                except TimeoutError:
-                    continue
+    def _await_call(self) -> socket.SocketIO:
+        deadline = time.monotonic() + _START_SECONDS
+        while self.pid and time.monotonic() < deadline:
+            with suppress(TimeoutError), self._listener.accept()[0] as connection:
+                connection.settimeout(5)
+                line = connection.makefile("rwb", buffering=0)
+                # Orders carry credentials, so they go only to the JMeter that we started.
+                if line.readline(100).strip() == self._token.encode():
+                    connection.settimeout(None)
+                    return line
+                line.close()
         raise self._stopped()
 
     def _new_samples(self) -> bytes:

@@ -55,6 +55,10 @@ class Generator(ABC):
         return None
 
     @abstractmethod
+    def start(self) -> None:
+        """Begin getting ready, without waiting."""
+
+    @abstractmethod
     def gather(self, order: Order) -> None: ...
 
     @abstractmethod
@@ -89,6 +93,9 @@ class Generator(ABC):
 
 class FreshGenerator(Generator):
     """Runs a plan unchanged, in a new JMeter for each trial."""
+
+    def start(self) -> None:
+        """Each trial starts its own."""
 
     def gather(self, order: Order) -> None:
         load = {"users": str(order.level.users), "requests": str(order.level.requests)}

@@ -16,9 +16,29 @@ PROPERTIES = {
     "summariser.name": "",
 }
 
-JVM_FLAGS = [
-    "-XX:+UseSerialGC",
+_ALWAYS = ["-XX:+UseSerialGC", "-XX:-UsePerfData"]
+
+# For a JMeter that is warmed once and then kept.
+_LONG_LIVED = [
     "-Xms512m",
-    "-Xmn384m",
-    "-XX:-UsePerfData",
+    "-Xmn256m",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux has the next one
+    "-XX:+UseTransparentHugePages",
+    # Reach the optimising compiler after a thousand requests, however long its queue is.
+    "-XX:Tier4InvocationThreshold=1000",
+    "-XX:Tier4MinInvocationThreshold=300",
+    "-XX:Tier4CompileThreshold=3000",
+    "-XX:Tier4LoadFeedback=1000",
+    # Compile rare branches too, so that a new level does not send code back to the interpreter.
+    "-XX:PerMethodTrapLimit=0",
+    "-XX:PerBytecodeTrapLimit=0",
+    # Inline less, since the compiler shares a core with the users and every plan has to pay it.
+    "-XX:MaxInlineLevel=9",
+    "-XX:FreqInlineSize=200",
+    "-XX:InlineSmallCode=1500",
+    "-XX:LoopOptsCount=5",
 ]
+
+
+def jvm_flags(*, long_lived: bool) -> list[str]:
+    return _ALWAYS + _LONG_LIVED if long_lived else _ALWAYS

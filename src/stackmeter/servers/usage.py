@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,12 +49,15 @@ class Meter:
         return Reading(max(after - before, 0), _peak_bytes(tree) if self._peaks_are_fresh else None)
 
     def _cpu_seconds(self, tree: list[int]) -> float | None:
-        seconds = {}
-        for pid in tree:
-            with contextlib.suppress(OSError, psutil.Error):
-                seconds[pid] = _cpu_with_reaped_children(pid)
+        seconds = _cpu_by_process(tree)
         all_roots_read = self._roots and all(root in seconds for root in self._roots)
         return sum(seconds.values()) if all_roots_read else None
+
+
+def cpu_counter(pids: Iterable[int | None]) -> Callable[[], float]:
+    """Reads the CPU time of these trees as they are now, cheaply enough to be polled."""
+    tree = _tree([pid for pid in pids if pid is not None], None)
+    return lambda: sum(_cpu_by_process(tree).values())
 
 
 def child_processes() -> Children:
@@ -72,6 +75,14 @@ def _tree(roots: list[int], children: Children | None) -> list[int]:
     for pid in tree:
         tree.extend(unvisited.pop(pid, []))
     return list(dict.fromkeys(tree))
+
+
+def _cpu_by_process(tree: list[int]) -> dict[int, float]:
+    seconds = {}
+    for pid in tree:
+        with contextlib.suppress(OSError, psutil.Error):
+            seconds[pid] = _cpu_with_reaped_children(pid)
+    return seconds
 
 
 def _cpu_with_reaped_children(pid: int) -> float:

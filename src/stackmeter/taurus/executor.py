@@ -15,7 +15,6 @@ from stackmeter.jmeter.gate_jar import gate_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
 from stackmeter.jmeter.properties import properties_file, property_text
 from stackmeter.tools.jmeter import jmeter_home
-from stackmeter.tools.toolbox import require
 
 # Taurus acts like a browser by default. A cache would skip requests, and fetching a page's
 # images would add some, so here a scenario has to ask for either.
@@ -43,9 +42,11 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         properties = self.get_scenario().get("properties")
         return {str(key): property_text(value) for key, value in properties.items()}
 
-    def use(self, wrapped: Node, log: Path) -> None:
+    def use(self, wrapped: Node, log: Path, jvm_flags: list[str]) -> None:
         Path(self.modified_jmx).write_bytes(plan_xml(wrapped))
         self.jmeter_log = str(log)
+        # The user's own flags come last, and so win.
+        self.env.set({"JVM_ARGS": " ".join([*jvm_flags, self.env.get("JVM_ARGS") or ""])})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         usual = {str(key): property_text(value) for key, value in self.properties.items()}
@@ -84,7 +85,4 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         self.kpi_jtl = self.engine.create_artifact("kpi", ".jtl")
 
     def _execute(self, args: list[str]) -> object:
-        self.env.set(require(["java"]).env)
-        flags = [*tuning.JVM_FLAGS, *(self.env.get("JVM_ARGS") or "").split()]
-        self.env.set({"JVM_ARGS": " ".join(dict.fromkeys(flags))})
         return super()._execute([*args, "-LWARN"])

@@ -13,6 +13,7 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.jmeter.gated import GatedGenerator
 from stackmeter.jmeter.generator import FreshGenerator, Generator
 from stackmeter.jmeter.plan import Plan, prepare_plan
+from stackmeter.jmeter.tuning import jvm_flags
 from stackmeter.store.new_run import file_stem
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.executions import read_executions
@@ -37,7 +38,8 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     for number, (scenario, executor) in enumerate(read_executions(engine, comparison), start=1):
         plan = prepare_plan(scenario, comparison, targets)
         stem = file_stem(number, plan.name)
-        executor.use(scenario.tree, log=logs / f"jmeter-{stem}.log")
+        flags = jvm_flags(long_lived=plan.gated and comparison.warmup > 0)
+        executor.use(scenario.tree, logs / f"jmeter-{stem}.log", flags)
         plans.append(plan)
         executors[plan.name] = executor
         generators[plan.name] = _generator(plan, executor, private / f"{stem}.jtl")

@@ -78,6 +78,7 @@ final class Driver {
     Trial trial = new Trial(order);
     invitations.subList(0, trial.users()).forEach(user -> user.add(trial));
     trial.gather();
+    Garbage.collectIfDue();
     return trial;
   }
 
