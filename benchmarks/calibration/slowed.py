@@ -12,8 +12,8 @@ PLAN, LOSS = "record", 0.10
 
 def slowed(folder: Path, runs: int) -> str:
     extra = _extra_microseconds(folder)
-    preload = Path(__file__).with_name("extra-work.cjs")
-    env = {"NODE_OPTIONS": f'--require "{preload}"', "EXTRA_MICROSECONDS": f"{extra:.0f}"}
+    preload = Path(__file__).with_name("extra-work.mjs")
+    env = {"NODE_OPTIONS": f"--import={preload.as_uri()}", "EXTRA_MICROSECONDS": f"{extra:.0f}"}
     settings = {
         "targets": ["express", {"name": "slowed", "use": "express", "env": env}],
         "fail-if-slower": "5%",

@@ -1,5 +1,5 @@
 // Preloaded into a Node server, it spends EXTRA_MICROSECONDS on each request.
-const { subscribe } = require("node:diagnostics_channel");
+import { subscribe } from "node:diagnostics_channel";
 
 const extraMilliseconds = Number(process.env.EXTRA_MICROSECONDS) / 1000;
 
