@@ -13,7 +13,7 @@ differences:
 - >-
   The study gives no page, table or Fibonacci argument. Ours are data/page.html, 10,000 seeded
   records and, unless overridden, n = 25.
-- Servers are warm and connections are already open when a trial begins.
+- Except in a cold run, servers are warm and connections are open when a trial begins.
 
 plans:
   page: &scale {users: [10, 100, 200, 500, 1000], requests: [1000]}

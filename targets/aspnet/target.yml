@@ -19,7 +19,6 @@ versions:
   ASP.NET Core: dotnet --list-runtimes | awk '/AspNetCore.App/ {print $2}'
   MariaDB Connector/C: [$MARIADB_CLIENT_LIB_HOME/bin/mariadb_config, --cc_version]
 notes:
-  - ASP.NET Core runs on Kestrel, not on IIS. To measure a real IIS, give it as a url target.
   - >-
     It reaches MySQL through this project's small binding to MariaDB Connector/C, not through a
     NuGet driver such as MySqlConnector, so its database figures may differ from an application's.

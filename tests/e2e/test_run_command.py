@@ -77,6 +77,11 @@ def test_the_first_six_rounds_run_even_with_no_time_and_no_more_are_added(run):
     assert run.total("old")["trials"] == 6
 
 
+def test_its_advice_names_flags_and_not_the_keys_of_a_file(run):
+    assert "--warmup" in run.warnings("not-warm")[0]["remedy"]
+    assert not any("comparison." in warning["message"] for warning in run.results["warnings"])
+
+
 def test_it_notes_that_the_answers_differ(run):
     assert [warning["target"] for warning in run.warnings("answers-differ")] == ["<new>"]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from stackmeter.analysis.as_flags import advise_in_flags
 from stackmeter.analysis.cells import cell_of, label_cells, requests_in
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.doubts import find_warnings
@@ -39,6 +40,7 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
         study=set_beside_study(manifest, counted, samples),
     )
     results.gate = check_gate(results)
+    advise_in_flags(results)
     return results
 
 

@@ -13,7 +13,7 @@ from stackmeter.config.study import Study
 from stackmeter.config.target import Target
 from stackmeter.jmeter.generator import Generator
 from stackmeter.jmeter.plan import Plan
-from stackmeter.store.new_run import file_stem
+from stackmeter.slug import slug
 from stackmeter.store.records import Environment, Manifest, PlanRecord, Settings, TargetRecord
 
 
@@ -51,11 +51,11 @@ class RunRequest:
                 TargetRecord(name=t.name, title=t.title, use=t.use, url=t.url, notes=list(t.notes))
                 for t in self.targets
             ],
-            plans=[_record(n, plan, secrets) for n, plan in enumerate(self.plans, start=1)],
+            plans=[_record(plan, secrets) for plan in self.plans],
         )
 
 
-def _record(number: int, plan: Plan, secrets: Secrets) -> PlanRecord:
+def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
     scenario = plan.scenario
     return PlanRecord(
         name=plan.name,
@@ -65,5 +65,5 @@ def _record(number: int, plan: Plan, secrets: Secrets) -> PlanRecord:
         properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
         keepalive=plan.keepalive,
         gated=plan.gated,
-        samples=f"samples/{file_stem(number, plan.name)}.jtl",
+        samples=f"samples/{slug(plan.name)}.jtl",
     )

@@ -84,7 +84,7 @@ class Run:
 
     def _set_up(self, stack: ExitStack) -> None:
         manifest = self.journal.manifest
-        generator_versions = require(["java", "jmeter"]).versions
+        tools = require(["java", "jmeter"]).versions
         gate_jar()
         with pinned_to(self._cores.generator):  # they load while the servers are prepared
             for generator in self._request.generators.values():
@@ -92,7 +92,8 @@ class Run:
                 generator.start()
         stack.enter_context(self._fleet).prepare()
         self.journal.secrets.add(self._fleet.secrets())
-        manifest.environment.versions |= generator_versions | self._fleet.service_versions()
+        manifest.environment.versions |= {"Java": tools["java"], "JMeter": tools["jmeter"]}
+        manifest.environment.versions |= self._fleet.service_versions()
         for target, record in zip(self._request.targets, manifest.targets, strict=True):
             record.versions = self._fleet.versions(target)
         for plan, planned in zip(self._plans, manifest.plans, strict=True):

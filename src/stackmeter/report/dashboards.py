@@ -11,8 +11,9 @@ import polars as pl
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.text import printable, slug
+from stackmeter.report.text import printable
 from stackmeter.samples.csv_rows import end_of_whole_rows
+from stackmeter.slug import slug
 from stackmeter.store.records import Trial
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.tools.jmeter import jmeter_home

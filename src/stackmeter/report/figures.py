@@ -105,8 +105,13 @@ def _doubtful_place(value: float, low: float, high: float) -> int:
 
 
 def _rounded(figures: tuple[float, float, float], place: int) -> Rounded:
-    # A bound far below the value keeps one digit of its own, so that it never reads as zero.
-    return Rounded(*(_to_place(x, min(place, _magnitude(x)) if x else place) for x in figures))
+    def own_place(figure: float) -> int:
+        """A bound far below the value never reads as zero, nor one far above it as exact."""
+        if figure > 10 * figures[0]:
+            return _magnitude(figure) - 1
+        return min(place, _magnitude(figure)) if figure else place
+
+    return Rounded(*(_to_place(figure, own_place(figure)) for figure in figures))
 
 
 def _magnitude(value: float) -> int:

@@ -1,6 +1,5 @@
 """Keep users' names and messages as plain text, wherever they are written."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,15 +10,6 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: str) -> str:
     """One line, with a space for each character that is not meant to be seen."""
     return _UNPRINTABLE.sub(" ", text)
-
-
-def slug(name: str) -> str:
-    """A file name or anchor that is safe everywhere, and differs whenever the names differ."""
-    safe = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-")
-    if safe and safe == name:
-        return safe
-    digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
-    return f"{safe}-{digest}".lstrip("-")
 
 
 def shortened(name: str, limit: int) -> str:

@@ -18,9 +18,10 @@ from stackmeter.servers.address import LOOPBACK, Address, Ports
 from stackmeter.servers.build import built_folder
 from stackmeter.servers.certificate import write_certificate
 from stackmeter.servers.commands import Runner, expand
-from stackmeter.servers.log import Log, file_stem
+from stackmeter.servers.log import Log
 from stackmeter.servers.server import Server, StartedServer
 from stackmeter.servers.workspace import Workspace
+from stackmeter.slug import slug
 from stackmeter.tools.toolbox import require
 
 _USER = "stackmeter"
@@ -175,7 +176,7 @@ class Fleet:
 
     def _publish_logs(self, folder: Path) -> None:
         for name, log in self._kept_logs:
-            log.append_to(folder / f"target-{file_stem(name)}.log")
+            log.append_to(folder / f"target-{slug(name)}.log")
 
     @cached_property
     def _workspace(self) -> Workspace:

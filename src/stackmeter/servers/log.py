@@ -1,33 +1,24 @@
 """A target's output. It is written to a private file, and leaves it only with secrets masked."""
 
-import hashlib
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-_SHORTEST_SECRET = 4  # masking every "1" would hide nothing and ruin the log
+from stackmeter.config.secrets import Secrets
+
 _TAIL_BYTES = 8_000
 _TAIL_LINES = 20
-
-
-def file_stem(name: str) -> str:
-    """A safe file name that no other target's name leads to."""
-    safe = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
-    return safe if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 class Log:
     def __init__(self, private_folder: Path, secrets: Iterable[str]) -> None:
         self.path = private_folder / "output.log"
         self.path.touch()
-        lines = {line for secret in secrets for line in secret.splitlines()}
-        self._secrets = sorted((s for s in lines if len(s) >= _SHORTEST_SECRET), key=len)[::-1]
+        self._secrets = Secrets()
+        self._secrets.add(line for secret in secrets for line in secret.splitlines())
 
     def masked(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        return text
+        return self._secrets.scrub(text)
 
     def tail(self) -> str:
         return "".join(deque(self._lines(), _TAIL_LINES))[-_TAIL_BYTES:].rstrip()

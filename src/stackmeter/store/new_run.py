@@ -1,6 +1,5 @@
 """Claim a folder for a new run, never one that holds anything."""
 
-import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -30,11 +29,6 @@ def link_as_latest(folder: RunFolder) -> None:
         draft.replace(folder.path.with_name("latest"))
     except OSError:  # a disk without links, or the user's own folder of that name
         draft.unlink(missing_ok=True)
-
-
-def file_stem(number: int, name: str) -> str:
-    """A safe and distinct file name for the `number`th plan, whatever it is called."""
-    return f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:40] or 'plan'}"
 
 
 def _claim_dated() -> RunFolder:

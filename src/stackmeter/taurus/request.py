@@ -14,7 +14,7 @@ from stackmeter.jmeter.gated import GatedGenerator
 from stackmeter.jmeter.generator import FreshGenerator, Generator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.jmeter.tuning import jvm_flags
-from stackmeter.store.new_run import file_stem
+from stackmeter.slug import slug
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
@@ -35,9 +35,9 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     logs = private / "logs"
     logs.mkdir(exist_ok=True)
     plans, executors, generators = [], {}, {}
-    for number, (scenario, executor) in enumerate(read_executions(engine, comparison), start=1):
+    for scenario, executor in read_executions(engine, comparison):
         plan = prepare_plan(scenario, comparison, targets)
-        stem = file_stem(number, plan.name)
+        stem = slug(plan.name)
         flags = jvm_flags(long_lived=plan.gated and comparison.warmup > 0)
         executor.use(scenario.tree, logs / f"jmeter-{stem}.log", flags)
         plans.append(plan)

@@ -10,6 +10,9 @@ from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, u
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
 from stackmeter.report.plan_view import PlanView
 
+# An interval from few starts can be many times its value, and would flatten all the rest.
+_HEADROOM = 1.4
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -78,6 +81,11 @@ def _row(plan: PlanView, reading: Reading) -> Spec:
     return {"target": label, "tip": tip, **reading.figure.model_dump()}
 
 
+def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[Reading]) -> list[Spec]:
+    top = _HEADROOM * max((reading.figure.value or 0 for reading in drawn), default=0)
+    return [row | {"high": min(row["high"], top)} for row in with_interval(rows)]
+
+
 def _lines(
     plan: PlanView,
     readings: Sequence[Reading],
@@ -91,9 +99,10 @@ def _lines(
     rows = level_rows(plan, readings, room)
     x, y, colour = level_axis(plan), amount("value", **axis), palette.colour(targets)
     joined = {"x": x, "color": colour, "detail": {"field": "line"}}
-    band = {"type": "area", "opacity": 0.16}
+    band = {"type": "area", "opacity": 0.16, "clip": True}
+    bounds = _cut_to_fit(rows, [*readings, *trials, *dashed])
     layers = [
-        layer(with_interval(rows), band, y=amount("low", **axis), y2={"field": "high"}, **joined),
+        layer(bounds, band, y=amount("low", **axis), y2={"field": "high"}, **joined),
         layer(untipped(rows), {"type": "line", "strokeWidth": 2}, y=y, **joined),
     ]
     if dashed:
@@ -120,12 +129,13 @@ def _bars(
     colour = palette.colour(targets) | {"legend": None}
     bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadius": 2}
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
+    bounds = _cut_to_fit(rows, [*readings, *trials])
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
     return {
         "height": max(44 * len(targets), 70),
         "layer": [
             layer(rows, bar, x=x | {"stack": None}, x2={"datum": 0}, y=y, color=colour),
-            layer(with_interval(rows), whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),
+            layer(bounds, whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),
             layer(untipped(placed(trials)), dot, x=x, y=y, color=colour),
         ],
     }

@@ -15,7 +15,7 @@ from stackmeter.report.charts.latency import (
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.latency import mean_latency, percentile_entries
 from stackmeter.report.sections.layout import failed_entry, plan_panel
-from stackmeter.report.text import slug
+from stackmeter.slug import slug
 
 # A recorded plan may have a label for every URL. The CSV files hold them all.
 _MOST_IN_TABLE, _MOST_IN_CHART, _MOST_BY_LEVEL = 100, 12, 4

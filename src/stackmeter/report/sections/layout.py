@@ -9,7 +9,7 @@ from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName, Ton
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.charts.readings import Reading
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.text import slug
+from stackmeter.slug import slug
 
 _TONES: dict[str, Tone] = {
     "faster": "good",

@@ -22,8 +22,8 @@ from stackmeter.report.sections.throughput import (
     seconds_per_trial,
     throughput_panel,
 )
-from stackmeter.report.text import slug
 from stackmeter.report.units import UNITS
+from stackmeter.slug import slug
 
 
 def plan_section(plan: PlanView, margin: float | None, dashboards: dict[str, str]) -> Section:

@@ -96,7 +96,8 @@ def _figure_panel(table: FigureTable) -> Panel:
         "Ours",
     ]
     caption = (
-        f"The study's figures, in {table.unit}. Ratios are {table.target} over {table.against}."
+        f"The study's figures, in {table.unit}, under the targets that stand in for its servers. "
+        f"Ratios are {table.target} over {table.against}."
     )
     return Panel(
         f"Published {_METRICS[table.metric]}: {table.plan}",
