@@ -25,7 +25,7 @@ def hostile_report(tmp_path_factory) -> Path:
     return folder.path
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These tests need Chromium: sudo apt-get install chromium"
