@@ -4,6 +4,7 @@ comparison:
   targets: [express, aspnet, slim, jersey]
   users: [10, 100]
   requests: 500
+  rounds: 6
   warmup: 10s
 
 execution:

@@ -4,6 +4,7 @@ comparison:
   targets: [express, slim]
   users: [50, 100, 150, 200, 250]
   requests: 500
+  rounds: 6
   keepalive: false                  # as ab
   study: apache
 

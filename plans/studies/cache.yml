@@ -4,6 +4,7 @@ comparison:
   targets: [cache-node, cache-jersey, cache-axis2]
   users: 1
   requests: 150                     # passes per trial; each is a put, a get and a delete
+  rounds: 6
   keepalive: false                  # as ab: every request pays for a TLS handshake
   warmup: 20s
   study: cache

@@ -10,6 +10,7 @@ comparison:
   - {name: sync-4, use: documents, env: {FILE_IO: sync, WORKERS: 4}}
   users: [1, 5, 32]
   requests: 990                     # each of the 30 documents is read 30 times and written 3 times
+  rounds: 6
   study: cluster
 
 execution:

@@ -4,6 +4,7 @@ comparison:
   targets: [express, slim]
   users: [10, 100, 200]
   requests: [200, 500]              # every pairing with the users is a level
+  rounds: 6
   keepalive: false                  # as ab
   study: thesis
 

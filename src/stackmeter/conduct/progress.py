@@ -48,6 +48,8 @@ class RunProgress:
 
     def finish_trial(self) -> None:
         self._done += 1
+        if self._done == 1:
+            self._began = time.monotonic()  # the wait for the first JMeter does not come again
 
     def show(self, doing: str) -> None:
         text = printable(f"{self._done}/{self.total} trials, {self._time_left()} | {doing}")
@@ -58,8 +60,7 @@ class RunProgress:
             console.print(text)
 
     def _time_left(self) -> str:
-        # The first trials carry the whole cost of starting and warming, so they overstate it.
-        if self._done < max(1, self.total // 20):
+        if self._done < max(2, self.total // 20):
             return "time left not yet known"
-        seconds = (time.monotonic() - self._began) / self._done * (self.total - self._done)
+        seconds = (time.monotonic() - self._began) / (self._done - 1) * (self.total - self._done)
         return f"about {int(seconds // 60)}:{int(seconds % 60):02} left"
