@@ -5,7 +5,7 @@ comparison:
   users: [10, 100]
   requests: 500
   rounds: 6
-  warmup: 10s
+  warmup: 15s
 
 execution:
 - scenario: page

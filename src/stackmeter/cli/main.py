@@ -33,3 +33,8 @@ def main() -> None:
     except (StackmeterError, OSError) as error:
         console.print(f"Error: {error}", style="red")
         sys.exit(1)
+    except SystemExit as stop:
+        # Typer has 2 for a wrong flag and 130 for Ctrl-C, where Taurus has 1 and 2.
+        if stop.code == 2 and not isinstance(stop.__context__, typer.Exit):
+            sys.exit(1)
+        sys.exit(2 if stop.code == 130 else stop.code)

@@ -59,7 +59,10 @@ class Visit:
     def _warm(self, limit: float) -> Iterator[Result]:
         """Targets take turns, so that none is left to warm the generator for the others."""
         first = self.plan.levels[0]
-        warmings = {name: Warming(first.users, limit) for name in self._entrants}
+        warmings = {
+            name: Warming(first.users, limit, entrant.target.least_warmup - self._warmed(name))
+            for name, entrant in self._entrants.items()
+        }
         while warmings:
             for name, warming in list(warmings.items()):
                 self._show(f"warming {name}")
@@ -75,6 +78,11 @@ class Visit:
                 elif warming.over:
                     self._record_warmup(name, warmings.pop(name))
                 yield result
+
+    def _warmed(self, target: str) -> float:
+        """Seconds of warm-up that earlier plans gave `target` in this start."""
+        earlier = self._journal.manifest.warmups
+        return sum(w.seconds for w in earlier if (w.target, w.start) == (target, self._bench.start))
 
     def _measured_trial(self, entrant: Entrant, level: Level, round_: int) -> Result:
         connections = self._connections[entrant.name]

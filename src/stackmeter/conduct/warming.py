@@ -16,6 +16,7 @@ _MOST_GROWTH = 4
 class Warming:
     users: int
     limit_seconds: float
+    least_seconds: float  # a runtime that compiles in tiers looks level between two of them
     trials: list[Trial] = field(default_factory=list)
 
     @property
@@ -24,7 +25,8 @@ class Warming:
 
     @property
     def levelled(self) -> bool:
-        return has_levelled([trial.rate for trial in self.trials])
+        rates = [trial.rate for trial in self.trials]
+        return self.seconds >= self.least_seconds and has_levelled(rates)
 
     @property
     def over(self) -> bool:

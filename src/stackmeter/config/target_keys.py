@@ -85,6 +85,7 @@ class TargetKeys(BaseModel):
     setup: Steps = []
     ready: Text | None = None
     ready_timeout: Annotated[Seconds, Field(gt=0, le=3600)] = 60
+    least_warmup: Seconds = 0
     reset: Command | None = None
     env: Variables = Field(default={}, repr=False)
     needs: Names = []
