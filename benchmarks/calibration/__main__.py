@@ -35,6 +35,11 @@ def _slowed(runs: int = 10) -> None:
     print(slowed.slowed(FOLDER / "slowed", runs))
 
 
+@app.command("gate", help="fail-if-slower: 10% on a server slowed by 40%, and on an unchanged one.")
+def _gate() -> None:
+    print(slowed.gate(FOLDER / "gate"))
+
+
 @app.command("wrk", help="Our reading beside wrk's, on one server, in turns.")
 def _wrk(turns: int = 4) -> None:
     print(readings.against_wrk(FOLDER / "wrk", turns))
