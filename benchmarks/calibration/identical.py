@@ -44,7 +44,8 @@ Time per trial: stock {stock_cost:.2f} s; stackmeter {each_more:.2f} s for one m
 def spread(folder: Path, starts: int, stacks: list[str]) -> str:
     lines = []
     for stack in stacks:
-        settings = {"users": 10, "requests": 500, "starts": starts, "rounds": 4 * starts}
+        # Many short rounds in each start, so that a slow spell of the machine hits both twins.
+        settings = {"users": 10, "requests": 100, "starts": starts, "rounds": 30 * starts}
         runs = [compare(folder / stack, ["fibonacci"], targets=twins(stack), **settings)]
         lines.append(
             f"{stack}: spread between starts {start_spread(runs):.1%} over {2 * starts} starts; "
