@@ -47,8 +47,28 @@ def run(
     expect_text: Annotated[
         str | None, _option(_REQUEST, "Text that each answer must hold.")
     ] = None,
-    users: Annotated[str, _option(_LOAD, "The levels, as in 10,100.")] = "10",
-    requests: Annotated[str, _option(_LOAD, "Per trial, shared out among the users.")] = "1000",
+    users: Annotated[
+        str | None, _option(_LOAD, "The levels, as in 10,100.", show_default="10")
+    ] = None,
+    requests: Annotated[
+        str | None, _option(_LOAD, "Per trial, shared out among the users.", show_default="1000")
+    ] = None,
+    rate: Annotated[
+        str | None, _option(_LOAD, "Levels as arrivals a second, as in 100,200, in place of users.")
+    ] = None,
+    capacity: Annotated[
+        str | None, _option(_LOAD, "Search for the highest rate that meets, say, 'p99<100ms'.")
+    ] = None,
+    duration: Annotated[
+        str | None, _option(_LOAD, "Of a trial at a rate.", show_default="10s; 4s in a search")
+    ] = None,
+    max_users: Annotated[
+        int | None, _option(_LOAD, "Most requests in flight at a rate.", show_default="1000")
+    ] = None,
+    workers: Annotated[
+        str | None, _option(_LOAD, "host:port of each `stackmeter worker` that sends the load.")
+    ] = None,
+    worker_key: Annotated[str | None, _option(_LOAD, "The workers' key file.")] = None,
     keepalive: Annotated[bool, _option(_LOAD, "Reuse connections.")] = True,
     timeout: Annotated[str | None, _option(_LOAD, "For one request.", show_default="30s")] = None,
     rounds: Annotated[
@@ -84,6 +104,9 @@ def run(
 
     request = Request(method, header or [], _body(body, body_file), expect_status, expect_text)
     context.params["seed"] = random.randrange(1_000_000) if seed is None else seed
+    if rate is None and capacity is None:
+        context.params["users"] = "10" if users is None else users
+        context.params["requests"] = "1000" if requests is None else requests
     comparison = _settings(context.params) | {"targets": url_targets(urls, name or [])}
     if out:
         comparison["report"] = str(out)

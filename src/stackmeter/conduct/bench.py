@@ -5,19 +5,23 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from stackmeter.analysis.objective import judge_probe
 from stackmeter.conduct.journal import Journal
 from stackmeter.conduct.settling import Settler
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel, Rate
 from stackmeter.config.target import Target
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
 from stackmeter.jmeter.generator import Generator, Order, Outcome
 from stackmeter.jmeter.plan import Plan
 from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
+from stackmeter.samples.arrivals import count_from_due
 from stackmeter.samples.run import read_trial_samples
 from stackmeter.samples.tally import tally
 from stackmeter.servers.server import Server
 from stackmeter.servers.usage import Meter, child_processes
-from stackmeter.store.records import Trial, TrialKind, Usage
+from stackmeter.store.records import Arrivals, Trial, TrialKind, Usage
+
+LATE_MS = 10  # less than this is the ordinary wait for a core
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +72,11 @@ class Bench:
     settler: Settler | None  # a cold run does not wait
 
     def run(
-        self, entrant: Entrant, kind: TrialKind, level: Level, round_: int | None = None
+        self, entrant: Entrant, kind: TrialKind, level: AnyLevel, round_: int | None = None
     ) -> Result:
         """The caller records the result, once it has judged it."""
         entrant.server.reset()
-        order = Order(level, entrant.properties, keep_answers=kind == "verify")
+        order = Order(level, entrant.properties, kind == "verify", self._patience)
         self.generator.gather(order)
         if self.settler and kind in ("warmup", "measured"):
             self.settler.wait(self.generator.pid)
@@ -86,7 +90,11 @@ class Bench:
         window = time.perf_counter() - opened
         readings = {side: meter.end(children) for side, meter in reversed(meters.items())}
 
-        table = read_trial_samples(outcome.samples)
+        table = as_sent = read_trial_samples(outcome.samples)
+        arrivals, least_seconds = None, 0.0
+        if isinstance(level, Rate):
+            outcome, table, arrivals = _from_due(outcome)
+            least_seconds = level.requests / level.rate  # the last pass has its gap too
         counts = tally(table)
         trial = Trial(
             id=len(self.journal.trials) + 1,
@@ -99,15 +107,29 @@ class Bench:
             began=began,
             requests=counts.requests,
             failed=counts.failed,
-            seconds=counts.seconds or 0.0,
+            seconds=max(counts.seconds, least_seconds),
             window_seconds=window,
+            invalid=outcome.spoilt,
+            generator_load=outcome.generator_load,
+            arrivals=arrivals,
         )
         usage = {
             side: Usage(cpu_seconds=reading.cpu_seconds, peak_bytes=reading.peak_bytes)
             for side, reading in readings.items()
             if reading.cpu_seconds is not None
         }
-        return Result(trial.model_copy(update=usage), outcome, table)
+        trial = trial.model_copy(update=usage)
+        if (capacity := self.plan.scenario.load.capacity) and kind == "measured":
+            machine = self.journal.manifest.environment
+            trial.probe = judge_probe(capacity.objective, trial, (table, as_sent), machine)
+        return Result(trial, outcome, table)
+
+    @property
+    def _patience(self) -> float:
+        """A probe that is far behind has missed its objective, and need not go on."""
+        if capacity := self.plan.scenario.load.capacity:
+            return max(1.0, 2 * capacity.objective.limit_ms / 1000)
+        return self.journal.manifest.settings.timeout
 
     def meters(self, entrant: Entrant) -> dict[str, Meter]:
         sides = {
@@ -116,3 +138,18 @@ class Bench:
             "generator_usage": [self.generator.pid],
         }
         return {side: Meter(pids) for side, pids in sides.items()}
+
+
+def _from_due(outcome: Outcome) -> tuple[Outcome, pl.DataFrame, Arrivals]:
+    counted = count_from_due(outcome.samples)
+    table, late = read_trial_samples(counted.samples), counted.late_ms
+    arrivals = Arrivals(
+        succeeded=len(late) - counted.failed_passes,
+        unsent=outcome.unsent,
+        late=int((late > LATE_MS).sum()),
+        worst_late_ms=max(late, default=0),
+        mean_latency_ms=table.select(
+            pl.col("elapsed").filter(~pl.col("transaction")).mean()
+        ).item(),
+    )
+    return replace(outcome, samples=counted.samples), table, arrivals

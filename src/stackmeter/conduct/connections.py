@@ -2,7 +2,7 @@
 
 import time
 
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel, Level
 from stackmeter.jmeter.tuning import UNCHECKED_IDLE_SECONDS
 
 # A connection must not pass JMeter's idle limit during the trial either.
@@ -29,8 +29,8 @@ class Connections:
             return Level(users=level.users, requests=level.users)
         return None
 
-    def using(self, level: Level) -> None:
-        self._users = level.users
+    def using(self, level: AnyLevel) -> None:
+        self._users = level.users or 0
         self._used_at = time.monotonic()
 
     def newly_found_to_close_early(self, causes: list[str]) -> bool:

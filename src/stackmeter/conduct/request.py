@@ -65,5 +65,7 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
         keepalive=plan.keepalive,
         gated=plan.gated,
+        objective=scenario.load.capacity.objective if scenario.load.capacity else None,
+        max_users=plan.most_users if plan.has_arrivals else None,
         samples=f"samples/{slug(plan.name)}.jtl",
     )

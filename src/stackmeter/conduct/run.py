@@ -15,6 +15,7 @@ from stackmeter.conduct.progress import RunProgress
 from stackmeter.conduct.request import RunRequest
 from stackmeter.conduct.schedule import first_starts, next_start
 from stackmeter.conduct.settling import Settler
+from stackmeter.conduct.slots import filled_slots
 from stackmeter.conduct.visit import Visit
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.gate_jar import gate_jar
@@ -78,8 +79,8 @@ class Run:
             self.journal.folder.path.rmdir()
 
     def _close(self, *, finished: bool) -> None:
-        measured = [t for t in self.journal.trials if t.kind == "measured" and not t.invalid]
-        self.journal.close(complete=finished and len(measured) == self._progress.total)
+        filled = filled_slots(self.journal.trials)
+        self.journal.close(complete=finished and len(filled) == self._progress.total)
         self.journal.copy_logs(self._request.private_logs)
 
     def _set_up(self, stack: ExitStack) -> None:
@@ -195,4 +196,4 @@ class Run:
         self.journal.add_incident(incident)
 
     def _trials_in(self, plan: Plan, rounds: range) -> int:
-        return len(rounds) * len(plan.levels) * len(self._request.targets)
+        return len(rounds) * plan.slots_per_round * len(self._request.targets)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 
 LEAST_ROUNDS = 6
 ROUNDS_PER_START = 2
@@ -25,7 +25,9 @@ def next_start(previous: range) -> range:
     return range(previous.stop, previous.stop + ROUNDS_PER_START)
 
 
-def shuffled(targets: Sequence[_T], seed: int, plan: str, level: Level, round_: int) -> list[_T]:
+def shuffled(
+    targets: Sequence[_T], seed: int, plan: str, level: AnyLevel | None, round_: int
+) -> list[_T]:
     """Seeded for this round alone, so that nothing else in the run can change the order."""
-    key = f"{seed}/{plan}/{level.users}/{level.requests}/{round_}"
+    key = "/".join(map(str, [seed, plan, *(level.key if level else ()), round_]))
     return random.Random(key).sample(targets, len(targets))

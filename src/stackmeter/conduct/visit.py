@@ -7,8 +7,11 @@ from stackmeter.conduct.bench import Bench, Entrant, Result
 from stackmeter.conduct.connections import Connections
 from stackmeter.conduct.progress import RunProgress
 from stackmeter.conduct.schedule import shuffled
+from stackmeter.conduct.search import begin_search
+from stackmeter.conduct.slots import Slot, filled_slots
 from stackmeter.conduct.warming import Warming
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel, Level, Rate
+from stackmeter.jmeter.levels import probe_seconds
 from stackmeter.store.records import Incident, Warmup
 
 _ONE_PASS = Level(users=1, requests=1)
@@ -21,6 +24,7 @@ class Visit:
         self._journal = bench.journal
         self._settings = bench.journal.manifest.settings
         self._progress = progress
+        self._filled = filled_slots(bench.journal.trials)
         self._entrants = {entrant.name: entrant for entrant in entrants}
         self._connections = {e.name: Connections(keepalive=self.plan.keepalive) for e in entrants}
 
@@ -46,28 +50,57 @@ class Visit:
         """Yields every trial. Levels ascend, so no trial shares a server with idle connections."""
         if self._settings.warmup:
             yield from self._warm(self._settings.warmup)
-        names = [target.name for target in self._journal.manifest.targets]
-        for level in self.plan.levels:
+        for level in self.plan.levels or [None]:
             for round_ in rounds:
-                for name in shuffled(names, self._settings.seed, self.plan.name, level, round_):
-                    if name in self._entrants:
-                        self._show(f"{level.users} users, round {round_}, {name}")
-                        yield self._measured_trial(self._entrants[name], level, round_)
-                    self._progress.finish_trial()
+                turns = self._turns(level, round_)
+                if level:
+                    yield from self._round(turns, level, round_)
+                else:
+                    yield from self._searches(turns, round_)
         self._bench.generator.disconnect()
+
+    def _turns(self, level: AnyLevel | None, round_: int) -> list[str]:
+        """The targets in this round's order, but for those that had their turn before a resume."""
+        names = [target.name for target in self._journal.manifest.targets]
+        order = shuffled(names, self._settings.seed, self.plan.name, level, round_)
+        return [n for n in order if Slot(self.plan.name, level, round_, n) not in self._filled]
+
+    def _round(self, turns: list[str], level: AnyLevel, round_: int) -> Iterator[Result]:
+        for name in turns:
+            if entrant := self._entrants.get(name):
+                self._show(f"{level}, round {round_}, {name}")
+                yield self._record(self._judge(entrant, self._measured(entrant, level, round_)))
+            self._progress.finish_trial()
+
+    def _searches(self, turns: list[str], round_: int) -> Iterator[Result]:
+        """Targets alternate trial by trial, so that drift falls on all their searches alike."""
+        searches = {name: begin_search(self.plan, name, self._journal.trials) for name in turns}
+        seconds = probe_seconds(self.plan.scenario.load)
+        while searches:
+            for name, search in list(searches.items()):
+                over = True
+                if entrant := self._entrants.get(name):
+                    level = Rate(rate=search.rate, duration=seconds)
+                    self._show(f"search {round_}, {level}, {name}")
+                    result = self._judge(entrant, self._measured(entrant, level, round_))
+                    if (probe := result.trial.probe) and not result.trial.invalid:
+                        probe.found = search.record(probe)
+                        over = probe.found is not None
+                    yield self._record(result)
+                if over:
+                    del searches[name]
+                    self._progress.finish_trial()
 
     def _warm(self, limit: float) -> Iterator[Result]:
         """Targets take turns, so that none is left to warm the generator for the others."""
-        first = self.plan.levels[0]
         warmings = {
-            name: Warming(first.users, limit, entrant.target.least_warmup - self._warmed(name))
+            name: Warming.of(self.plan, entrant.target, limit, self._warmed(name))
             for name, entrant in self._entrants.items()
         }
         while warmings:
             for name, warming in list(warmings.items()):
                 self._show(f"warming {name}")
-                entrant = self._entrants[name]
-                level = warming.next_level() if self.plan.gated else first
+                entrant, level = self._entrants[name], warming.next_level()
                 self._connections[name].using(level)
                 result = self._record(
                     self._judge(entrant, self._bench.run(entrant, "warmup", level))
@@ -84,24 +117,25 @@ class Visit:
         earlier = self._journal.manifest.warmups
         return sum(w.seconds for w in earlier if (w.target, w.start) == (target, self._bench.start))
 
-    def _measured_trial(self, entrant: Entrant, level: Level, round_: int) -> Result:
+    def _measured(self, entrant: Entrant, level: AnyLevel, round_: int) -> Result:
+        if isinstance(level, Rate) or not (self._settings.warmup and self.plan.gated):
+            # Arrivals open connections as they need them, and a cold trial pays for its own.
+            self._bench.generator.disconnect()
+            return self._bench.run(entrant, "measured", level, round_)
         connections = self._connections[entrant.name]
-        if not self._settings.warmup:
-            self._bench.generator.disconnect()  # a cold trial pays for its own connections
-        elif self.plan.gated and (opening := connections.opening_trial(level)):
+        if opening := connections.opening_trial(level):
             self._record(self._bench.run(entrant, "connect", opening))
-        elif self.plan.gated:
-            connections.using(level)
-            result = self._bench.run(entrant, "measured", level, round_)
-            if entrant.dead_process() or not connections.newly_found_to_close_early(result.causes):
-                return self._record(self._judge(entrant, result))
-            result.trial.kind, result.trial.round = "connect", None
-            self._record(result)
-            return self._measured_trial(entrant, level, round_)
         connections.using(level)
-        return self._record(
-            self._judge(entrant, self._bench.run(entrant, "measured", level, round_))
-        )
+        result = self._bench.run(entrant, "measured", level, round_)
+        if (
+            opening
+            or entrant.dead_process()
+            or not connections.newly_found_to_close_early(result.causes)
+        ):
+            return result
+        result.trial.kind, result.trial.round = "connect", None
+        self._record(result)
+        return self._measured(entrant, level, round_)
 
     def _judge(self, entrant: Entrant, result: Result) -> Result:
         """A target that died or hangs sits out the rest of this start."""

@@ -3,10 +3,12 @@
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
 from stackmeter.config.level import Level
-from stackmeter.config.values import LISTED, Seconds, Share, Whole
+from stackmeter.config.objective import MAX_RATE, Capacity
+from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole
+from stackmeter.config.workers import WorkerAddresses
 from stackmeter.errors import StackmeterError
 
 MAX_USERS = 10_000
@@ -16,29 +18,40 @@ MAX_ROUNDS = 1_000
 MAX_STARTS = 100
 MAX_TARGETS = 32
 MAX_PLANS = 20
+MAX_SECONDS = 3600
+
+_Duration = Annotated[Seconds, Field(ge=0.1, le=MAX_SECONDS)]
 
 
-class _Block(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
-    )
-
-
-class Load(_Block):
+class Load(Block):
     """The keys that can differ from plan to plan."""
 
     users: Annotated[list[Annotated[Whole, Field(ge=1, le=MAX_USERS)]], *LISTED] | None = None
     requests: Annotated[list[Annotated[Whole, Field(ge=1, le=MAX_REQUESTS)]], *LISTED] | None = None
     rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] | None = None
     keepalive: bool | None = None
+    rate: Annotated[list[Annotated[PerSecond, Field(gt=0, le=MAX_RATE)]], *LISTED] | None = None
+    duration: Annotated[list[_Duration], *LISTED] | None = None
+    capacity: Capacity | None = None
+    max_users: Annotated[Whole, Field(ge=1, le=MAX_USERS)] | None = None
 
     def over(self, general: "Load") -> "Load":
-        """These keys, with those left unset taken from `general`."""
-        unset = {key: getattr(general, key) for key, value in self if value is None}
+        """These keys, with those left unset taken from `general`. Their kind of load stands."""
+        if self.capacity or not (self.rate or self.users or self.requests):
+            other_kinds: tuple[str, ...] = ()
+        elif self.rate:
+            other_kinds = ("capacity",)
+        else:
+            other_kinds = ("capacity", "rate", "duration", "max_users")
+        unset = {
+            key: getattr(general, key)
+            for key, value in self
+            if value is None and key not in other_kinds
+        }
         return self.model_copy(update=unset)
 
 
-class CoreLists(_Block):
+class CoreLists(Block):
     generator: Annotated[list[Annotated[Whole, Field(ge=0)]], *LISTED]
     targets: Annotated[list[Annotated[Whole, Field(ge=0)]], *LISTED]
 
@@ -75,8 +88,11 @@ class Comparison(Load):
     precision: Annotated[Share, Field(gt=0)] = 0.05
     max_time: Seconds = 300
     cpus: Annotated[Cpus, BeforeValidator(_core_choice)] = "split"
-    timeout: Annotated[Seconds, Field(ge=0.001, le=3600)] = 30
+    timeout: Annotated[Seconds, Field(ge=0.001, le=MAX_SECONDS)] = 30
     fail_if_slower: Share | None = None
+    workers: WorkerAddresses = Field(default_factory=list)
+    worker_key: Annotated[str, BeforeValidator(str)] | None = None
+    listen: Annotated[str, BeforeValidator(str)] | None = None
 
 
 def levels_of(plan: str, users: list[int], requests: list[int]) -> list[Level]:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _SECONDS_IN = {
@@ -12,6 +12,14 @@ _SECONDS_IN = {
     **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
     **dict.fromkeys(["h", "hour", "hours"], 3600),
 }
+
+
+class Block(BaseModel):
+    """A mapping in a Taurus file, whose keys are written with hyphens."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+    )
 
 
 def _share(value: object) -> float:
@@ -33,6 +41,13 @@ def _seconds(value: object) -> float:
     return sum(float(amount) * _SECONDS_IN[unit] for amount, unit in parts)
 
 
+def _per_second(value: object) -> float:
+    match = re.fullmatch(rf"({_NUMBER})\s*(?:rps|/\s*([a-z]+))?", str(value).strip().lower())
+    if not match or (match[2] or "") not in _SECONDS_IN:
+        raise ValueError(f"{value!r} is not a rate; write it as 200, 200/s or 600/min")
+    return float(match[1]) / _SECONDS_IN[match[2] or ""]
+
+
 def _not_yes_or_no(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("needs a number, not true or false")
@@ -46,11 +61,12 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _ascending(counts: list[int]) -> list[int]:
+def _ascending(counts: list[float]) -> list[float]:
     return sorted(set(counts))
 
 
 Share = Annotated[float, BeforeValidator(_share)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
+PerSecond = Annotated[float, BeforeValidator(_per_second)]
 Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
 LISTED = (Field(min_length=1), BeforeValidator(_listed), AfterValidator(_ascending))

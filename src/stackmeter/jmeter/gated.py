@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
+from stackmeter.config.level import Rate
 from stackmeter.jmeter.generator import Generator, Launcher, Order, Outcome
+from stackmeter.jmeter.tuning import ARRIVAL_PROPERTIES
 
 _START_SECONDS = 300
 
@@ -23,8 +25,11 @@ class GatedGenerator(Generator):
         plan_folder: Path,
         users: int,
         plan_properties: Mapping[str, str],
+        *,
+        arrivals: bool = False,
     ) -> None:
         super().__init__(launcher, results, plan_folder)
+        self._tuning = ARRIVAL_PROPERTIES if arrivals else {}
         self._users = users
         self._plan_properties = plan_properties
         self._overridden: set[str] = set()
@@ -43,19 +48,22 @@ class GatedGenerator(Generator):
         self._listener.listen()
         self._listener.settimeout(0.2)
         port = self._listener.getsockname()[1]
-        self._launch({"stackmeter.port": str(port), "stackmeter.token": self._token})
+        self._launch(self._tuning | {"stackmeter.port": str(port), "stackmeter.token": self._token})
 
     def gather(self, order: Order) -> None:
-        fields = {
-            "users": order.level.users,
+        fields: dict[str, object] = {
+            "users": order.level.users or self._users,
             "passes": order.level.requests,
             "answers": order.keep_answers,
         }
+        if isinstance(order.level, Rate):
+            fields |= {"rate": order.level.rate, "patience": order.patience}
         self._ask(fields | self._property_changes(order.properties))
 
     def run(self) -> Outcome:
         reply = self._ask({"start": True})
-        return Outcome(self._new_samples(), reply["abandoned"] == "true", reply.get("answers", ""))
+        abandoned, answers = reply["abandoned"] == "true", reply.get("answers", "")
+        return Outcome(self._new_samples(), abandoned, answers, int(reply["unsent"]))
 
     def disconnect(self) -> None:
         if self._line:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.errors import StackmeterError
 
 _EXIT_SECONDS = 10
@@ -28,9 +28,10 @@ class JMeterStoppedError(StackmeterError):
 
 @dataclass(frozen=True)
 class Order:
-    level: Level
+    level: AnyLevel
     properties: Mapping[str, str]  # the target's address and its own properties
     keep_answers: bool = False
+    patience: float = 30  # at a rate, seconds that a pass may wait for a user before the trial ends
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class Outcome:
     samples: bytes  # JMeter's CSV, with its header
     abandoned: bool = False
     answers: str = ""  # status, size and checksum of each response, where they were asked for
+    unsent: int = 0  # passes that fell due and found no user
+    spoilt: str | None = None  # why the trial must not count, such as a lost worker
+    generator_load: float | None = None  # the busiest remote worker's share of its cores
 
 
 class Generator(ABC):

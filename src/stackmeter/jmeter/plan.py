@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stackmeter.config.comparison import Comparison, Load, levels_of
-from stackmeter.config.level import Level
+from stackmeter.config.comparison import Comparison, Load
+from stackmeter.config.level import AnyLevel
 from stackmeter.config.target import Target
 from stackmeter.jmeter import groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, check_follows_targets
 from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.levels import plan_levels
 from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.variables import Variables
 
@@ -29,7 +30,8 @@ class Scenario:
 @dataclass(frozen=True)
 class Plan:
     scenario: Scenario  # its tree is wrapped by now
-    levels: list[Level]
+    levels: list[AnyLevel]  # none for a capacity search
+    most_users: int
     gated: bool
     keepalive: bool
     secrets: list[str]
@@ -39,8 +41,14 @@ class Plan:
         return self.scenario.name
 
     @property
-    def most_users(self) -> int:
-        return self.levels[-1].users
+    def has_arrivals(self) -> bool:
+        """Whether its requests fall due on a schedule, instead of following answers."""
+        return bool(self.scenario.load.rate or self.scenario.load.capacity)
+
+    @property
+    def slots_per_round(self) -> int:
+        """For each target: a trial at every level, or one capacity search."""
+        return len(self.levels) or 1
 
     @property
     def same_requests_every_pass(self) -> bool:
@@ -57,7 +65,7 @@ def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[T
     variables = Variables(tree, scenario.properties)
     gated = groups.can_be_gated(name, tree)
     check_follows_targets(name, tree, variables, targets)
-    levels = _levels(scenario, variables, gated)
+    levels = plan_levels(name, tree, load, variables, gated=gated)
 
     if load.keepalive is not None:
         wrapping.set_keepalive(tree, load.keepalive)
@@ -70,22 +78,12 @@ def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[T
         wrapping.add_login(tree)
     wrapping.add_recorder(tree)
     if gated:
-        wrapping.add_gate(tree, levels[-1].users, variables.following(_properties_of(targets)))
-    return Plan(scenario, levels, gated, wrapping.uses_keepalive(tree), secrets)
+        wrapping.add_gate(tree, levels.most_users, variables.following(_properties_of(targets)))
+    keepalive = wrapping.uses_keepalive(tree)
+    return Plan(scenario, levels.levels, levels.most_users, gated, keepalive, secrets)
 
 
 def _properties_of(targets: Sequence[Target]) -> set[str]:
     """The properties that change with the target whose turn it is."""
     generated = ["username", "password"] if any(target.credentials for target in targets) else []
     return {*ADDRESS_PROPERTIES, *generated, *(key for t in targets for key in t.properties)}
-
-
-def _levels(scenario: Scenario, variables: Variables, gated: bool) -> list[Level]:
-    name, tree, load = scenario.name, scenario.tree, scenario.load
-    if load.users:
-        users = load.users
-    elif gated:
-        users = groups.own_users(name, tree, variables)
-    else:
-        users = [groups.all_users(tree, variables)]
-    return levels_of(name, users, load.requests or [groups.own_requests(tree, variables, users)])

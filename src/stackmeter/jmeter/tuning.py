@@ -16,6 +16,12 @@ PROPERTIES = {
     "summariser.name": "",
 }
 
+# For a plan with arrivals, where a connection may also lie idle during a trial.
+ARRIVAL_PROPERTIES = {
+    "httpclient4.validate_after_inactivity": "900",
+    "sample_variables": "stackmeter_arrival,stackmeter_late",
+}
+
 _ALWAYS = ["-XX:+UseSerialGC", "-XX:-UsePerfData"]
 
 # For a JMeter that is warmed once and then kept.

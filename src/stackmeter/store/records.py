@@ -5,12 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
+from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
 
 FORMAT = 1
 
 TrialKind = Literal["verify", "warmup", "connect", "measured"]
+Miss = Literal["latency", "failures", "backlog"]
 
 
 class Usage(BaseModel):
@@ -20,6 +22,32 @@ class Usage(BaseModel):
     peak_bytes: int | None = None
 
 
+class Arrivals(BaseModel):
+    """What became of the passes that fell due in a trial at a rate."""
+
+    succeeded: int
+    unsent: int
+    late: int  # sent, but noticeably after they were due
+    worst_late_ms: int
+    mean_latency_ms: float | None  # of its requests, from when they were due
+
+
+class Found(BaseModel):
+    """The result of one capacity search."""
+
+    rate: float  # 0 when even the lowest missed the objective
+    at_least: bool  # it ended at the generator's limit or at `max-rate`, not at the target's
+
+
+class Probe(BaseModel):
+    """How one trial of a capacity search stood against the objective."""
+
+    latency_ms: float | None  # at the objective's percentile
+    missed: Miss | None = None
+    generator_gave_out: bool = False
+    found: Found | None = None  # on the last trial of a search
+
+
 class Trial(BaseModel):
     """One line of `trials.jsonl`. Only measured trials keep their samples."""
 
@@ -27,7 +55,7 @@ class Trial(BaseModel):
     kind: TrialKind
     plan: str
     target: str
-    level: Level
+    level: AnyLevel
     start: int  # from 1; a `url` target is never restarted, but is numbered like the rest
     round: int | None = None  # from 1 at each level, across starts; measured trials only
     began: float  # seconds since the epoch
@@ -39,11 +67,24 @@ class Trial(BaseModel):
     database_usage: Usage | None = None  # the services that the target needs
     generator_usage: Usage | None = None
     invalid: str | None = None  # why its rate must not be used
+    generator_load: float | None = None  # the busiest remote worker's share of its cores
+    arrivals: Arrivals | None = None
+    probe: Probe | None = None  # its `round` then numbers the search
 
     @property
     def rate(self) -> float:
         """Successful requests a second."""
         return (self.requests - self.failed) / self.seconds if self.seconds else 0.0
+
+    @property
+    def speed(self) -> float:
+        """What targets are compared by; more is better. At a set rate, throughput is all alike."""
+        if self.probe:
+            return self.probe.found.rate if self.probe.found else 0.0
+        if self.arrivals:
+            latency = self.arrivals.mean_latency_ms
+            return 1000 / latency if latency and self.rate else 0.0
+        return self.rate
 
 
 class Warmup(BaseModel):
@@ -88,11 +129,13 @@ class TargetRecord(BaseModel):
 class PlanRecord(BaseModel):
     name: str
     source: str | None = None  # the plan's path as the user wrote it
-    levels: list[Level]
+    levels: list[AnyLevel]  # none for a capacity search
     rounds: int | None = None  # None: as many as precision needed
     properties: dict[str, str] = {}
     keepalive: bool = True
     gated: bool = True  # False when it ran unchanged, in a new JMeter for each trial
+    objective: Objective | None = None  # set for a capacity search
+    max_users: int | None = None  # set where passes fall due at a rate
     samples: str  # its result file, relative to the run folder
 
 
@@ -108,6 +151,7 @@ class Settings(BaseModel):
     timeout: float = 30
     fail_if_slower: float | None = None
     study: str | None = None
+    workers: list[str] = []
 
 
 class Environment(BaseModel):
@@ -119,6 +163,14 @@ class Environment(BaseModel):
     generator_cpus: list[int] | None = None  # None when the cores were shared
     target_cpus: list[int] | None = None
     versions: dict[str, str] = {}  # stackmeter, Taurus, JMeter, Java, and needed services
+
+
+class Resume(BaseModel):
+    """A pause in a run that was cut short and taken up again."""
+
+    stopped: datetime
+    resumed: datetime
+    kept_trials: int  # measured ones that were not repeated
 
 
 class Manifest(BaseModel):
@@ -136,4 +188,5 @@ class Manifest(BaseModel):
     warmups: list[Warmup] = []
     machine_load: list[MachineLoad] = []
     incidents: list[Incident] = []
+    resumes: list[Resume] = []
     study: Study | None = None  # a copy, so that the run can be reported without its file

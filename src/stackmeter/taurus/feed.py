@@ -23,14 +23,15 @@ def drop_base_modules(engine: Engine) -> None:
 
 
 def feed_taurus(result: Result, plan: Plan, kpi_file: Path) -> None:
-    """Label samples `target/plan/users`, with `x<requests>` and `/label` where those vary."""
+    """Label samples `target/plan/users` or rate, with `x<requests>` and `/label` where those vary."""
     level = result.trial.level
-    label = pl.lit(f"{result.trial.target}/{plan.name}/{level.users}")
-    if len({each.requests for each in plan.levels}) > 1:
-        label += f"x{level.requests}"
+    label = pl.lit(f"{result.trial.target}/{plan.name}/{level.key[0]:g}")
+    if len({each.key[1] for each in plan.levels}) > 1:
+        label += f"x{level.key[1]:.12g}"
     if len(http_samplers(plan.scenario.tree)) > 1:
         label += "/" + pl.col("label").fill_null("")
     rows = pl.read_csv(result.outcome.samples, infer_schema=False, encoding="utf8-lossy")
-    rows = rows.with_columns(label=label, allThreads=level.users, grpThreads=level.users)
+    users = level.users or plan.most_users
+    rows = rows.with_columns(label=label, allThreads=users, grpThreads=users)
     with kpi_file.open("ab") as file:
         rows.write_csv(file, include_header=file.tell() == 0)

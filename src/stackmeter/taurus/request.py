@@ -53,7 +53,10 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
 def _generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
     folder = plan.scenario.folder
     if plan.gated:
-        return GatedGenerator(executor, results, folder, plan.most_users, plan.scenario.properties)
+        users, properties = plan.most_users, plan.scenario.properties
+        return GatedGenerator(
+            executor, results, folder, users, properties, arrivals=plan.has_arrivals
+        )
     return FreshGenerator(executor, results, folder)
 
 

@@ -58,8 +58,8 @@ final class Driver {
         }
         Recorder.record(trial);
         replies.printf(
-            "abandoned=%b&answers=%s%n",
-            trial.isAbandoned(), URLEncoder.encode(trial.answers(), UTF_8));
+            "abandoned=%b&unsent=%d&answers=%s%n",
+            trial.isAbandoned(), trial.unsent(), URLEncoder.encode(trial.answers(), UTF_8));
       }
     } catch (IOException | InterruptedException e) {
       Lifeline.exit("The line to the driver broke: " + e);

@@ -12,7 +12,8 @@ import org.apache.jmeter.threads.JMeterVariables;
 
 /**
  * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
- * every pass through the workload; it blocks only once that user has sent its share.
+ * every pass through the workload; it blocks once that user has sent its share, or
+ * until the next pass is due.
  */
 public final class Gate extends AbstractTestElement
     implements LoopIterationListener, TestStateListener, ThreadListener {
@@ -53,13 +54,22 @@ public final class Gate extends AbstractTestElement
   @Override
   public void iterationStart(LoopIterationEvent event) {
     try {
-      while (passesLeft == 0 || trial.isAbandoned()) {
+      if (trial != null && trial.arrivals() != null) {
+        trial.arrivals().passEnded();
+      }
+      while (trial == null || !admitted()) {
         awaitNextTrial();
       }
-      passesLeft--;
     } catch (InterruptedException e) {
       threadFinished();
     }
+  }
+
+  private boolean admitted() throws InterruptedException {
+    if (trial.arrivals() != null) {
+      return trial.arrivals().await(getThreadContext().getVariables());
+    }
+    return passesLeft-- > 0 && !trial.isAbandoned();
   }
 
   private void awaitNextTrial() throws InterruptedException {

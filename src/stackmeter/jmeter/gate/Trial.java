@@ -11,18 +11,21 @@ final class Trial {
   private final int passes;
   private final boolean disconnects;
   private final boolean keepsAnswers;
+  private final Arrivals arrivals; // null when each user sends a share as fast as it can
   private final CountDownLatch gathered;
   private final CountDownLatch started = new CountDownLatch(1);
   private final CountDownLatch finished;
   private final StringBuffer answers = new StringBuffer();
   private volatile long lastSuccessMillis;
   private volatile boolean abandoned;
+  private int unsent;
 
   Trial(Map<String, String> order) {
     users = Integer.parseInt(order.get("users"));
     passes = Integer.parseInt(order.get("passes"));
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     keepsAnswers = Boolean.parseBoolean(order.get("answers"));
+    arrivals = order.containsKey("rate") ? new Arrivals(order) : null;
     gathered = new CountDownLatch(users);
     finished = new CountDownLatch(users);
   }
@@ -39,6 +42,14 @@ final class Trial {
     return abandoned;
   }
 
+  Arrivals arrivals() {
+    return arrivals;
+  }
+
+  int unsent() {
+    return unsent;
+  }
+
   String answers() {
     return answers.toString();
   }
@@ -50,7 +61,9 @@ final class Trial {
 
   void awaitStart() throws InterruptedException {
     gathered.countDown();
-    started.await();
+    if (arrivals == null) {
+      started.await();
+    }
   }
 
   void leave() {
@@ -63,6 +76,9 @@ final class Trial {
 
   void run() throws InterruptedException {
     started.countDown();
+    if (arrivals != null) {
+      unsent = arrivals.dispatch(users, this::isAbandoned);
+    }
     finished.await();
   }
 

@@ -1,0 +1,73 @@
+package stackmeter;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.jmeter.threads.JMeterVariables;
+
+/** Lets one waiting user through the gate each time that a pass falls due. */
+final class Arrivals {
+  private record Arrival(int number, long dueNanos) {}
+
+  private static final Arrival NO_MORE = new Arrival(-1, 0);
+
+  // An unfair queue picks the user that finished last, so few connections are opened or go stale.
+  private final SynchronousQueue<Arrival> due = new SynchronousQueue<>(false);
+  private final Semaphore passesEnded = new Semaphore(0);
+  private final int passes;
+  private final double gapNanos;
+  private final long patienceNanos;
+
+  Arrivals(Map<String, String> order) {
+    passes = Integer.parseInt(order.get("passes"));
+    gapNanos = 1e9 / Double.parseDouble(order.get("rate"));
+    patienceNanos = (long) (1e9 * Double.parseDouble(order.get("patience")));
+  }
+
+  /** Returns how many passes were never sent, because no user was free for too long. */
+  int dispatch(int users, BooleanSupplier abandoned) throws InterruptedException {
+    long began = System.nanoTime();
+    int sent = 0;
+    while (sent < passes && !abandoned.getAsBoolean()) {
+      if (!hand(new Arrival(sent, began + (long) (sent * gapNanos)))) {
+        break;
+      }
+      sent++;
+    }
+    // Waking every user takes CPU, so it waits until nothing is being timed.
+    passesEnded.acquire(sent);
+    for (int user = 0; user < users; user++) {
+      due.put(NO_MORE);
+    }
+    return passes - sent;
+  }
+
+  /** Holds a user until it has a pass to send, and notes for its samples how late that is. */
+  boolean await(JMeterVariables variables) throws InterruptedException {
+    Arrival arrival = due.take();
+    if (arrival == NO_MORE) {
+      return false;
+    }
+    long lateMillis = Math.round((System.nanoTime() - arrival.dueNanos()) / 1e6);
+    variables.put("stackmeter_arrival", Integer.toString(arrival.number()));
+    variables.put("stackmeter_late", Long.toString(lateMillis));
+    return true;
+  }
+
+  void passEnded() {
+    passesEnded.release();
+  }
+
+  private boolean hand(Arrival arrival) throws InterruptedException {
+    long early = arrival.dueNanos() - System.nanoTime();
+    while (early > 0) {
+      LockSupport.parkNanos(early);
+      early = arrival.dueNanos() - System.nanoTime();
+    }
+    return -early < patienceNanos && due.offer(arrival, patienceNanos + early, NANOSECONDS);
+  }
+}

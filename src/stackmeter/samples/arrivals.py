@@ -1,0 +1,37 @@
+"""Count a request's time from when it was due, so that a stall cannot hide those it held up."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from stackmeter.samples.fields import TRANSACTION_MESSAGE
+
+# The gate sets these variables for each pass, and JMeter writes them beside its samples.
+ARRIVAL, LATE = "stackmeter_arrival", "stackmeter_late"
+
+
+@dataclass(frozen=True)
+class FromDue:
+    samples: bytes  # JMeter's CSV with the waits added, and a column `late` that holds them
+    late_ms: pl.Series  # of each pass
+    failed_passes: int
+
+
+def count_from_due(csv: bytes) -> FromDue:
+    """Only a pass's first request was due; its others follow from the answers."""
+    rows = pl.read_csv(csv, infer_schema=False, encoding="utf8-lossy").with_columns(
+        pl.col("timeStamp", "elapsed", "Latency", LATE).cast(pl.Int64)
+    )
+    start = pl.col("timeStamp")
+    transaction = pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False)
+    first = (~transaction & ((~transaction).cum_sum() == 1)).over(ARRIVAL)
+    around_first = transaction & (start <= start.filter(~transaction).min().over(ARRIVAL))
+    late = pl.when(first | around_first).then(pl.col(LATE)).otherwise(0)
+    moved = rows.with_columns(
+        start - late, pl.col("elapsed") + late, pl.col("Latency") + late, late=late
+    )
+    passes = rows.group_by(ARRIVAL).agg(
+        pl.col(LATE).first(), failed=(pl.col("success") != "true").any()
+    )
+    samples = moved.drop(ARRIVAL, LATE).write_csv().encode()
+    return FromDue(samples, passes[LATE], int(passes["failed"].sum()))
