@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.calibration import ceiling, identical, readings, simulated, slowed
+from benchmarks.calibration import capacity, ceiling, identical, readings, scale, simulated, slowed
 
 # Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
 FOLDER = Path("reports/calibration").absolute()
@@ -53,6 +53,21 @@ def _counters(trials: int = 160) -> None:
 @app.command("ceiling", help=ceiling.__doc__)
 def _ceiling(requests: int = 120_000) -> None:
     print(ceiling.ceiling(FOLDER / "ceiling", requests))
+
+
+@app.command("capacity", help=capacity.__doc__)
+def _capacity(rates: str = "150,800") -> None:
+    print(capacity.capacity(FOLDER / "capacity", [int(rate) for rate in rates.split(",")]))
+
+
+@app.command("tenfold", help="The default run, and one with ten times its requests.")
+def _tenfold() -> None:
+    print(scale.tenfold(FOLDER / "tenfold"))
+
+
+@app.command("crowd", help="What happens with 5,000 users.")
+def _crowd(users: int = 5000) -> None:
+    print(scale.crowd(FOLDER / "crowd", users))
 
 
 app()

@@ -1,5 +1,6 @@
 """The most that one JMeter can send from the generator's cores, to a very fast server."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ _BARE = dict.fromkeys(
 
 def ceiling(folder: Path, requests: int) -> str:
     with serving(["aspnet"]) as (address,):
-        wrk(address, "page", USERS, seconds=10)  # warms the server
+        for _ in range(4):  # .NET compiles its next tier only in a pause
+            wrk(address, "page", USERS, seconds=5)
+            time.sleep(3)
         rates = {"wrk": wrk(address, "page", USERS, seconds=3)}
         one_level = {f"users{level}": 0 for level in range(2, 6)} | {"port": address.port}
         one_level["requests"] = requests

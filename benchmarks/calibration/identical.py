@@ -9,6 +9,7 @@ from benchmarks.calibration.scatter import start_spread, trial_scatter
 from benchmarks.calibration.stock import run_stock, stock_rates
 
 USERS, REQUESTS, MARGIN = [10, 100], 300, 1.05
+STOCK_RUNS = 20
 
 
 def identical(folder: Path, runs: int) -> str:
@@ -18,7 +19,8 @@ def identical(folder: Path, runs: int) -> str:
     for run in range(1, runs + 1):
         targets = twins("express")
         ours.append(compare(folder / f"ours-{run}", ["fibonacci"], targets=targets, **settings))
-        stock.append(run_stock(folder / f"stock-{run}", targets, "fibonacci", USERS, REQUESTS))
+        if run <= STOCK_RUNS:
+            stock.append(run_stock(folder / f"stock-{run}", targets, "fibonacci", USERS, REQUESTS))
 
     winners = sum(
         any(each.verdict in ("faster", "slower") for each in run.results.comparisons)
@@ -33,8 +35,9 @@ def identical(folder: Path, runs: int) -> str:
 stackmeter named a winner, on the plan or at a level, in {winners} of {runs} runs.
 Its plan interval covered 1 in {covered}, and its gate failed {sum(r.status == 3 for r in ours)}.
 Its widest gap for the plan was {max(_gap(r.overall.ratio.value or 1) for r in ours) - 1:.1%}.
-Trial scatter {trial_scatter(ours):.1%}; spread between starts {start_spread(ours):.1%}.
-Stock Taurus showed a gap over 5% at some level in {sum(max(g[1:]) > MARGIN for g in gaps)} runs, \
+Trial scatter {trial_scatter(ours):.1%}; spread between starts {start_spread(ours)}.
+Stock Taurus showed a gap over 5% at some level in {sum(max(g[1:]) > MARGIN for g in gaps)} \
+of {len(stock)} runs, \
 and for the plan in {sum(g[0] > MARGIN for g in gaps)}; the widest: {max(map(max, gaps)) - 1:.0%}.
 Time per trial: stock {stock_cost:.2f} s; stackmeter {each_more:.2f} s for one more \
 (1/{stock_cost / each_more:.1f}), {all_in:.2f} s with set-up, warm-up and report shared out \
@@ -48,7 +51,7 @@ def spread(folder: Path, starts: int, stacks: list[str]) -> str:
         settings = {"users": 10, "requests": 100, "starts": starts, "rounds": 30 * starts}
         runs = [compare(folder / stack, ["fibonacci"], targets=twins(stack), **settings)]
         lines.append(
-            f"{stack}: spread between starts {start_spread(runs):.1%} over {2 * starts} starts; "
+            f"{stack}: spread between starts {start_spread(runs)} over {2 * starts} starts; "
             f"trial scatter {trial_scatter(runs):.1%}"
         )
     return "\n".join(lines)

@@ -1,6 +1,7 @@
 """What the experiments share: real runs kept in a folder, servers, and wrk."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -34,6 +35,7 @@ class Kept:
     folder: Path
     status: int
     seconds: float
+    peak_bytes: int = 0  # of the largest process: bzt, or a JMeter or server that it started
 
     @cached_property
     def results(self) -> Results:
@@ -62,12 +64,15 @@ def bzt(folder: Path, config: dict[str, Any]) -> Kept:
     began = time.monotonic()
     with (folder / "output.txt").open("w") as output:
         command = [str(Path(sys.executable).with_name("bzt")), str(folder / "taurus.json")]
-        status = subprocess.call(command, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdout=output, stderr=output)
+        _, ending, usage = os.wait4(process.pid, 0)
+    process.returncode = status = os.waitstatus_to_exitcode(ending)
     if status not in (0, 3):
         raise StackmeterError(f"A run failed. {folder / 'output.txt'} says why.")
-    seconds = time.monotonic() - began
-    (folder / "done.json").write_text(json.dumps({"status": status, "seconds": seconds}))
-    return Kept(folder, status, seconds)
+    done = Kept(folder, status, time.monotonic() - began, usage.ru_maxrss * 1024)
+    facts = {"status": status, "seconds": done.seconds, "peak_bytes": done.peak_bytes}
+    (folder / "done.json").write_text(json.dumps(facts))
+    return done
 
 
 def comparison_config(folder: Path, plans: Sequence[str], **comparison: Any) -> dict[str, Any]:

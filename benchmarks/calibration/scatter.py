@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean, variance
 
+from scipy.stats import chi2
+
 from benchmarks.calibration.lab import Kept
 
 
@@ -25,13 +27,17 @@ def trial_scatter(runs: Iterable[Kept]) -> float:
     return math.sqrt(fmean(map(variance, cells)) / 2)
 
 
-def start_spread(runs: list[Kept]) -> float:
+def start_spread(runs: list[Kept]) -> str:
     """The standard deviation between starts. Twins' true log ratio is 0, so none is estimated."""
     starts = [
         [ratio for cell in start for ratio in cell]
         for run in runs
         for start in _log_ratios(run).values()
     ]
-    from_trials = 2 * trial_scatter(runs) ** 2
-    excess = fmean(fmean(ratios) ** 2 - from_trials / len(ratios) for ratios in starts)
-    return math.sqrt(max(excess, 0) / 2)
+    from_trials = fmean(2 * trial_scatter(runs) ** 2 / len(ratios) for ratios in starts)
+    squares = sum(fmean(ratios) ** 2 for ratios in starts)
+    value, low, high = (
+        math.sqrt(max(squares / divisor - from_trials, 0) / 2)
+        for divisor in (len(starts), *chi2.ppf([0.975, 0.025], len(starts)))
+    )
+    return f"{value:.1%} ({low:.1%} to {high:.1%})"

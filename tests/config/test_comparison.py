@@ -19,6 +19,9 @@ def comparison(**keys):
         ("users", ["100,10", "10, 100", "10 100", [100, 10]], [10, 100]),
         ("targets", ["a,b", "a, b", ["a", "b"]], ["a", "b"]),
         ("keepalive", [False, "false", "No", "off"], False),
+        ("rate", [200, "200", "200/s", "200 rps", "12000/min", [200.0]], [200]),
+        ("rate", ["50, 0.5", [0.5, 50], "50 / s, 30 / min"], [0.5, 50]),
+        ("duration", [30, "30s", "30 s", "0.5m", ["30s"]], [30]),
         ("cpus", ["shared", "Shared"], "shared"),
         ("cpus", [{"generator": 0, "targets": "1,2"}], CoreLists(generator=[0], targets=[1, 2])),
     ],
@@ -46,6 +49,14 @@ def test_every_usual_spelling_means_the_same(key, spellings, meaning):
         ({"cpus": "all"}, "write split, shared"),
         ({"cpus": {"generator": [0]}}, "targets"),
         ({"targets": []}, "comparison.targets"),
+        ({"rate": 0}, "comparison.rate"),
+        ({"rate": "fast"}, "not a rate"),
+        ({"rate": 100_001}, "100000"),
+        ({"duration": "2h"}, "3600"),
+        ({"capacity": {"p99": 100}}, "as in 100ms"),
+        ({"capacity": {"failures": "1%"}}, "exactly one of p50"),
+        ({"capacity": {"p99": "1s", "failure": 0}}, "Did you mean failures?"),
+        ({"capacity": True}, "write the objective as"),
     ],
 )
 def test_a_mistake_is_refused_by_its_key(keys, words):
@@ -57,6 +68,26 @@ def test_a_mistake_is_refused_by_its_key(keys, words):
 def test_an_executions_keys_override_the_files():
     load = Load(users=[5], keepalive=False).over(comparison(users=10, requests=50, keepalive=True))
     assert (load.users, load.requests, load.keepalive) == ([5], [50], False)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        {"p99": "100ms", "failures": "2%"},
+        {"P99": "0.1 s", "failures": 0.02},
+        "p99<100ms,failures<2%",
+        "p99 under 100 ms and failures under 2%",
+    ],
+)
+def test_an_objective_can_be_a_mapping_or_words(spelling):
+    objective = comparison(capacity=spelling).capacity.objective
+    assert str(objective) == "p99 under 100 ms with at most 2% failures"
+
+
+def test_an_executions_kind_of_load_stands_against_the_files():
+    assert Load(users=[5]).over(comparison(rate=100, duration=5)).rate is None
+    at_rate = Load(rate=[9]).over(comparison(users=10, capacity="p99<1s", duration=5))
+    assert (at_rate.users, at_rate.capacity, at_rate.duration) == (None, None, [5])
 
 
 def test_levels_pair_every_number_of_users_with_every_number_of_requests():

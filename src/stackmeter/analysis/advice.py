@@ -41,6 +41,11 @@ class Adviser:
                 f"No round gave a rate for both {self.baseline} and {self.target}. "
                 "Put right what the warnings name, then repeat the run."
             )
+        if evidence.loser_may_be_better:
+            return (
+                "A capacity is known only as a lower bound, so more searches will not help. Give "
+                "the generator more cores with comparison.cpus or comparison.workers."
+            )
         if margin_gap(ratio, self.margin) <= 0:
             if evidence.generator_bound:
                 return (

@@ -7,10 +7,10 @@ from statistics import median_low
 import polars as pl
 
 from stackmeter.analysis import limits
-from stackmeter.analysis.results import Cell, LabelCell, Resources
+from stackmeter.analysis.results import ArrivalFigures, Cell, LabelCell, Resources
 from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
 from stackmeter.analysis.trials import pooled, valid
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel, Rate
 from stackmeter.store.records import Trial, Usage
 
 
@@ -40,7 +40,7 @@ def tally_trials(samples: pl.DataFrame) -> dict[int, Tally]:
     }
 
 
-def cell_of(trials: Sequence[Trial], samples: pl.DataFrame, level: Level | None) -> Cell:
+def cell_of(trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel | None) -> Cell:
     """`trials` are of one plan and target, and `samples` are theirs."""
     counts = {trial.id: (trial.requests, trial.failed) for trial in trials}
     requests = requests_in(samples)
@@ -48,10 +48,15 @@ def cell_of(trials: Sequence[Trial], samples: pl.DataFrame, level: Level | None)
     cell.target_usage = _resources(trials, lambda t: t.target_usage, limits.target_cores)
     cell.database_usage = _resources(trials, lambda t: t.database_usage, limits.database_cores)
     cell.generator_usage = _resources(trials, lambda t: t.generator_usage, limits.generator_cores)
+    if isinstance(level, Rate):
+        cell.arrivals = _arrivals(trials, level)
+    elif trials[0].probe:  # no two searches try the same rates, so their totals have no scatter
+        for figure in (cell.throughput, cell.mean_latency_ms):
+            figure.low = figure.high = None
     return cell
 
 
-def label_cells(trials: Sequence[Trial], samples: pl.DataFrame, level: Level) -> list[LabelCell]:
+def label_cells(trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel) -> list[LabelCell]:
     """A cell for each label, with transactions last. Rates are over the trials' whole length."""
     cells = []
     kinds = samples.partition_by("label", "transaction", as_dict=True)
@@ -69,7 +74,7 @@ def _figures(
     samples: pl.DataFrame,
     tallies: dict[int, Tally],
     counts: dict[int, tuple[int, int]],
-    level: Level | None,
+    level: AnyLevel | None,
 ) -> Cell:
     successes = {t.id: (counts[t.id][0] - counts[t.id][1], t.seconds) for t in trials}
     waits = {trial: (tally.elapsed, tally.requests) for trial, tally in tallies.items()}
@@ -88,6 +93,19 @@ def _figures(
         bytes_per_request=samples.select(pl.col("bytes").mean()).item(),
         concurrency=(median_low(peaks) if level else max(peaks)) if peaks else None,
         failures=failures_of(samples),
+    )
+
+
+def _arrivals(trials: Sequence[Trial], level: Rate) -> ArrivalFigures:
+    own = [trial.arrivals for trial in trials if trial.arrivals]
+    succeeded = {t.id: (t.arrivals.succeeded, t.seconds) for t in trials if t.arrivals}
+    return ArrivalFigures(
+        offered=level.rate,
+        achieved=pooled(valid(trials), succeeded).value,
+        due=level.requests * len(trials),
+        late=sum(each.late for each in own),
+        unsent=sum(each.unsent for each in own),
+        worst_late_ms=max((each.worst_late_ms for each in own), default=0),
     )
 
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stackmeter.analysis.advice import Adviser
+from stackmeter.analysis.capacity import contested, is_lower_bound
 from stackmeter.analysis.limits import generator_was_limit
 from stackmeter.analysis.ratios import Ratios, paired_ratios
 from stackmeter.analysis.results import Comparison, Estimate
 from stackmeter.analysis.statistics import ALPHA, LogEstimate
-from stackmeter.analysis.trials import at_level, grouped, run_seconds
+from stackmeter.analysis.trials import at_level, grouped, measure_of, run_seconds
 from stackmeter.analysis.verdicts import (
     Evidence,
     PlanEvidence,
@@ -17,7 +18,7 @@ from stackmeter.analysis.verdicts import (
     outside_margin,
     strict_level_alpha,
 )
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
 
 
@@ -27,7 +28,7 @@ class _Contest:
 
     plan: PlanRecord
     target: TargetRecord
-    levels: list[Level]  # those that either of the two reached
+    levels: list[AnyLevel]  # those that either of the two reached
     rates: Ratios
     cpu: Ratios
     evidence: PlanEvidence
@@ -35,7 +36,7 @@ class _Contest:
 
 def compare_targets(manifest: Manifest, trials: Sequence[Trial]) -> list[Comparison]:
     """Each plan's comparison, followed by those of its levels. `trials` are the measured ones."""
-    by_plan = grouped(trials, lambda trial: trial.plan)
+    by_plan = grouped(contested(trials), lambda trial: trial.plan)
     contests = [
         _contest(manifest, plan, target, by_plan[plan.name])
         for plan in manifest.plans
@@ -63,13 +64,19 @@ def _contest(
     baseline = manifest.targets[0]
     sides = [at_level(t for t in trials if t.target == side.name) for side in (baseline, target)]
     levels = [level for level in plan.levels if any(level in side for side in sides)]
-    rates = paired_ratios(trials, baseline, target, lambda trial: trial.rate)
+    rates = paired_ratios(trials, baseline, target, lambda trial: trial.speed)
+    if plan.objective:
+        old, new = (
+            is_lower_bound(t for t in trials if t.target == s.name) for s in (baseline, target)
+        )
+        overall = Evidence(rates.overall, old or new, lower_bounds=(old, new))
+        return _Contest(plan, target, [], rates, Ratios(), PlanEvidence(overall))
     bound = {
         level: any(generator_was_limit(side.get(level, []), manifest.environment) for side in sides)
         for level in levels
     }
 
-    def weigh(ratio: LogEstimate | None, over: list[Level]) -> Evidence:
+    def weigh(ratio: LogEstimate | None, over: list[AnyLevel]) -> Evidence:
         old, new = ([trial for level in over for trial in side.get(level, [])] for side in sides)
         was_bound = any(bound[level] for level in over)
         return Evidence(ratio, was_bound, _failed_share(old), _failed_share(new))
@@ -115,6 +122,7 @@ def _comparisons(
                 baseline=baseline.name,
                 target=contest.target.name,
                 ratio=evidence.ratio.estimate() if evidence.ratio else Estimate(value=None),
+                measure=measure_of(contest.plan),
                 verdict=None if contest.plan.rounds == 1 else verdict,
                 p_value=evidence.p_value,
                 cpu_ratio=cpu.estimate() if cpu else None,

@@ -1,8 +1,10 @@
 """The gate for CI: fail on a regression that is shown, or on failures, and never on noise."""
 
+from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, Comparison, GateCheck, Results
 from stackmeter.analysis.statistics import holm
 from stackmeter.analysis.verdicts import strict_level_alpha
+from stackmeter.store.records import PlanRecord
 
 
 def check_gate(results: Results) -> list[GateCheck]:
@@ -18,10 +20,12 @@ def check_gate(results: Results) -> list[GateCheck]:
         for target in results.run.targets:
             key = plan.name, target.name
             cells = [cell for cell in results.cells if (cell.plan, cell.target) == key]
-            fault = _fault(cells, len(plan.levels))
+            fault = (
+                _no_capacity(results, key) if plan.objective else _fault(cells, len(plan.levels))
+            )
             if not fault and key in regressions:
                 fault = f"{_standing(regressions[key])}, beyond the limit of {limit * 100:g}%"
-            finding = fault or _clearance(overall.get(key), limit)
+            finding = fault or _clearance(overall.get(key), limit, plan)
             checks.append(
                 GateCheck(
                     plan=plan.name,
@@ -53,9 +57,21 @@ def _lost(ratio: float | None) -> float:
     return 0 if ratio is None else 1 - ratio
 
 
+def _no_capacity(results: Results, key: tuple[str, str]) -> str | None:
+    """A search overloads its target on purpose, so failed requests are no fault there."""
+    found = [each for each in results.capacities if (each.plan, each.target) == key]
+    if not found:
+        return "gave no result"
+    return None if found[0].rate.value else f"met {found[0].objective} at no rate"
+
+
 def _fault(cells: list[Cell], levels: int) -> str | None:
     if failed := sum(cell.failed for cell in cells):
-        return f"failed {failed:,} of {sum(cell.requests for cell in cells):,} requests"
+        count = f"{failed:,} of {sum(cell.requests for cell in cells):,} requests"
+        causes = [failure.cause for cell in cells for failure in cell.failures]
+        if causes and all(map(GENERATOR_RAN_OUT.search, causes)):
+            return f"was not sent {count}, as the generator ran out of ports or files"
+        return f"failed {count}"
     measured = sum(bool(cell.throughput.value) for cell in cells)
     if not measured:
         return "gave no result"
@@ -64,17 +80,19 @@ def _fault(cells: list[Cell], levels: int) -> str | None:
     return None
 
 
-def _clearance(comparison: Comparison | None, limit: float) -> str:
+def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) -> str:
+    passed = "met the objective" if plan.objective else "answered every request"
     if comparison is None:
-        return "answered every request"
+        return passed
     if comparison.ratio.low is None:
-        return "answered every request; its speed cannot be judged without two rounds to compare"
+        return f"{passed}; its speed cannot be judged without two rounds to compare"
     return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower"
 
 
 def _standing(comparison: Comparison) -> str:
     ratio, where = comparison.ratio, f" at {comparison.level}" if comparison.level else ""
+    measure = "speed" if comparison.measure == "latency" else comparison.measure
     return (
-        f"had {ratio.value:.1%} of {comparison.baseline}'s throughput{where} "
+        f"had {ratio.value:.1%} of {comparison.baseline}'s {measure}{where} "
         f"(95% interval {ratio.low:.1%} to {ratio.high:.1%})"
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from stackmeter.analysis.capacity import contested
 from stackmeter.analysis.ratios import paired_ratios
 from stackmeter.analysis.trials import measured
 from stackmeter.store.records import TargetRecord, Trial
@@ -15,10 +16,10 @@ def plan_precision(trials: Iterable[Trial], targets: Sequence[TargetRecord]) -> 
     It leaves out the allowance for the single start of a `url` target. No number of rounds
     lessens that, so waiting for it would always use up `max-time`.
     """
-    counted = measured(trials)
+    counted = contested(measured(trials))
     widths = []
     for target in targets[1:]:
-        ratios = paired_ratios(counted, targets[0], target, lambda trial: trial.rate)
+        ratios = paired_ratios(counted, targets[0], target, lambda trial: trial.speed)
         if ratios.overall and ratios.overall.error is not None:
             error = math.sqrt(max(0, ratios.overall.error**2 - ratios.lasting_variance))
             widths.append(math.expm1(replace(ratios.overall, error=error).half_width()))

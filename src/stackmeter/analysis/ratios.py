@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 from stackmeter.analysis import statistics
 from stackmeter.analysis.statistics import LogEstimate, variance, welch_freedom
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.store.records import TargetRecord
 
 
@@ -19,7 +19,7 @@ class Scheduled(Protocol):
     @property
     def target(self) -> str: ...
     @property
-    def level(self) -> Level | None: ...
+    def level(self) -> AnyLevel | None: ...
     @property
     def start(self) -> int | None: ...
     @property
@@ -44,7 +44,7 @@ class Ratios:
     """A plan's ratio as a whole and at each level. Levels with no pair are absent."""
 
     overall: LogEstimate | None = None
-    levels: dict[Level, LogEstimate] = field(default_factory=dict)
+    levels: dict[AnyLevel, LogEstimate] = field(default_factory=dict)
     rounds: int = 0
     starts: int = 0
     lasting_variance: float = 0  # from targets that are never restarted: no longer run lessens it
@@ -64,7 +64,7 @@ def paired_ratios(
         and trial.invalid is None
         and (reading := measure(trial))
     }
-    pairs: dict[Level, list[Pair]] = defaultdict(list)
+    pairs: dict[AnyLevel, list[Pair]] = defaultdict(list)
     for (name, level, round_), (start, reading) in readings.items():
         if (
             name == target.name
@@ -75,7 +75,7 @@ def paired_ratios(
     return ratios_of_pairs(pairs, sum(side.url is not None for side in (baseline, target)))
 
 
-def ratios_of_pairs(pairs: dict[Level, list[Pair]], never_restarted: int = 0) -> Ratios:
+def ratios_of_pairs(pairs: dict[AnyLevel, list[Pair]], never_restarted: int = 0) -> Ratios:
     """`never_restarted` says how many of the two targets kept one start throughout."""
     if not pairs:
         return Ratios()
@@ -111,7 +111,9 @@ def ratios_of_pairs(pairs: dict[Level, list[Pair]], never_restarted: int = 0) ->
     return Ratios(overall, levels, rounds, starts, lasting)
 
 
-def _start_means(pairs: dict[Level, list[Pair]], means: dict[Level, float]) -> Sequence[float]:
+def _start_means(
+    pairs: dict[AnyLevel, list[Pair]], means: dict[AnyLevel, float]
+) -> Sequence[float]:
     """How far each start lay from the run as a whole, over all the levels that it visited."""
     departures: dict[int, list[float]] = defaultdict(list)
     for level, rounds in pairs.items():

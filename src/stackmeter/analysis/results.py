@@ -5,11 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
+from stackmeter.config.objective import Objective
 from stackmeter.config.study import Metric
-from stackmeter.store.records import Environment, PlanRecord, Settings, TargetRecord
+from stackmeter.store.records import Environment, Found, PlanRecord, Probe, Settings, TargetRecord
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
+Measure = Literal["throughput", "latency", "capacity"]
 Doubt = Literal[
     "untestable-here",
     "not-run",
@@ -76,6 +78,23 @@ class Resources(Described):
     """The most memory seen in any trial."""
 
 
+class ArrivalFigures(Described):
+    """The schedule of a level that is a rate. An arrival is one pass through the workload."""
+
+    offered: float
+    """Arrivals that fell due each second."""
+    achieved: float | None
+    """Arrivals a second whose requests all succeeded, without invalid trials."""
+    due: int
+    """Arrivals that fell due, in all trials."""
+    late: int
+    """Those sent over 10 ms after they were due."""
+    unsent: int
+    """Those never sent, because the generator was too far behind."""
+    worst_late_ms: int
+    """The longest that one waited to be sent."""
+
+
 class Cell(Described):
     """One target on one plan, at one level or (with no level) at all of them."""
 
@@ -83,7 +102,7 @@ class Cell(Described):
     """The plan's name."""
     target: str
     """The target's name."""
-    level: Level | None
+    level: AnyLevel | None
     """The load, or null for all levels together."""
     trials: int
     """Measured trials, invalid ones included."""
@@ -113,6 +132,8 @@ class Cell(Described):
     """What JMeter used."""
     file: str | None = None
     """The result file, in the total of one that was imported."""
+    arrivals: ArrivalFigures | None = None
+    """The rate offered and achieved, where the level is a rate."""
 
 
 class LabelCell(Cell):
@@ -129,14 +150,16 @@ class Comparison(Described):
 
     plan: str
     """The plan's name."""
-    level: Level | None
+    level: AnyLevel | None
     """The load, or null for the plan as a whole."""
     baseline: str
     """The first target's name."""
     target: str
     """The name of the target that is set against it."""
     ratio: Estimate
-    """Throughput, target over baseline: the geometric mean over rounds, then over levels."""
+    """Of `measure`, so that above 1 is faster: the geometric mean over rounds, then over levels."""
+    measure: Measure = "throughput"
+    """Throughput and capacity are target over baseline. Mean latency is baseline over target."""
     verdict: Verdict | None
     """What can be said of the target. Null when there was only one round."""
     p_value: float | None = None
@@ -149,6 +172,23 @@ class Comparison(Described):
     """What it would take to decide, when the verdict is `inconclusive`."""
 
 
+class CapacityResult(Described):
+    """The highest rate at which one target met the objective on one plan."""
+
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name."""
+    objective: Objective
+    """What had to be met."""
+    rate: Estimate
+    """Arrivals a second: the geometric mean of the searches. It is 0 if no rate met it."""
+    at_least: bool
+    """Whether the generator or `max-rate` was the limit. The interval then has no upper end."""
+    searches: list[Found]
+    """What each search found."""
+
+
 class RunWarning(Described):
     """A reason for doubt, given once for all the places where it was seen."""
 
@@ -158,13 +198,13 @@ class RunWarning(Described):
     """The plan, when it concerns exactly one."""
     target: str | None = None
     """The target, when it concerns exactly one."""
-    level: Level | None = None
+    level: AnyLevel | None = None
     """The level, when it concerns exactly one."""
     plans: list[str] = []
     """Every plan that it concerns. Empty when it is not particular to any."""
     targets: list[str] = []
     """Every target that it concerns. Empty when it is not particular to any."""
-    levels: list[Level] = []
+    levels: list[AnyLevel] = []
     """Every level that it concerns. Empty when it is not particular to any."""
     message: str
     """The symptom, cause and remedy in one."""
@@ -185,7 +225,7 @@ class TrialResult(Described):
     """The plan's name."""
     target: str
     """The target's name."""
-    level: Level | None
+    level: AnyLevel | None
     """The load."""
     start: int | None
     """Which start of the servers it belongs to, from 1."""
@@ -205,6 +245,8 @@ class TrialResult(Described):
     """The mean response time of its requests."""
     invalid: str | None = None
     """Why its rate is not used."""
+    probe: Probe | None = None
+    """How it stood against the objective, in a capacity search. `round` then numbers the search."""
 
 
 class GateCheck(Described):
@@ -347,13 +389,13 @@ class ClaimResult(Described):
 class FigureRow(Described):
     """One level of a published table."""
 
-    level: Level
+    level: AnyLevel
     """The study's level."""
     published: list[float]
     """The study's figure for `against`, then for `target`."""
     published_ratio: float
     """The second of those over the first."""
-    our_level: Level | None
+    our_level: AnyLevel | None
     """This run's level with the same users and the nearest count of requests."""
     our_ratio: Estimate
     """`target` over `against` at `our_level`."""
@@ -378,6 +420,29 @@ class FigureTable(Described):
     """One for each published level."""
 
 
+class Delay(Described):
+    """How much longer one kind of request took on one target in one plan than in another."""
+
+    says: str
+    """What the difference is due to, in words."""
+    label: str
+    """The kind of request."""
+    plan: str
+    """The plan with the cause of the delay."""
+    against: str
+    """The plan without it."""
+    target: str
+    """The target's name."""
+    level: AnyLevel
+    """The load in both plans."""
+    with_ms: Estimate
+    """The mean response time in `plan`."""
+    without_ms: Estimate
+    """The mean response time in `against`."""
+    added_ms: Estimate
+    """The first less the second, with an interval from its scatter across starts."""
+
+
 class StudyResult(Described):
     """A run set beside a published study."""
 
@@ -393,6 +458,8 @@ class StudyResult(Described):
     """A sentence for each plan whose load was not the study's."""
     differences: list[str]
     """What else differs: versions, cores and settings."""
+    delays: list[Delay] = []
+    """What one kind of request loses to the others, on each target at each level."""
 
 
 class Results(Described):
@@ -418,6 +485,8 @@ class Results(Described):
     """Reasons for doubt, the gravest first."""
     trials: list[TrialResult]
     """Every measured trial, in the order that they ran."""
+    capacities: list[CapacityResult] = []
+    """One for each target on each plan that has an objective."""
     gate: list[GateCheck] = []
     """The checks of `fail-if-slower`. Empty when it is not set."""
     files: list[FileResult] = []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from stackmeter.analysis.as_flags import advise_in_flags
+from stackmeter.analysis.capacity import capacities
 from stackmeter.analysis.cells import cell_of, label_cells, requests_in
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.doubts import find_warnings
@@ -20,6 +21,7 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     counted = measured(trials)
     samples = samples.with_columns(pl.col("transaction").fill_null(False))
     cells, labels, totals = _cells(manifest, counted, samples)
+    found = capacities(manifest, counted)
     results = Results(
         complete=manifest.complete,
         run=RunDescription(
@@ -35,8 +37,9 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
         labels=labels,
         totals=totals,
         comparisons=compare_targets(manifest, counted),
-        warnings=find_warnings(manifest, counted, cells),
+        warnings=find_warnings(manifest, counted, cells, found),
         trials=_trial_results(manifest, counted, samples),
+        capacities=found,
         study=set_beside_study(manifest, counted, samples),
     )
     results.gate = check_gate(results)
@@ -57,7 +60,7 @@ def _cells(
             target_samples = _samples_of(target_trials, plan_samples)
             totals.append(cell_of(target_trials, target_samples, None))
             by_level = at_level(target_trials)
-            for level in (level for level in plan.levels if level in by_level):
+            for level in sorted(by_level, key=lambda level: level.key):
                 level_samples = _samples_of(by_level[level], target_samples)
                 cells.append(cell_of(by_level[level], level_samples, level))
                 if several_kinds:
@@ -88,6 +91,7 @@ def _trial_results(
             throughput=trial.rate if trial.invalid is None and trial.seconds else None,
             mean_latency_ms=means.get(trial.id),
             invalid=trial.invalid,
+            probe=trial.probe,
         )
         for trial in trials
     ]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from stackmeter.analysis.results import Estimate
+from stackmeter.analysis.results import Estimate, Measure
 from stackmeter.analysis.statistics import interval_across_starts
-from stackmeter.config.level import Level
-from stackmeter.store.records import Manifest, Trial
+from stackmeter.config.level import AnyLevel
+from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -27,17 +27,27 @@ def valid(trials: Iterable[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.invalid is None]
 
 
-def at_level(trials: Iterable[Trial]) -> dict[Level, list[Trial]]:
+def at_level(trials: Iterable[Trial]) -> dict[AnyLevel, list[Trial]]:
     return grouped(trials, lambda trial: trial.level)
 
 
+def measure_of(plan: PlanRecord) -> Measure:
+    if plan.objective:
+        return "capacity"
+    return "latency" if plan.by_latency else "throughput"
+
+
 def run_seconds(manifest: Manifest, trials: Sequence[Trial]) -> float | None:
-    """How long the run took. One that was killed lasted until its last trial."""
+    """How long the run took, less its pauses. One that was killed lasted until its last trial."""
     if manifest.ended:
-        return (manifest.ended - manifest.began).total_seconds()
-    if not trials:
+        end = manifest.ended.timestamp()
+    elif trials:
+        end = max(trial.began + trial.seconds for trial in trials)
+    else:
         return None
-    return max(trial.began + trial.seconds for trial in trials) - manifest.began.timestamp()
+    pauses = [each for each in manifest.resumes if each.resumed.timestamp() <= end]
+    paused = sum((each.resumed - each.stopped).total_seconds() for each in pauses)
+    return end - manifest.began.timestamp() - paused
 
 
 def pooled(trials: Iterable[Trial], parts: Mapping[int, tuple[float, float]]) -> Estimate:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import Cell, Comparison, Estimate, Verdict
 from stackmeter.analysis.verdicts import Evidence, margin_gap, spoilt_by_failures
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 
 
 def unpaired_comparison(
     plan: str,
-    level: Level | None,
+    level: AnyLevel | None,
     names: tuple[str, str],
     evidence: Evidence,
     verdict: Verdict | None,
@@ -40,6 +40,7 @@ def _obstacle(evidence: Evidence, margin: float) -> str | None:
         return "Too many requests failed for a verdict. Put the failures right, then measure again."
     if evidence.ratio is None:
         return "One side has no rate. Put right what the warnings name, then measure again."
-    if evidence.generator_bound and margin_gap(evidence.ratio, margin) <= 0:
+    tied = margin_gap(evidence.ratio, margin) <= 0
+    if evidence.generator_bound and (tied or evidence.loser_may_be_better):
         return "The generator set the rate, so equal rates do not show equal servers."
     return None

@@ -20,10 +20,15 @@ class Evidence:
     generator_bound: bool = False
     baseline_failed: float = 0  # as a share of its requests
     target_failed: float = 0
+    lower_bounds: tuple[bool, bool] = (False, False)  # a capacity of "at least": baseline, target
+
+    @property
+    def loser_may_be_better(self) -> bool:
+        return self.ratio is not None and self.lower_bounds[self.ratio.mean <= 0]
 
     @property
     def p_value(self) -> float | None:
-        return self.ratio.p_value if self.ratio else None
+        return self.ratio.p_value if self.ratio and not self.loser_may_be_better else None
 
 
 @dataclass(frozen=True)

@@ -4,22 +4,30 @@ import sys
 
 import typer
 
+from stackmeter.cli.cache import cache
 from stackmeter.cli.compare import compare
+from stackmeter.cli.doctor import doctor
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import report
+from stackmeter.cli.resume import resume
 from stackmeter.cli.run import run
 from stackmeter.cli.serve import serve
+from stackmeter.cli.worker import worker
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)
+app.command()(resume)
 app.command()(report)
 app.command()(compare)
 app.command()(serve)
 app.command(cls=PassThrough)(jmeter)
 app.command()(init)
+app.command()(worker)
+app.command()(doctor)
+app.add_typer(cache, name="cache")
 
 
 @app.callback()

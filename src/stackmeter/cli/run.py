@@ -71,6 +71,9 @@ def run(
     worker_key: Annotated[str | None, _option(_LOAD, "The workers' key file.")] = None,
     keepalive: Annotated[bool, _option(_LOAD, "Reuse connections.")] = True,
     timeout: Annotated[str | None, _option(_LOAD, "For one request.", show_default="30s")] = None,
+    judge_by: Annotated[
+        str | None, _option(_METHOD, "throughput, or latency, which a rate always uses.")
+    ] = None,
     rounds: Annotated[
         int | None, _option(_METHOD, "Unset: at least 6, then as the precision needs.")
     ] = None,

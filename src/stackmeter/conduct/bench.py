@@ -19,9 +19,7 @@ from stackmeter.samples.run import read_trial_samples
 from stackmeter.samples.tally import tally
 from stackmeter.servers.server import Server
 from stackmeter.servers.usage import Meter, child_processes
-from stackmeter.store.records import Arrivals, Trial, TrialKind, Usage
-
-LATE_MS = 10  # less than this is the ordinary wait for a core
+from stackmeter.store.records import LATE_MS, Arrivals, Trial, TrialKind, Usage
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +108,7 @@ class Bench:
             seconds=max(counts.seconds, least_seconds),
             window_seconds=window,
             invalid=outcome.spoilt,
+            mean_latency_ms=_mean_latency(table) if self.plan.by_latency else None,
             generator_load=outcome.generator_load,
             arrivals=arrivals,
         )
@@ -148,8 +147,12 @@ def _from_due(outcome: Outcome) -> tuple[Outcome, pl.DataFrame, Arrivals]:
         unsent=outcome.unsent,
         late=int((late > LATE_MS).sum()),
         worst_late_ms=max(late, default=0),
-        mean_latency_ms=table.select(
-            pl.col("elapsed").filter(~pl.col("transaction")).mean()
-        ).item(),
     )
     return replace(outcome, samples=counted.samples), table, arrivals
+
+
+def _mean_latency(table: pl.DataFrame) -> float | None:
+    mean: float | None = table.select(
+        pl.col("elapsed").filter(~pl.col("transaction")).mean()
+    ).item()
+    return mean

@@ -145,6 +145,8 @@ class Visit:
         elif result.outcome.abandoned:
             incident = incidents.abandoned(self.plan.name, entrant)
         else:
+            if not result.trial.probe:  # a search takes that as the generator's limit
+                result.trial.invalid = result.trial.invalid or incidents.generator_ran_out(result)
             return result
         result.trial.invalid = incident.symptom
         self._journal.add_incident(incident)

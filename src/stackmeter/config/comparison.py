@@ -23,6 +23,10 @@ MAX_SECONDS = 3600
 _Duration = Annotated[Seconds, Field(ge=0.1, le=MAX_SECONDS)]
 
 
+def _lower(value: object) -> str:
+    return str(value).lower()
+
+
 class Load(Block):
     """The keys that can differ from plan to plan."""
 
@@ -33,15 +37,17 @@ class Load(Block):
     rate: Annotated[list[Annotated[PerSecond, Field(gt=0, le=MAX_RATE)]], *LISTED] | None = None
     duration: Annotated[list[_Duration], *LISTED] | None = None
     capacity: Capacity | None = None
+    judge_by: Annotated[Literal["throughput", "latency"], BeforeValidator(_lower)] | None = None
     max_users: Annotated[Whole, Field(ge=1, le=MAX_USERS)] | None = None
 
     def over(self, general: "Load") -> "Load":
         """These keys, with those left unset taken from `general`. Their kind of load stands."""
-        if self.capacity or not (self.rate or self.users or self.requests):
-            other_kinds: tuple[str, ...] = ()
+        other_kinds: tuple[str, ...] = ()
+        if self.capacity:
+            other_kinds = ("users", "requests", "rate")
         elif self.rate:
-            other_kinds = ("capacity",)
-        else:
+            other_kinds = ("users", "requests", "capacity")
+        elif self.users or self.requests:
             other_kinds = ("capacity", "rate", "duration", "max_users")
         unset = {
             key: getattr(general, key)

@@ -55,9 +55,9 @@ def _not_yes_or_no(value: object) -> object:
 
 
 def _listed(value: object) -> object:
-    """One value needs no list, and `10,100` is a list."""
+    """One value needs no list. `10,100` and `10 100` are lists, but `30 s` is one value."""
     if isinstance(value, str):
-        return value.replace(",", " ").split()
+        return re.split(r"\s*,\s*|(?<=\d)\s+(?=\d)", value.strip(", "))
     return value if isinstance(value, list | tuple) else [value]
 
 

@@ -30,6 +30,8 @@ def can_be_gated(name: str, plan: Node) -> bool:
         raise StackmeterError(f"Plan {name} has no enabled thread group. Add or enable one.")
     if any(group.kind != "ThreadGroup" for group in groups):
         return False
+    if any(node.kind.endswith("VariableThroughputTimer") for node in plan.descendants()):
+        return False  # its schedule runs from JMeter's start, and then stops the test
     if len(groups) == 1:
         return True
     if shared_workload(plan) is None:

@@ -5,6 +5,7 @@ from itertools import product
 
 from stackmeter.config.comparison import MAX_LEVELS, MAX_REQUESTS, Load, levels_of
 from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter import groups
 from stackmeter.jmeter.jmx import Node
@@ -53,6 +54,15 @@ def _for_arrivals(name: str, load: Load, *, gated: bool) -> Levels:
             "comparison.rate and comparison.capacity cannot. Give it one ordinary thread group, "
             "or a Workload fragment."
         )
+    if load.judge_by == "throughput":
+        raise StackmeterError(
+            f"Plan {name}: at a set rate every target that keeps up has the same throughput. "
+            "Remove comparison.judge-by."
+        )
+    winner = "capacity" if load.capacity else "rate"
+    if replaced := [k for k in ("users", "requests", "rate") if k != winner and getattr(load, k)]:
+        notice = f"Plan {name}: comparison.{winner} takes the place of {' and '.join(replaced)}."
+        console.print(printable(notice), style="dim")
     if load.capacity:
         if len(load.duration or []) > 1:
             raise StackmeterError(f"Plan {name}: a capacity search takes one comparison.duration.")

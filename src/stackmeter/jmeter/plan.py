@@ -46,6 +46,15 @@ class Plan:
         return bool(self.scenario.load.rate or self.scenario.load.capacity)
 
     @property
+    def by_latency(self) -> bool:
+        return self.has_arrivals or self.scenario.load.judge_by == "latency"
+
+    @property
+    def pauses(self) -> bool:
+        kinds = (node.kind for node in self.scenario.tree.descendants())
+        return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
+
+    @property
     def slots_per_round(self) -> int:
         """For each target: a trial at every level, or one capacity search."""
         return len(self.levels) or 1

@@ -7,7 +7,10 @@ from stackmeter.analysis.results import Cell, Comparison, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
 from stackmeter.report.doubts import INCOMPLETE
+from stackmeter.report.headlines import capacity_figure
+from stackmeter.report.measures import WORDINGS
 from stackmeter.report.plan_view import PlanView, baseline_name
+from stackmeter.report.sections.delays import delay_sentences
 from stackmeter.report.text import listed
 
 _MOST_NAMED = 3
@@ -29,17 +32,8 @@ def answer(plan: PlanView) -> Answer:
         sentence = _pair(rated[0])
     else:
         sentence = _field(plan)
-    return Answer(
-        sentence, [*_exceptions(plan), *_cpu_times(plan), *_time_per_request(plan), *_advice(plan)]
-    )
-
-
-def verdict_name(comparison: Comparison | None) -> str:
-    return (comparison.verdict or "no verdict") if comparison else ""
-
-
-def standing_name(plan: PlanView, total: Cell) -> str:
-    return "baseline" if plan.is_baseline(total.target) else verdict_name(plan.comparison(total))
+    notes = (_objective, _delays, _exceptions, _cpu_times, _time_per_request, _advice)
+    return Answer(sentence, [note for notes_on in notes for note in notes_on(plan)])
 
 
 def shortfall(results: Results) -> str | None:
@@ -53,26 +47,45 @@ def shortfall(results: Results) -> str | None:
 
 
 def _alone(plan: PlanView, total: Cell) -> str:
+    if plan.objective:
+        return _sustained(plan, total) + _on(plan.name)
     if total.failed == total.requests:
         return f"{total.target} failed all {total.requests:,} of its {_requests(plan.name)}"
+    if plan.measure == "latency":
+        mean = figures.estimate(total.mean_latency_ms)
+        answered = f"{total.target} answered {_requests(plan.name)}"
+        return f"{answered} in {mean.value} ms on average{_bracket(mean)}"
     rate = figures.estimate(total.throughput)
     if total.throughput.value is None:
         return f"{total.target} has no usable rate{_on(plan.name)}"
     return f"{total.target} served {rate.value} {_requests(plan.name)} a second{_bracket(rate)}"
 
 
+def _sustained(plan: PlanView, total: Cell) -> str:
+    capacity = plan.capacity(total.target)
+    if capacity is None:
+        return f"{total.target} finished no search"
+    if not capacity.rate.value:
+        return f"{total.target} met the objective at no rate"
+    rate = capacity_figure(capacity)
+    return f"{total.target} sustained {rate.value} arrivals a second{_bracket(rate)}"
+
+
 def _pair(comparison: Comparison) -> str:
     target, baseline, plan = comparison.target, comparison.baseline, comparison.plan
     ratio = figures.ratio(comparison.ratio)
-    served = f"{target} served {ratio.value} times as many"
+    in_full = WORDINGS[comparison.measure].in_full.format(
+        ratio=ratio.value, requests=_requests(plan), baseline=baseline, on=_on(plan)
+    )
+    in_short = f"{target} {_in_short(comparison)}"
     match comparison.verdict:
         case "equivalent":
-            return f"{target} and {baseline} were equivalent{_on(plan)}: {served}{_tail(ratio)}"
+            return f"{target} and {baseline} were equivalent{_on(plan)}: {in_short}"
         case "inconclusive":
-            return f"This run cannot tell which is faster{_on(plan)}: {served}{_tail(ratio)}"
+            return f"This run cannot tell which is faster{_on(plan)}: {in_short}"
         case None:
-            return f"{served} {_requests(plan)} as {baseline}{_bracket(ratio)}, with no verdict."
-    return f"{served} {_requests(plan)} as {baseline}{_bracket(ratio)}."
+            return f"{target} {in_full}{_bracket(ratio)}, with no verdict."
+    return f"{target} {in_full}{_bracket(ratio)}."
 
 
 def _requests(plan: str) -> str:
@@ -84,8 +97,9 @@ def _on(plan: str) -> str:
     return "" if plan == IMPORTED else f" on {plan}"
 
 
-def _tail(ratio: figures.Rounded) -> str:
-    return f" requests{_bracket(ratio)}."
+def _in_short(comparison: Comparison) -> str:
+    ratio = figures.ratio(comparison.ratio)
+    return f"{WORDINGS[comparison.measure].in_short.format(ratio=ratio.value)}{_bracket(ratio)}."
 
 
 def _field(plan: PlanView) -> str:
@@ -99,10 +113,9 @@ def _field(plan: PlanView) -> str:
     counts = listed(
         f"{len(alike)} {_outcome(verdict, len(alike))}" for verdict, alike in by_verdict
     )
-    best = figures.ratio(ranked[0].ratio)
     return (
         f"Of {len(ranked)} targets set against {against}, {counts}. "
-        f"The highest, {ranked[0].target}, served {best.value} times as many{_tail(best)}"
+        f"The highest, {ranked[0].target}, {_in_short(ranked[0])}"
     )
 
 
@@ -125,6 +138,18 @@ def _advice(plan: PlanView) -> list[str]:
         f"For {listed(c.target for c in alike)}: {advice}" if len(plan.overall) > 1 else f"{advice}"
         for advice, alike in advised.items()
     ]
+
+
+def _objective(plan: PlanView) -> list[str]:
+    if not (plan.objective and plan.totals):
+        return []
+    if not any(each.ratio.value for each in plan.overall):
+        return [f"The objective was {plan.objective}."]
+    return [f"Keeping {plan.objective}, {listed(_sustained(plan, each) for each in plan.totals)}."]
+
+
+def _delays(plan: PlanView) -> list[str]:
+    return delay_sentences(plan.study, plan.name)
 
 
 def _exceptions(plan: PlanView) -> list[str]:
@@ -153,7 +178,8 @@ def _cpu_times(plan: PlanView) -> list[str]:
 
 
 def _time_per_request(plan: PlanView) -> list[str]:
-    if not (plan.single_user and plan.totals):
+    compared_by_time = plan.single_user or (plan.measure == "latency" and plan.overall)
+    if not (compared_by_time and plan.totals):
         return []
     times = (f"{each.target} {figures.estimate(each.mean_latency_ms)}" for each in plan.totals)
     return [f"Milliseconds per request: {listed(times)}."]

@@ -12,7 +12,7 @@ from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import render_page
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.run import read_run_samples
-from stackmeter.store.run_folder import RunFolder
+from stackmeter.store.run_folder import RunFolder, write_whole
 
 
 def build_report(folder: RunFolder, out: Path | None = None) -> Results:
@@ -27,21 +27,21 @@ def write_outputs(results: Results, out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         # First, so that the figures are safe whatever becomes of the rest.
-        (out / "results.json").write_bytes(results_json(results).encode())
+        write_whole(out / "results.json", results_json(results).encode())
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the report into {out}: {error.strerror}. "
             "Give another folder with `stackmeter report -o DIR`."
         ) from error
-    (out / "results.csv").write_bytes(results_csv(results))
-    (out / "summary.md").write_bytes(summary_markdown(results).encode())
-    (out / "junit.xml").write_bytes(junit_xml(results))
+    write_whole(out / "results.csv", results_csv(results))
+    write_whole(out / "summary.md", summary_markdown(results).encode())
+    write_whole(out / "junit.xml", junit_xml(results))
     if results.labels:
-        (out / "candlestick.csv").write_bytes(candlestick_csv(results))
+        write_whole(out / "candlestick.csv", candlestick_csv(results))
     else:
         (out / "candlestick.csv").unlink(missing_ok=True)
     page = render_page(results, out)
-    (out / "index.html").write_bytes(page.html.encode())
+    write_whole(out / "index.html", page.html.encode())
     _replace_charts(page.drawings, out / "charts")
 
 
@@ -55,4 +55,4 @@ def _replace_charts(drawings: Sequence[Drawing], folder: Path) -> None:
         if SIGNATURE.encode() in old.read_bytes():  # a picture of the user's own stays
             old.unlink()
     for drawing in drawings:
-        (folder / f"{drawing.chart.name}.svg").write_bytes(drawing.standalone())
+        write_whole(folder / f"{drawing.chart.name}.svg", drawing.standalone())

@@ -66,7 +66,7 @@ def _end_to_end(samples: pl.DataFrame, trials: Sequence[Trial]) -> pl.DataFrame:
     ).partition_by("trial", as_dict=True)
     clock = round(min(trial.began for trial in trials) * 1000)
     start, parts = pl.col("timeStamp"), []
-    for trial in sorted(trials, key=lambda trial: (trial.level.requests, trial.level.users)):
+    for trial in sorted(trials, key=lambda trial: trial.level.key[::-1]):
         if (trial.id,) in by_trial:
             label = pl.col("label").fill_null("") + f" ({trial.level})"
             part = by_trial[trial.id,].with_columns(start - start.min() + clock, label)

@@ -39,6 +39,11 @@ def whole(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.0f}"
 
 
+def rate(per_second: float) -> str:
+    """A rate that was asked for, and so is exact."""
+    return f"{per_second:,g}"
+
+
 def estimate(figure: Estimate | None, scale: float | None = 1) -> Rounded:
     """A value and its interval, times `scale`, ending at the first digit that is in doubt."""
     if figure is None or figure.value is None or scale is None:

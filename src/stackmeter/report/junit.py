@@ -8,8 +8,9 @@ from lxml import etree
 
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
-from stackmeter.report.answers import shortfall, verdict_name
-from stackmeter.report.plan_view import plan_views
+from stackmeter.report.answers import shortfall
+from stackmeter.report.headlines import capacity_figure
+from stackmeter.report.plan_view import plan_views, verdict_name
 from stackmeter.report.text import printable
 
 
@@ -48,9 +49,14 @@ def _gate_cases(results: Results) -> Iterator[_Case]:
 
 def _comparison_cases(results: Results) -> Iterator[_Case]:
     for plan in plan_views(results):
-        for total in plan.totals:
+        mishap: Literal["failure", "skipped"] | None
+        for found in plan.capacities:
+            message = f"It sustained {capacity_figure(found)} arrivals a second."
+            mishap = None if found.rate.value else "failure"
+            yield _Case(plan.name, f"{found.target} met the objective", mishap, message)
+        for total in [] if plan.objective else plan.totals:
             message = f"{total.failed:,} of {total.requests:,} requests failed."
-            mishap: Literal["failure", "skipped"] | None = "failure" if total.failed else None
+            mishap = "failure" if total.failed else None
             yield _Case(plan.name, f"{total.target} answered every request", mishap, message)
         for each in plan.overall:
             message = f"Ratio {figures.ratio(each.ratio)}: {verdict_name(each)}."

@@ -4,10 +4,12 @@ import re
 
 from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall, standing_name
+from stackmeter.report.answers import answer, shortfall
+from stackmeter.report.blocks import Table
 from stackmeter.report.doubts import doubts
+from stackmeter.report.headlines import headline_table
 from stackmeter.report.plan_view import PlanView, plan_views, subjects
-from stackmeter.report.sections.study import claims_table, tally
+from stackmeter.report.sections.study import claims_table, study_heading, tally
 from stackmeter.report.text import heading, printable
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
@@ -25,11 +27,11 @@ def summary_markdown(results: Results) -> str:
             ["**The gate failed.**", "\n".join(failed)] if failed else ["**The gate passed.**"]
         )
     blocks.append("\n".join(_finding(plan) for plan in plans))
-    if any(plan.totals for plan in plans):
-        blocks += [
-            _table(plans),
-            "Brackets hold 95% intervals. Failed requests are not throughput.",
-        ]
+    if measured := [plan for plan in plans if plan.totals]:
+        if by_throughput := [plan for plan in measured if plan.measure == "throughput"]:
+            blocks.append(_throughput_table(by_throughput))
+        blocks += [_table(headline_table(p)) for p in measured if p.measure != "throughput"]
+        blocks.append("Brackets hold 95% intervals. Failed requests are not throughput.")
     if results.study:
         blocks += _study(results.study)
     if warnings := [
@@ -47,7 +49,7 @@ def _finding(plan: PlanView) -> str:
     return f"- **{_plain(found.sentence.strip())}** {_plain(' '.join(found.notes))}".rstrip()
 
 
-def _table(plans: list[PlanView]) -> str:
+def _throughput_table(plans: list[PlanView]) -> str:
     lines = [
         "| Plan | Target | Requests a second | p99 ms | Failed | Ratio | Verdict |",
         "|---|---|--:|--:|--:|--:|---|",
@@ -62,19 +64,23 @@ def _table(plans: list[PlanView]) -> str:
                 figures.whole(total.latency_ms.p99),
                 figures.whole(total.failed),
                 str(figures.ratio(comparison.ratio)) if comparison else "",
-                standing_name(plan, total),
+                plan.standing(total),
             ]
             lines.append(f"| {' | '.join(fields)} |")
     return "\n".join(lines)
 
 
-def _study(study: StudyResult) -> list[str]:
-    table = claims_table(study)
+def _table(table: Table) -> str:
     rows = [table.headings, *table.rows]
     lines = [f"| {' | '.join(_plain(str(entry)) for entry in row)} |" for row in rows]
     lines.insert(1, "|---" * len(table.headings) + "|")
-    blocks = ["### Against the study", _plain(" ".join([tally(study), *study.scale]))]
-    return [*blocks, "\n".join(lines)] if table.rows else blocks
+    return "\n".join(lines)
+
+
+def _study(study: StudyResult) -> list[str]:
+    table = claims_table(study)
+    blocks = [f"### {_plain(study_heading(study))}", _plain(" ".join([tally(study), *study.scale]))]
+    return [*blocks, _table(table)] if table.rows else blocks
 
 
 def _plain(text: str) -> str:

@@ -60,6 +60,7 @@ def render_page(results: Results, out: Path) -> Page:
             sections=sections,
             drawings=drawings,
             palette=palette,
+            has_units=any(panel.unit for panel in panels),
         )
     )
     return Page(html, list(drawings.values()))

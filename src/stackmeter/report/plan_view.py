@@ -1,41 +1,65 @@
 """One plan's share of the results, in the order that every output shows it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stackmeter.analysis.results import Cell, Comparison, LabelCell, Results, TrialResult
-from stackmeter.config.level import Level
+from stackmeter.analysis.results import (
+    CapacityResult,
+    Cell,
+    Comparison,
+    LabelCell,
+    Measure,
+    Results,
+    StudyResult,
+    TrialResult,
+)
+from stackmeter.analysis.trials import measure_of
+from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.config.objective import Objective
+from stackmeter.report import figures
 
 
 @dataclass(frozen=True)
 class PlanView:
     name: str
     targets: list[str]  # every target of the run, so that each keeps its colour
-    levels: list[Level]  # those that were measured; imported files have none
+    levels: list[AnyLevel]  # those that were measured; imported files have none
     cells: list[Cell]  # by level, then target; the totals where there are no levels
     totals: list[Cell]  # one for each target that was measured
     labels: list[LabelCell]
     overall: list[Comparison]
     by_level: list[Comparison]
     trials: list[TrialResult]
+    measure: Measure = "throughput"
+    objective: Objective | None = None
+    capacities: Sequence[CapacityResult] = ()
+    study: StudyResult | None = None
+
+    @property
+    def at_rates(self) -> bool:
+        return any(isinstance(level, Rate) for level in self.levels)
 
     @property
     def users_vary(self) -> bool:
-        return len({level.users for level in self.levels}) > 1
+        """Or, where levels are rates, whether those do."""
+        return len({level.key[0] for level in self.levels}) > 1
 
     @property
     def requests_vary(self) -> bool:
-        return len({level.requests for level in self.levels}) > 1
+        """Or, where levels are rates, whether their durations do."""
+        return len({level.key[1] for level in self.levels}) > 1
 
     @property
     def single_user(self) -> bool:
         """With one user, throughput is only the inverse of the time that a request takes."""
         return {level.users for level in self.levels} == {1}
 
-    def level_name(self, level: Level | None) -> str:
+    def level_name(self, level: AnyLevel | None) -> str:
         if level is None:
             return "All levels"
+        if isinstance(level, Rate):
+            return str(level) if self.requests_vary else f"{figures.rate(level.rate)} a second"
         users = "1 user" if level.users == 1 else f"{level.users:,} users"
         return f"{users}, {level.requests:,} requests" if self.requests_vary else users
 
@@ -45,8 +69,18 @@ class PlanView:
         matches = (c for c in candidates if (c.target, c.level) == (cell.target, cell.level))
         return next(matches, None)
 
+    def capacity(self, target: str) -> CapacityResult | None:
+        return next((each for each in self.capacities if each.target == target), None)
+
+    def standing(self, cell: Cell) -> str:
+        return "baseline" if self.is_baseline(cell.target) else verdict_name(self.comparison(cell))
+
     def is_baseline(self, target: str) -> bool:
         return any(comparison.baseline == target for comparison in self.overall)
+
+
+def verdict_name(comparison: Comparison | None) -> str:
+    return (comparison.verdict or "no verdict") if comparison else ""
 
 
 def subjects(results: Results) -> list[str]:
@@ -82,6 +116,7 @@ def _view(results: Results, name: str) -> PlanView:
     # With imported files, `totals` has one for each file, and a target's own is its only cell.
     totals = [cell for cell in cells if cell.level is None] or in_order(results.totals)
     comparisons = [each for each in results.comparisons if each.plan == name]
+    record = next((plan for plan in results.run.plans if plan.name == name), None)
     return PlanView(
         name=name,
         targets=targets,
@@ -92,8 +127,12 @@ def _view(results: Results, name: str) -> PlanView:
         overall=[each for each in comparisons if each.level is None],
         by_level=sorted((each for each in comparisons if each.level), key=lambda c: _load(c.level)),
         trials=[trial for trial in results.trials if trial.plan == name],
+        measure=measure_of(record) if record else "throughput",
+        study=results.study,
+        objective=record.objective if record else None,
+        capacities=[each for each in results.capacities if each.plan == name],
     )
 
 
-def _load(level: Level | None) -> tuple[int, int]:
-    return (level.requests, level.users) if level else (0, 0)
+def _load(level: AnyLevel | None) -> tuple[float, float]:
+    return level.key[::-1] if level else (0, 0)

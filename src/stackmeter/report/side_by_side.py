@@ -1,8 +1,6 @@
 """Reports that have no run folder of their own: on imported files, and on two runs."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from stackmeter.analysis.files.imported import Imported
@@ -15,7 +13,7 @@ from stackmeter.report.build import write_outputs
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.run import read_run_samples
-from stackmeter.store.new_run import REPORTS
+from stackmeter.store.new_run import claim_dated
 from stackmeter.store.run_folder import RunFolder
 
 
@@ -25,7 +23,7 @@ def report_on_files(
     """The results, and the folder that they were written to."""
     _protect_inputs(out, [source.path for sources in sides.values() for source in sources])
     files = [Imported(name, digest(each)) for name, sources in sides.items() for each in sources]
-    return _written(analyse_files(files, command, margin), out or _new_folder("files"))
+    return _written(analyse_files(files, command, margin), out or claim_dated("-files"))
 
 
 def report_on_two_runs(
@@ -34,7 +32,7 @@ def report_on_two_runs(
     """The results, and the folder that they were written to."""
     _protect_inputs(out, [])
     results = compare_runs(_read_run(old), _read_run(new), command)
-    return _written(results, out or _new_folder("compare"))
+    return _written(results, out or claim_dated("-compare"))
 
 
 def _read_run(path: Path) -> Run:
@@ -56,12 +54,6 @@ def _protect_inputs(out: Path | None, files: Sequence[Path]) -> None:
             f"{out} holds the result files, which the report's own could replace or be taken "
             f"for. Give it a folder of its own, such as -o {out / 'report'}."
         )
-
-
-def _new_folder(kind: str) -> Path:
-    name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}-{kind}"
-    numbered = (REPORTS / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return next(folder for folder in numbered if not folder.exists())
 
 
 def _written(results: Results, out: Path) -> tuple[Results, Path]:

@@ -12,8 +12,9 @@ from rich.text import Text
 from stackmeter.analysis.results import Cell, Results
 from stackmeter.console import console as standard_error
 from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall, standing_name
+from stackmeter.report.answers import answer, shortfall
 from stackmeter.report.doubts import doubts
+from stackmeter.report.headlines import headline_table
 from stackmeter.report.plan_view import PlanView, plan_views
 from stackmeter.report.text import printable
 
@@ -30,9 +31,9 @@ class _Paragraph(NamedTuple):
 
 def print_summary(results: Results, console: Console = standard_error) -> None:
     plans = plan_views(results)
-    if results.totals:
+    for table in _tables([plan for plan in plans if plan.totals]):
         console.print()
-        console.print(_table(plans), soft_wrap=False)
+        console.print(table, soft_wrap=False)
     for text, style, indent in [*_answers(results, plans), *_warnings(results), *_gate(results)]:
         width = min(console.width, _WIDEST) - indent
         for line in textwrap.wrap(printable(text), width, break_on_hyphens=False) or [""]:
@@ -41,7 +42,8 @@ def print_summary(results: Results, console: Console = standard_error) -> None:
 
 
 def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
-    if any(total.throughput.low is not None for plan in plans for total in plan.totals):
+    rates = [total.throughput for plan in plans for total in plan.totals]
+    if any(rate.low is not None for rate in rates + [each.rate for each in results.capacities]):
         yield _Paragraph("Brackets hold 95% intervals. Failed requests are not throughput.", "dim")
     yield _Paragraph()
     if missing := shortfall(results):
@@ -69,24 +71,42 @@ def _gate(results: Results) -> Iterator[_Paragraph]:
         yield from (_Paragraph(), _Paragraph("The gate passed.", "bold green"))
 
 
-def _table(plans: list[PlanView]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    # Folded, never cut: a clipped name or figure would read as a different one.
-    table.add_column("Plan, target", overflow="fold")
-    for heading in ("Requests/s", "Failed", "Ratio"):
-        table.add_column(heading, justify="right", overflow="fold")
-    table.add_column("Verdict", no_wrap=True)
+def _tables(plans: list[PlanView]) -> Iterator[Table]:
+    if by_throughput := [plan for plan in plans if plan.measure == "throughput"]:
+        yield _throughput_table(by_throughput)
+    for content in (headline_table(plan) for plan in plans if plan.measure != "throughput"):
+        table = _headed(*map(str, content.headings[:-1]))
+        for target, *entries, verdict in content.rows:
+            cells = [
+                Text(_compact(e) if isinstance(e, figures.Rounded) else str(e)) for e in entries
+            ]
+            name = Padding.indent(Text(printable(str(target))), 1)
+            table.add_row(name, *cells, Text(str(verdict), _STYLES.get(str(verdict), "")))
+        yield table
+
+
+def _throughput_table(plans: list[PlanView]) -> Table:
+    table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
     for plan in plans:
-        if plan.totals:
-            table.add_row(Text(printable(plan.name), "bold"))
+        table.add_row(Text(printable(plan.name), "bold"))
         for total in plan.totals:
             table.add_row(Padding.indent(Text(printable(total.target)), 1), *_figures(plan, total))
     return table
 
 
+def _headed(first: str, *headings: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    # Folded, never cut: a clipped name or figure would read as a different one.
+    table.add_column(Text(printable(first)), overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    table.add_column("Verdict", no_wrap=True)
+    return table
+
+
 def _figures(plan: PlanView, total: Cell) -> list[Text]:
     comparison = plan.comparison(total)
-    verdict = standing_name(plan, total)
+    verdict = plan.standing(total)
     return [
         Text(_compact(figures.estimate(total.throughput))),
         Text(figures.whole(total.failed), "bold red" if total.failed else ""),

@@ -10,8 +10,10 @@ from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
 
 FORMAT = 1
+LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
 
-TrialKind = Literal["verify", "warmup", "connect", "measured"]
+# An interrupted trial was measured, in a round that was cut short and then repeated.
+TrialKind = Literal["verify", "warmup", "connect", "measured", "interrupted"]
 Miss = Literal["latency", "failures", "backlog"]
 
 
@@ -27,9 +29,8 @@ class Arrivals(BaseModel):
 
     succeeded: int
     unsent: int
-    late: int  # sent, but noticeably after they were due
+    late: int  # sent over LATE_MS after they were due
     worst_late_ms: int
-    mean_latency_ms: float | None  # of its requests, from when they were due
 
 
 class Found(BaseModel):
@@ -68,6 +69,7 @@ class Trial(BaseModel):
     generator_usage: Usage | None = None
     invalid: str | None = None  # why its rate must not be used
     generator_load: float | None = None  # the busiest remote worker's share of its cores
+    mean_latency_ms: float | None = None  # kept only where targets are judged by it
     arrivals: Arrivals | None = None
     probe: Probe | None = None  # its `round` then numbers the search
 
@@ -78,12 +80,11 @@ class Trial(BaseModel):
 
     @property
     def speed(self) -> float:
-        """What targets are compared by; more is better. At a set rate, throughput is all alike."""
+        """What targets are compared by; more is better."""
         if self.probe:
             return self.probe.found.rate if self.probe.found else 0.0
-        if self.arrivals:
-            latency = self.arrivals.mean_latency_ms
-            return 1000 / latency if latency and self.rate else 0.0
+        if self.mean_latency_ms is not None:
+            return 1000 / self.mean_latency_ms if self.mean_latency_ms and self.rate else 0.0
         return self.rate
 
 
@@ -134,6 +135,8 @@ class PlanRecord(BaseModel):
     properties: dict[str, str] = {}
     keepalive: bool = True
     gated: bool = True  # False when it ran unchanged, in a new JMeter for each trial
+    pauses: bool = False  # its users wait between requests, which sets most of its throughput
+    by_latency: bool = False  # targets are judged by mean latency, not by throughput
     objective: Objective | None = None  # set for a capacity search
     max_users: int | None = None  # set where passes fall due at a rate
     samples: str  # its result file, relative to the run folder

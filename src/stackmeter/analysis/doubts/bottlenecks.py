@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from stackmeter.analysis import limits
-from stackmeter.analysis.doubts.wording import at_users, listed, warning_at
+from stackmeter.analysis.doubts.wording import at_levels, listed, warning_at
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.trials import at_level, grouped
 from stackmeter.store.records import Environment, Manifest, Trial
@@ -16,14 +16,17 @@ SHORTEST_TRIAL_SECONDS = 0.05
 def generator_bound(manifest: Manifest, trials: Sequence[Trial]) -> Iterator[RunWarning]:
     for bound in _where(limits.generator_was_limit, manifest, trials):
         plan, target = bound[0].plan, bound[0].target
+        if (load := limits.worker_load(bound)) is None:
+            busy = f"{limits.generator_cores(bound):.2f} cores"
+        else:
+            busy = f"{load:.0%} of a worker's cores"
         yield warning_at(
             bound,
             "generator-bound",
-            f"JMeter kept {limits.generator_cores(bound):.2f} cores busy loading {target} on "
-            f"{plan} {at_users(bound)}.",
+            f"JMeter kept {busy} busy loading {target} on {plan} {at_levels(bound)}.",
             f"The generator was the limit, so {target} may be faster than it reads.",
             "Compare CPU time per request, make each request heavier, or give the generator "
-            "more cores with comparison.cpus.",
+            "more cores with comparison.cpus or comparison.workers.",
         )
 
 
@@ -33,7 +36,7 @@ def database_bound(manifest: Manifest, trials: Sequence[Trial]) -> Iterator[RunW
         yield warning_at(
             bound,
             "database-bound",
-            f"The database used more CPU than {target} on {plan} {at_users(bound)}: "
+            f"The database used more CPU than {target} on {plan} {at_levels(bound)}: "
             f"{limits.database_cores(bound):.2f} cores.",
             "It shares the targets' cores, so the rate says more about it than about the stack.",
             "Compare CPU time per request, or give the targets more cores with comparison.cpus.",
@@ -45,6 +48,7 @@ def concurrency_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
         (cell.concurrency / cell.level.users, cell.level.users, cell)
         for cell in cells
         if cell.level
+        and cell.level.users
         and cell.concurrency
         and cell.concurrency < CONCURRENCY_REACHED * cell.level.users
     ]
@@ -55,7 +59,7 @@ def concurrency_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
             places,
             "concurrency-not-reached",
             f"Fewer requests were in flight than there were users on "
-            f"{listed(cell.plan for cell in places)} {at_users(places)}: as few as "
+            f"{listed(cell.plan for cell in places)} {at_levels(places)}: as few as "
             f"{worst.concurrency} of {users}, for {worst.target} on {worst.plan}.",
             "Some users had finished before others began, or were pausing or waiting for the "
             "generator, so the load was lighter than the level says.",
@@ -73,7 +77,7 @@ def below_clock_resolution(cells: Sequence[Cell]) -> Iterator[RunWarning]:
             quick,
             "below-clock-resolution",
             f"Most requests took under {SHORTEST_MEDIAN_MS} ms on "
-            f"{listed(cell.plan for cell in quick)} {at_users(quick)}.",
+            f"{listed(cell.plan for cell in quick)} {at_levels(quick)}.",
             "JMeter records whole milliseconds, so those latencies are coarse.",
             "Compare throughput or CPU time per request there, or make each request heavier.",
         )
@@ -85,7 +89,7 @@ def below_clock_resolution(cells: Sequence[Cell]) -> Iterator[RunWarning]:
             brief,
             "below-clock-resolution",
             f"Trials lasted under {SHORTEST_TRIAL_SECONDS * 1000:g} ms on "
-            f"{listed(cell.plan for cell in brief)} {at_users(brief)}.",
+            f"{listed(cell.plan for cell in brief)} {at_levels(brief)}.",
             "JMeter records whole milliseconds, so those rates are coarse.",
             "Raise comparison.requests.",
         )

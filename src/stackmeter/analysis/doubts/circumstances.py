@@ -16,7 +16,7 @@ def incomplete(manifest: Manifest) -> Iterator[RunWarning]:
             "incomplete",
             "The run did not finish, and these figures cover only the trials that did.",
             "It was interrupted, killed or stopped by an error.",
-            "Repeat the run for the full result.",
+            "Go on with `stackmeter resume FOLDER`, or repeat the run.",
         )
 
 
@@ -30,6 +30,17 @@ def incidents(manifest: Manifest) -> Iterator[RunWarning]:
             seen.remedy,
             plans=[seen.plan],
             targets=[seen.target],
+        )
+
+
+def resumed(manifest: Manifest) -> Iterator[RunWarning]:
+    for each in manifest.resumes:
+        yield warning(
+            "resumed",
+            f"The run was cut short at {each.stopped:%Y-%m-%d %H:%M %Z} and resumed at "
+            f"{each.resumed:%Y-%m-%d %H:%M %Z}, keeping {each.kept_trials:,} trials.",
+            "The machine may have changed in the pause. No round spans it, so the ratios stand.",
+            "Look for a step in the chart of drift before relying on the rates themselves.",
         )
 
 
@@ -52,6 +63,19 @@ def not_warm(manifest: Manifest) -> Iterator[RunWarning]:
             f"-o comparison.warmup={max(10, 3 * max(w.seconds for w in climbing)):.0f}s.",
             plans=(warmup.plan for warmup in climbing),
             targets=(warmup.target for warmup in climbing),
+        )
+
+
+def users_pause(manifest: Manifest) -> Iterator[RunWarning]:
+    names = [plan.name for plan in manifest.plans if plan.pauses and not plan.by_latency]
+    if names and len(manifest.targets) > 1:
+        yield warning(
+            "users-pause",
+            f"The users of {listed(names)} pause between requests, so targets can have the same "
+            "throughput though one answers sooner.",
+            "The pauses set most of the rate.",
+            "Compare response times with -o comparison.judge-by=latency.",
+            plans=names,
         )
 
 

@@ -1,16 +1,12 @@
 """Warnings about failed requests, laid at the door of the side that caused them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stackmeter.analysis.doubts.wording import at_users, warning_at
+from stackmeter.analysis.doubts.wording import at_levels, warning_at
+from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.trials import grouped
-
-_GENERATOR_RAN_OUT = re.compile(
-    "BindException|Cannot assign requested address|NoRouteToHost|Too many open files"
-)
 
 
 def failures(cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -23,7 +19,7 @@ def failures(cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 places,
                 "failures",
                 f"The generator could not send {count:,} of {requests:,} requests to {target} on "
-                f"{plan} {at_users(places)}.",
+                f"{plan} {at_levels(places)}.",
                 f"It ran out of ports or open files, which is no fault of {target}: "
                 f"{_commonest(_causes(places, True))}.",
                 "Keep comparison.keepalive on, use fewer users or requests, or raise ulimit -n "
@@ -36,7 +32,7 @@ def failures(cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 places,
                 "failures",
                 f"{target} failed {count:,} of {requests:,} requests on {plan} "
-                f"{at_users(places)}; they add nothing to its throughput.",
+                f"{at_levels(places)}; they add nothing to its throughput.",
                 f"The commonest cause: {_commonest(_causes(places, False))}.",
                 "Read the target's log, and check the plan's assertions and comparison.timeout.",
             )
@@ -45,7 +41,7 @@ def failures(cells: Sequence[Cell]) -> Iterator[RunWarning]:
 def _causes(cells: Sequence[Cell], of_generator: bool) -> Counter[str]:
     causes: Counter[str] = Counter()
     for failure in (failure for cell in cells for failure in cell.failures):
-        if bool(_GENERATOR_RAN_OUT.search(failure.cause)) == of_generator:
+        if bool(GENERATOR_RAN_OUT.search(failure.cause)) == of_generator:
             causes[failure.cause] += failure.count
     return causes
 

@@ -31,7 +31,7 @@ def noisy(trials: Sequence[Trial]) -> Iterator[RunWarning]:
     if found := [trend for trend in _trends(trials) if trend.scatter > NOISY_SCATTER]:
         yield warning(
             "noisy",
-            "Rates scattered from trial to trial by "
+            "Results scattered from trial to trial by "
             f"{listed(f'{t.scatter:.0%} for {t.target} on {t.plan}' for t in found)}.",
             "Other work on the machine, garbage collection or very short trials can do that; "
             "the intervals are wider for it.",
@@ -52,7 +52,7 @@ def drift(trials: Sequence[Trial]) -> Iterator[RunWarning]:
         changes = (f"{math.expm1(t.change.mean):+.0%} for {t.target} on {t.plan}" for t in found)
         yield warning(
             "drift",
-            f"Rates moved steadily during the run, by {listed(changes)}.",
+            f"Speeds moved steadily during the run, by {listed(changes)}.",
             "The machine's speed changed, or a target was still warming up or slowing with use. "
             "Ratios cancel only the drift that targets share.",
             "Repeat the run on a quiet machine; if one target alone drifts, raise "
@@ -63,11 +63,11 @@ def drift(trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 
 def _trends(trials: Sequence[Trial]) -> Iterator[_Trend]:
-    rated = [trial for trial in valid(trials) if trial.rate]
+    rated = [trial for trial in valid(trials) if trial.speed]
     for (plan, target), own in grouped(rated, lambda trial: (trial.plan, trial.target)).items():
         levels = at_level(own).values()
         times = [x for level in levels for x in _centred([trial.began for trial in level])]
-        logs = [y for level in levels for y in _centred([math.log(t.rate) for t in level])]
+        logs = [y for level in levels for y in _centred([math.log(t.speed) for t in level])]
         freedom, leverage = len(own) - len(levels) - 1, sum(x * x for x in times)
         if freedom < LEAST_FREEDOM or not leverage:
             continue

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 from stackmeter.analysis.results import RunWarning
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel, Rate
 
 T = TypeVar("T")
 
@@ -17,7 +17,7 @@ class Place(Protocol):
     @property
     def target(self) -> str: ...
     @property
-    def level(self) -> Level | None: ...
+    def level(self) -> AnyLevel | None: ...
 
 
 def warning(
@@ -28,7 +28,7 @@ def warning(
     *,
     plans: Iterable[str | None] = (),
     targets: Iterable[str | None] = (),
-    levels: Iterable[Level | None] = (),
+    levels: Iterable[AnyLevel | None] = (),
 ) -> RunWarning:
     all_plans, all_targets, all_levels = _distinct(plans), _distinct(targets), _ascending(levels)
     return RunWarning(
@@ -58,13 +58,17 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def at_users(places: Iterable[Place]) -> str:
-    counts = listed(str(level.users) for level in _ascending(place.level for place in places))
-    return "at 1 user" if counts == "1" else f"at {counts} users"
+def at_levels(places: Iterable[Place]) -> str:
+    levels, phrases = _ascending(place.level for place in places), []
+    if users := [str(level.users) for level in levels if level.users]:
+        phrases.append("at 1 user" if set(users) == {"1"} else f"at {listed(users)} users")
+    if rates := [f"{level.rate:g}" for level in levels if isinstance(level, Rate)]:
+        phrases.append(f"at {listed(rates)} a second")
+    return listed(phrases)
 
 
-def _ascending(levels: Iterable[Level | None]) -> list[Level]:
-    return sorted(_distinct(levels), key=lambda level: (level.users, level.requests))
+def _ascending(levels: Iterable[AnyLevel | None]) -> list[AnyLevel]:
+    return sorted(_distinct(levels), key=lambda level: level.key)
 
 
 def _distinct(values: Iterable[T | None]) -> list[T]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from stackmeter.analysis.trials import grouped, measured
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
+from stackmeter.config.objective import Objective
 from stackmeter.store.records import Manifest, Trial
 
-Place = tuple[str, str, Level]  # plan, target and level
+Place = tuple[str, str, AnyLevel | None]  # plan, target and level; a search has no level
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Run:
 
     def places(self) -> list[Place]:
         return list(dict.fromkeys(_place(trial) for trial in measured(self.trials)))
+
+    def objective(self, plan: str) -> Objective | None:
+        return next(each.objective for each in self.manifest.plans if each.name == plan)
 
     def only(self, places: Sequence[Place]) -> "Run":
         wanted = set(places)
@@ -43,16 +47,17 @@ def match_places(old: Run, new: Run) -> dict[Place, Place]:
         (plan, target, level): match
         for plan, target, level in old.places()
         if target in targets and (match := (plan, targets[target], level)) in later
+        if old.objective(plan) == new.objective(plan)
     }
 
 
 def described(places: Sequence[Place]) -> list[str]:
     """A phrase for each plan and target, such as `a on page at 10 users, 1000 requests`."""
     return [
-        f"{target} on {plan} at {'; '.join(str(level) for _, _, level in own)}"
+        f"{target} on {plan} at {'; '.join(str(level or 'capacity') for _, _, level in own)}"
         for (plan, target), own in grouped(places, lambda place: place[:2]).items()
     ]
 
 
 def _place(trial: Trial) -> Place:
-    return trial.plan, trial.target, trial.level
+    return trial.plan, trial.target, None if trial.probe else trial.level

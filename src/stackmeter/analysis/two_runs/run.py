@@ -13,7 +13,7 @@ from stackmeter.analysis.results import (
     TwoRuns,
 )
 from stackmeter.analysis.run import analyse
-from stackmeter.analysis.trials import measured
+from stackmeter.analysis.trials import measure_of, measured
 from stackmeter.analysis.two_runs.differences import differences
 from stackmeter.analysis.two_runs.evidence import Side, weigh
 from stackmeter.analysis.two_runs.matching import (
@@ -58,7 +58,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
         )
         raise StackmeterError(
             f"The runs share no plan, target and level: {'. '.join(had)}. Repeat one of them "
-            "with the other's plans, target names, users and requests."
+            "with the other's plans, target names and levels."
         )
     before, after = _half("old", old, list(matches)), _half("new", new, list(matches.values()))
     contests = {was[:2]: now[1] for was, now in matches.items()}
@@ -95,6 +95,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
         comparisons=list(_comparisons(before, after, contests, settings.margin)),
         warnings=[*_warnings(two_runs), *_own_warnings(before), *_own_warnings(after)],
         trials=before.results.trials + after.results.trials,
+        capacities=before.results.capacities + after.results.capacities,
         two_runs=two_runs,
     )
 
@@ -131,17 +132,18 @@ def _comparisons(
     before: _Half, after: _Half, contests: dict[tuple[str, str], str], margin: float
 ) -> Iterator[Comparison]:
     pairs = [(before.side(p, was), after.side(p, now)) for (p, was), now in contests.items()]
+    measures = {plan.name: measure_of(plan) for plan in after.results.run.plans}
     evidence = [weigh(old, new) for old, new in pairs]
     for (old, new), weighed, verdicts in zip(pairs, evidence, judge(evidence, margin), strict=True):
-        names = old.target.name, new.target.name
+        plan, names = new.cells[0].plan, (old.target.name, new.target.name)
         for level, each, verdict in zip(
-            [None, *(cell.level for cell in new.cells)],
+            [None, *new.levels],
             [weighed.overall, *weighed.levels],
             [verdicts.overall, *verdicts.levels],
             strict=True,
         ):
-            plan = new.cells[0].plan
-            yield unpaired_comparison(plan, level, names, each, verdict, margin, _TO_DECIDE)
+            found = unpaired_comparison(plan, level, names, each, verdict, margin, _TO_DECIDE)
+            yield found.model_copy(update={"measure": measures[plan]})
 
 
 def _warnings(runs: TwoRuns) -> Iterator[RunWarning]:
@@ -164,7 +166,7 @@ def _warnings(runs: TwoRuns) -> Iterator[RunWarning]:
             yield warning(
                 "unmatched",
                 f"Only the {age} run has {phrase}.",
-                "Plans and targets are matched by name, and levels by users and requests.",
+                "Plans and targets are matched by name, and levels and objectives exactly.",
                 "What has no match is left out; repeat a run to include it.",
             )
 

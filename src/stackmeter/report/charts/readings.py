@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stackmeter.analysis.results import Estimate
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
@@ -17,7 +17,7 @@ _HEADROOM = 1.4
 @dataclass(frozen=True)
 class Reading:
     target: str
-    level: Level | None
+    level: AnyLevel | None
     figure: Estimate
 
 
@@ -36,14 +36,15 @@ def readings_spec(
 
 
 def level_axis(plan: PlanView, last: str | None = None) -> Spec:
+    load, length = ("Arrivals a second", "seconds") if plan.at_rates else ("Users", "requests")
+    pairs = [[f"{part:,.12g}" for part in level.key] for level in plan.levels]
     labels: list[str | list[str]]
     if plan.users_vary and plan.requests_vary:
-        title = "Users, above requests per trial"
-        labels = [[f"{level.users:,}", f"{level.requests:,}"] for level in plan.levels]
+        title, labels = f"{load}, above {length} per trial", [*pairs]
     elif plan.requests_vary:
-        title, labels = "Requests per trial", [f"{level.requests:,}" for level in plan.levels]
+        title, labels = f"{length.capitalize()} per trial", [pair[1] for pair in pairs]
     else:
-        title, labels = "Users", [f"{level.users:,}" for level in plan.levels]
+        title, labels = load, [pair[0] for pair in pairs]
     return slots([*labels, last] if last else labels, title)
 
 
@@ -56,7 +57,7 @@ def level_rows(plan: PlanView, readings: Sequence[Reading], room: float = 0) -> 
             "slot": (plan.levels.index(reading.level) if reading.level else len(plan.levels))
             + beside(targets.index(reading.target), len(targets), room),
             # A line joins only levels that differ in one thing.
-            "line": reading.level.requests if reading.level and plan.users_vary else 0,
+            "line": reading.level.key[1] if reading.level and plan.users_vary else 0,
         }
         for reading in readings
         if reading.figure.value is not None

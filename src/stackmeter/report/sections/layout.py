@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
-from stackmeter.report.answers import verdict_name
 from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName, Tone
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.charts.readings import Reading
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import PlanView, verdict_name
 from stackmeter.slug import slug
 
 _TONES: dict[str, Tone] = {

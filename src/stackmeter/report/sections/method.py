@@ -1,5 +1,7 @@
 """How the run was made, on what, and how to repeat it."""
 
+from collections.abc import Iterator
+
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
@@ -12,7 +14,9 @@ def method_section(results: Results) -> Section:
     context: dict[str, object] = {
         "steps": _steps(results, settings) if settings else _steps_for_files(),
         "machine": _machine(results.environment),
-        "plans": {plan.name: _plan(plan) for plan in results.run.plans if plan.levels},
+        "plans": {
+            plan.name: _plan(plan) for plan in results.run.plans if plan.levels or plan.objective
+        },
     }
     return Section("method", "Method", template="method.html.j2", context=context)
 
@@ -31,8 +35,8 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         else "Each target was checked and warmed up first, and those trials were discarded."
     )
     return [
-        "A trial is one target answering a fixed number of requests from a number of users. "
-        "Its throughput is its successful requests over the time from first to last.",
+        *dict.fromkeys(step for plan in results.run.plans for step in _on_trials(plan)),
+        *([_workers(settings.workers)] if settings.workers else []),
         f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
         f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
         warmup,
@@ -43,6 +47,33 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         "Anything else is inconclusive.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
     ]
+
+
+def _on_trials(plan: PlanRecord) -> Iterator[str]:
+    if plan.max_users:
+        yield (
+            "In a trial at a rate, requests fall due at even intervals, whether or not earlier "
+            "ones have returned. Latency counts from when each was due."
+        )
+    else:
+        yield (
+            "A trial is one target answering a fixed number of requests from a number of users. "
+            "Its throughput is its successful requests over the time from first to last."
+        )
+    if plan.objective:
+        yield (
+            "A capacity search tries rates, 4.4% apart at the finest, until one meets the "
+            "objective and the next does not. Each of its rounds is a whole search of every target."
+        )
+    elif plan.by_latency:
+        yield f"The verdicts on {plan.name} compare mean latency, not throughput."
+
+
+def _workers(addresses: list[str]) -> str:
+    return (
+        f"The load came from {figures.counted(len(addresses), 'remote JMeter worker')}, "
+        f"{listed(addresses)}. Users, requests and rates are totals over them."
+    )
 
 
 def _steps_for_two_runs(settings: Settings) -> list[str]:
@@ -85,21 +116,26 @@ def _machine(environment: Environment) -> dict[str, str]:
 
 
 def _plan(plan: PlanRecord) -> str:
-    def distinct(counts: list[int]) -> str:
-        return listed(str(count) for count in sorted(set(counts)))
+    def distinct(part: int) -> str:
+        return listed(f"{each:.12g}" for each in sorted({level.key[part] for level in plan.levels}))
 
-    users = distinct([level.users for level in plan.levels])
-    requests = distinct([level.requests for level in plan.levels])
+    if plan.objective:
+        load = f"Objective: {plan.objective}"
+    elif plan.max_users:
+        load = f"Arrivals a second: {distinct(0)}. Seconds a trial: {distinct(1)}"
+    else:
+        load = f"Users: {distinct(0)}. Requests a trial: {distinct(1)}"
     if not plan.gated:
         connections = "Run unchanged, in a new JMeter for each trial"
+    elif plan.keepalive and plan.max_users:
+        connections = f"Connections were opened as needed, up to {plan.max_users}"
     elif plan.keepalive:
         connections = "Connections were open before each trial began"
     else:
         connections = "A new connection for each request"
     parts = [
         plan.source,
-        f"Users: {users}",
-        f"Requests a trial: {requests}",
+        load,
         ", ".join(f"{name}={value}" for name, value in plan.properties.items()),
         connections,
     ]

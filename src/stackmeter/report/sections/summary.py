@@ -10,11 +10,13 @@ from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.ratios import ratio_by_plan
 from stackmeter.report.doubts import Doubt, doubts
+from stackmeter.report.headlines import capacity_figure
+from stackmeter.report.measures import wording_of
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.layout import verdict_badge
 from stackmeter.report.sections.plan import plan_anchor
 from stackmeter.report.sections.throughput import ratio_caption
-from stackmeter.report.units import UNITS
+from stackmeter.report.units import UNITS, Unit
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Standing:
     """One target's bar."""
 
     target: str
-    rates: dict[str, figures.Rounded]  # by unit
+    readings: dict[str, tuple[figures.Rounded, str]]  # for each unit: a figure and its own unit
     length: float  # as a share of the longest
     ratio: str
     badge: Badge | None
@@ -61,10 +63,10 @@ def overview_panels(plans: list[PlanView], palette: Palette, margin: float | Non
     rated = [each for plan in plans for each in plan.overall if each.ratio.value]
     if len({each.plan for each in rated}) < 2:
         return []
-    title = f"Throughput as a ratio to {baseline_name(rated)}"
+    title = f"{wording_of(rated).name} as a ratio to {baseline_name(rated)}"
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
     table = Table(["Plan", "Target", "Ratio"], list(map(_overview_row, rated)), text_columns=2)
-    return [Panel(title, ratio_caption(margin), chart, table, wide=True)]
+    return [Panel(title, ratio_caption(margin, rated), chart, table, wide=True)]
 
 
 def _is_shared(warning: RunWarning, results: Results) -> bool:
@@ -77,7 +79,7 @@ def _overview_row(comparison: Comparison) -> list[Entry]:
 
 
 def _standing(plan: PlanView, total: Cell) -> Standing:
-    longest = max(each.throughput.value or 0 for each in plan.totals)
+    longest = max(_length(plan, each) for each in plan.totals)
     comparison = plan.comparison(total)
     badge = Badge("baseline", "plain") if plan.is_baseline(total.target) else None
     ratio = ""
@@ -87,9 +89,26 @@ def _standing(plan: PlanView, total: Cell) -> Standing:
             ratio = figures.ratio(comparison.ratio).value + figures.TIMES
     return Standing(
         total.target,
-        {unit.key: figures.estimate(total.throughput, unit.scale(total)) for unit in UNITS},
-        (total.throughput.value or 0) / longest if longest else 0,
+        {unit.key: _reading(plan, total, unit) for unit in UNITS},
+        _length(plan, total) / longest if longest else 0,
         ratio,
         badge,
-        figures.percent(total.failed / total.requests) if total.failed else "",
+        figures.percent(total.failed / total.requests)
+        if total.failed and not plan.objective
+        else "",
     )
+
+
+def _reading(plan: PlanView, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
+    if plan.objective:
+        return capacity_figure(plan.capacity(total.target)), "a second"
+    if plan.measure == "latency":
+        return figures.estimate(total.mean_latency_ms), "ms"
+    return figures.estimate(total.throughput, unit.scale(total)), unit.switch
+
+
+def _length(plan: PlanView, total: Cell) -> float:
+    if plan.objective:
+        capacity = plan.capacity(total.target)
+        return (capacity.rate.value or 0) if capacity else 0
+    return (total.mean_latency_ms if plan.measure == "latency" else total.throughput).value or 0

@@ -1,12 +1,15 @@
 """A plan's throughput, its ratios to the baseline, and the time that its trials took."""
 
-from stackmeter.analysis.results import Cell, Estimate
+from collections.abc import Iterable
+
+from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.ratios import ratio_by_level, ratio_by_plan
 from stackmeter.report.charts.readings import Reading, readings_spec
 from stackmeter.report.charts.scales import from_zero
+from stackmeter.report.measures import wording_of
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.layout import cell_table, plan_panel, readings, verdict_badge
 from stackmeter.report.units import Unit
@@ -51,11 +54,11 @@ def ratio_panels(plan: PlanView, margin: float | None) -> list[Panel]:
         spec = ratio_by_plan(rated, Palette(plan.targets), margin)
     table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in plan.overall])
     title = f"Ratio to {baseline_name(rated)}"
-    return [plan_panel(plan, "ratio", title, ratio_caption(margin), spec, table)]
+    return [plan_panel(plan, "ratio", title, ratio_caption(margin, rated), spec, table)]
 
 
-def ratio_caption(margin: float | None) -> str:
-    caption = "Throughput over the baseline's; above 1 is faster. Whiskers are 95% intervals."
+def ratio_caption(margin: float | None, comparisons: Iterable[Comparison]) -> str:
+    caption = f"{wording_of(comparisons).ratio_is}; above 1 is faster. Whiskers are 95% intervals."
     if margin:
         caption += f" Shaded: within the {figures.percent(margin)} margin."
     return caption
@@ -65,7 +68,7 @@ def grid_panels(plan: PlanView) -> list[Panel]:
     """Where levels vary in both users and requests: each target's seconds for every pair."""
     if not (plan.users_vary and plan.requests_vary):
         return []
-    users = sorted({level.users for level in plan.levels})
+    users = sorted({level.users for level in plan.levels if level.users})
     headings = ["Requests", *(figures.counted(count, "user") for count in users)]
     caption = "The mean length of a trial, above the target's CPU use (100% is one core)."
     panels = []

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from statistics import median
 
 from stackmeter.analysis.results import Results, TrialResult
+from stackmeter.config.level import Rate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.chart import Chart
@@ -40,7 +41,10 @@ def trial_sections(results: Results, palette: Palette) -> list[Section]:
 
 def _departures(trials: list[TrialResult]) -> list[tuple[TrialResult, float]]:
     """Empty when no trial was repeated, since each would only be compared with itself."""
-    usable = [(t, t.throughput) for t in trials if t.throughput is not None and not t.invalid]
+    free = [
+        trial for trial in trials if not isinstance(trial.level, Rate)
+    ]  # a set rate cannot drift
+    usable = [(t, t.throughput) for t in free if t.throughput is not None and not t.invalid]
     rates: defaultdict[Hashable, list[float]] = defaultdict(list)
     for trial, rate in usable:
         rates[trial.plan, trial.target, trial.level].append(rate)
@@ -58,7 +62,7 @@ def _table(trials: list[TrialResult]) -> Table:
             str(trial.id),
             trial.plan,
             TargetName(trial.target),
-            figures.whole(trial.level.users if trial.level else None),
+            _load(trial),
             figures.whole(trial.start),
             figures.whole(trial.round),
             figures.duration(trial.at_seconds),
@@ -69,5 +73,11 @@ def _table(trials: list[TrialResult]) -> Table:
         ]
         for trial in trials
     ]
-    headings = ["Trial", "Plan", "Target", "Users", "Start", "Round", "Began at", "Requests"]
+    headings = ["Trial", "Plan", "Target", "Load", "Start", "Round", "Began at", "Requests"]
     return Table([*headings, "Failed", "Seconds", "Requests a second"], rows, text_columns=3)
+
+
+def _load(trial: TrialResult) -> str:
+    if isinstance(trial.level, Rate):
+        return f"{figures.rate(trial.level.rate)} a second"
+    return figures.counted(trial.level.users, "user") if trial.level else figures.UNKNOWN

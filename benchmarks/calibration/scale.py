@@ -1,0 +1,44 @@
+"""What a run costs as it grows, in requests and in users."""
+
+from pathlib import Path
+
+from benchmarks.calibration.lab import PATHS, Kept, compare
+
+TARGETS = ["express", "aspnet"]
+
+
+def tenfold(folder: Path) -> str:
+    """Both have the default's six first rounds, since `max-time` would cut the larger short."""
+    usual, large = (
+        compare(folder / str(requests), list(PATHS), targets=TARGETS, requests=requests, rounds=6)
+        for requests in (1000, 10_000)
+    )
+    lines = [f"{name}: {_costs(run)}" for name, run in (("Default", usual), ("Tenfold", large))]
+    return "\n".join(
+        [
+            *lines,
+            f"{_requests(large) / _requests(usual):.1f} times the requests took "
+            f"{large.seconds / usual.seconds:.1f} times the time and "
+            f"{large.peak_bytes / usual.peak_bytes:.2f} times the memory.",
+        ]
+    )
+
+
+def crowd(folder: Path, users: int) -> str:
+    load = {"users": users, "requests": 2 * users, "rounds": 2, "starts": 1}
+    run = compare(folder / str(users), ["record"], targets=TARGETS, **load)
+    cells = [
+        f"{cell.target}: {cell.throughput.value or 0:.0f} a second, {cell.failed} of "
+        f"{cell.requests} failed, {cell.concurrency} in flight, p99 {cell.latency_ms.p99} ms"
+        for cell in run.results.cells
+    ]
+    return "\n".join([_costs(run), *cells, *(each.symptom for each in run.results.warnings)])
+
+
+def _requests(run: Kept) -> int:
+    return sum(trial.requests for trial in run.measured)
+
+
+def _costs(run: Kept) -> str:
+    memory = f"{run.peak_bytes / 1e6:.0f} MB"
+    return f"{_requests(run):,} requests in {run.seconds:.0f} s; the largest process held {memory}"

@@ -1,0 +1,85 @@
+"""Warnings that a rate was not offered as asked, or not achieved."""
+
+from collections.abc import Iterator, Sequence
+
+from stackmeter.analysis.doubts.wording import at_levels, warning, warning_at
+from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
+from stackmeter.analysis.trials import grouped
+from stackmeter.config.level import Rate
+from stackmeter.store.records import LATE_MS, Manifest
+
+LATE_SHARE = 0.01  # fewer cannot move a 99th percentile
+OVERRUN = 0.05  # of a trial's duration
+
+
+def generator_behind(manifest: Manifest, cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    max_users = {plan.name: plan.max_users or 0 for plan in manifest.plans}
+    for (plan, target), own in grouped(filter(_behind, cells), _whose).items():
+        figures = [cell.arrivals for cell in own if cell.arrivals]
+        late, due = sum(each.late for each in figures), sum(each.due for each in figures)
+        unsent = sum(each.unsent for each in figures)
+        # With every user waiting for an answer, nobody is left to send.
+        users_ran_out = any((cell.concurrency or 0) >= max_users[plan] for cell in own)
+        yield warning_at(
+            own,
+            "generator-behind",
+            f"The generator fell behind its schedule for {target} on {plan} {at_levels(own)}: "
+            f"{late:,} of {due:,} arrivals were sent over {LATE_MS} ms late, by up to "
+            f"{max(each.worst_late_ms for each in figures):,} ms"
+            + (f", and {unsent:,} were never sent." if unsent else "."),
+            (
+                f"All {max_users[plan]:,} of its users were waiting for answers."
+                if users_ran_out
+                else "It was short of CPU time, or the machine stalled."
+            )
+            + " The latencies include that wait.",
+            "Raise comparison.max-users, or ask for a lower rate."
+            if users_ran_out
+            else "Give it more cores with comparison.cpus or comparison.workers, or ask for a "
+            "lower rate.",
+        )
+
+
+def rate_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    for (plan, target), own in grouped(filter(_overran, cells), _whose).items():
+        lowest = next(cell.arrivals for cell in own if cell.arrivals)
+        yield warning_at(
+            own,
+            "rate-not-reached",
+            f"{target} did not keep up on {plan} {at_levels(own)}: of {lowest.offered:g} a second "
+            f"it achieved {lowest.achieved or 0:.4g}.",
+            "Requests queued up, so the latencies there grow with comparison.duration.",
+            "Ask for a lower rate, or find the highest with comparison.capacity.",
+        )
+
+
+def capacity_not_reached(capacities: Sequence[CapacityResult]) -> Iterator[RunWarning]:
+    for each in capacities:
+        if each.at_least:
+            yield warning(
+                "capacity-not-reached",
+                f"The capacity of {each.target} on {each.plan} may be higher than it reads.",
+                "The generator gave out before the target did, or the search reached its max-rate.",
+                "Give the generator more cores with comparison.cpus or comparison.workers, or "
+                "raise comparison.max-users or max-rate.",
+                plans=[each.plan],
+                targets=[each.target],
+            )
+
+
+def _whose(cell: Cell) -> tuple[str, str]:
+    return cell.plan, cell.target
+
+
+def _behind(cell: Cell) -> bool:
+    figures = cell.arrivals
+    return figures is not None and (figures.unsent > 0 or figures.late > LATE_SHARE * figures.due)
+
+
+def _overran(cell: Cell) -> bool:
+    """The last answer always comes one response time after the last request."""
+    if not (isinstance(cell.level, Rate) and cell.arrivals and cell.seconds):
+        return False
+    allowed = cell.level.requests / cell.level.rate * (1 + OVERRUN)
+    usual_wait = (cell.latency_ms.min or 0) / 1000
+    return cell.arrivals.unsent > 0 or cell.seconds / cell.trials - usual_wait > allowed

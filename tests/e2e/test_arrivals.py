@@ -1,0 +1,73 @@
+"""Requests fall due on a schedule, and a stall shows in the latency of all that it held up."""
+
+import csv
+
+import pytest
+
+from benchmarks.calibration.capacity import known_server
+from tests.support.runs import COLD, requests_in, run_bzt, toy
+
+
+@pytest.fixture(scope="module")
+def frozen(tmp_path_factory):
+    """Five users cannot go on sending through the freeze, so only the schedule can show it."""
+    targets = [known_server("freezes", 2000, FREEZE_AT=400)]
+    comparison = COLD | {"targets": targets, "rate": 100, "duration": "10s", "max-users": 5}
+    config = {"comparison": comparison, "execution": [{"scenario": {"requests": ["/"]}}]}
+    return run_bzt(config, tmp_path_factory.mktemp("frozen"))
+
+
+@pytest.fixture(scope="module")
+def slow(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("slow")
+    targets = [toy("quick", DELAY=0.02), toy("slow", DELAY=0.4, LOG=scratch / "slow.log")]
+    comparison = {"targets": targets, "rate": "20,60", "duration": 0.5, "rounds": 3, "starts": 1}
+    config = {
+        "comparison": comparison | {"warmup": "0.1s"},
+        "execution": [{"scenario": {"script": "plans/page.jmx"}}],
+    }
+    return run_bzt(config, scratch)
+
+
+def test_a_freeze_of_one_second_in_ten_shows_at_the_95th_percentile(frozen):
+    (cell,) = frozen.results["cells"]
+    assert frozen.status == 0, frozen.output
+    assert cell["level"] == {"rate": 100, "duration": 10}
+    assert (cell["requests"], cell["failed"]) == (1000, 0)
+    assert cell["latency_ms"]["p95"] > 400 > cell["latency_ms"]["p50"]
+
+
+def test_timed_from_when_they_were_sent_the_same_requests_would_hide_the_freeze(frozen):
+    with (frozen.folder / "samples" / "requests.jtl").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert sum(int(row["elapsed"]) - int(row["late"]) > 400 for row in rows) < 25
+
+
+def test_a_generator_that_fell_behind_is_reported_with_its_cause(frozen):
+    (warning,) = frozen.warnings("generator-behind")
+    assert "All 5 of its users were waiting" in warning["cause"]
+    arrivals = frozen.results["cells"][0]["arrivals"]
+    assert (arrivals["offered"], arrivals["due"], arrivals["unsent"]) == (100, 1000, 0)
+    assert arrivals["achieved"] == pytest.approx(100, rel=0.1)
+    assert arrivals["late"] > 80
+
+
+def test_the_rate_offered_is_shown_beside_the_rate_achieved(frozen):
+    assert "Offered/s" in frozen.output
+    assert "Achieved/s" in (frozen.folder / "summary.md").read_text(encoding="utf-8")
+    assert "Rate offered and achieved" in (frozen.folder / "index.html").read_text(encoding="utf-8")
+
+
+def test_a_slow_server_is_sent_every_request_without_waiting_for_its_answers(slow):
+    cells = [cell for cell in slow.results["cells"] if cell["target"] == "slow"]
+    assert [cell["requests"] for cell in cells] == [30, 90]
+    assert cells[1]["concurrency"] > 15
+    sent = sum(trial["requests"] for trial in slow.trials if trial["target"] == "slow")
+    assert len(requests_in(slow.folder.parent / "slow.log")) == sent
+
+
+def test_targets_that_both_keep_up_are_judged_by_latency(slow):
+    overall = slow.results["comparisons"][0]
+    assert (overall["measure"], overall["verdict"]) == ("latency", "slower")
+    assert overall["ratio"]["value"] < 0.5
+    assert "times as quickly as quick" in " ".join(slow.output.split())

@@ -1,0 +1,30 @@
+import polars as pl
+
+from stackmeter.samples.arrivals import count_from_due
+
+HEADER = (
+    'timeStamp,elapsed,label,responseMessage,success,Latency,"stackmeter_arrival","stackmeter_late"'
+)
+VISIT = '"Number of samples in transaction : 2, number of failing samples : 0"'
+
+
+def counted(*rows):
+    return count_from_due("\n".join([HEADER, *rows, ""]).encode())
+
+
+def test_the_wait_is_added_once_to_a_passs_first_request_and_to_the_transaction_around_it():
+    result = counted(
+        "1000,0,first,OK,true,0,0,40",
+        "1001,3,first,OK,true,3,1,0",
+        "1000,7,second,OK,true,7,0,40",
+        f"1000,7,visit,{VISIT},true,0,0,40",
+        "1004,2,second,No,false,2,1,0",
+    )
+    rows = pl.read_csv(result.samples).select("timeStamp", "elapsed", "late").rows()
+    assert rows == [(960, 40, 40), (1001, 3, 0), (1000, 7, 0), (960, 47, 40), (1004, 2, 0)]
+    assert (sorted(result.late_ms), result.failed_passes) == ([0, 40], 1)
+
+
+def test_a_trial_without_samples_has_no_passes():
+    result = counted()
+    assert (len(result.late_ms), result.failed_passes) == (0, 0)
