@@ -6,22 +6,33 @@ UV_VERSION := 0.13.15
 UV := .venv/bin/uv --quiet --system-certs
 INSTALL := $(UV) pip install --python .venv --compile-bytecode --constraint constraints.txt --editable
 
-.PHONY: run setup test lint chromium lock
+LINTERS := $(wildcard scripts/lint/*.sh)
+
+.PHONY: run setup test lint chromium lock checks python-lint $(LINTERS)
 
 run: setup
 	.venv/bin/bzt taurus.yml
 
 setup: .venv/.runs
 
+# Two at a time, a file each, in the order that tests/conftest.py gives them.
 test: chromium lint
-	.venv/bin/pytest
+	.venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 20
 
+# Side by side, so that one check computes while another downloads its tools.
 lint: .venv/.tests
+	@$(MAKE) --no-print-directory --jobs 4 --output-sync checks
+
+checks: $(LINTERS) python-lint
+
+python-lint:
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
-	@for script in scripts/lint/*.sh; do echo "sh $$script"; sh "$$script" || exit; done
+
+$(LINTERS):
+	sh $@
 
 chromium:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \

@@ -3,6 +3,8 @@
 set -eu
 
 if [ -z "${JAVA_LINT_HAS_TOOLS:-}" ]; then
+  # These JVMs are over before the optimising compiler would pay.
+  export MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}"
   JAVA_LINT_HAS_TOOLS=1 exec python -m stackmeter.tools exec maven,jmeter -- sh "$0" "$@"
 fi
 
@@ -19,7 +21,7 @@ format() {
   # The formatter parses with javac's internals.
   exports=$(printf -- '--add-exports=jdk.compiler/com.sun.tools.javac.%s=ALL-UNNAMED ' \
     api code file parser tree util)
-  java $exports -cp "$linters" com.google.googlejavaformat.java.Main "$@"
+  java -XX:TieredStopAtLevel=1 $exports -cp "$linters" com.google.googlejavaformat.java.Main "$@"
 }
 
 # `path` would only complain of other people's jars.
@@ -40,7 +42,7 @@ format --dry-run --set-exit-if-changed @"$scratch/sources" || {
   echo "Format these files with: sh scripts/lint/java.sh --fix FILE..." >&2
   exit 1
 }
-java -cp "$linters" com.puppycrawl.tools.checkstyle.Main \
+java -XX:TieredStopAtLevel=1 -cp "$linters" com.puppycrawl.tools.checkstyle.Main \
   -c scripts/lint/java/checkstyle.xml @"$scratch/sources"
 compile src "$JMETER_HOME/lib/*:$JMETER_HOME/lib/ext/*"
 libraries=$(classpath_of targets/tomcat/pom.xml)

@@ -88,7 +88,21 @@ def bzt_command(config, scratch, *overrides):
         text, config = yaml.safe_dump(config), scratch / "taurus.yml"
         config.write_text(text, encoding="utf-8")
     places = [f"comparison.report={scratch / 'run'}", f"settings.artifacts-dir={scratch / 'bzt'}"]
+    found = filter(Path.is_file, [scratch / config, ROOT / config])
+    if not any(b"cpus:" in file.read_bytes() for file in found):
+        places += _own_cores()
     return [BIN / "bzt", config, *(word for each in [*places, *overrides] for word in ("-o", each))]
+
+
+def _own_cores():
+    """Left to themselves, the runs of all test workers would put JMeter on the same core."""
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        return []
+    halves = [cores[: len(cores) // 2], cores[len(cores) // 2 :]]
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    generator, targets = halves[::-1] if worker % 2 else halves
+    return [f"comparison.cpus={{generator: {generator}, targets: {targets}}}"]
 
 
 def run_bzt(config, scratch, *overrides, **options):
