@@ -43,9 +43,10 @@ PACKAGE = conda_package(PAYLOAD)
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        self.send_response(200)
+        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
         self.end_headers()
         self.wfile.write(self.server.package)
+        self.server.may_finish.wait(60)
 
     def log_message(self, *_: object) -> None:
         pass
@@ -55,7 +56,8 @@ class Handler(BaseHTTPRequestHandler):
 def channel(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.package = PACKAGE
+        server.package, server.statuses, server.may_finish = PACKAGE, [], threading.Event()
+        server.may_finish.set()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -93,4 +95,22 @@ def test_a_download_that_is_not_the_locked_one_is_refused_and_the_next_run_works
         fetch(channel)
 
     channel.package = PACKAGE
+    assert (fetch(channel) / "payload").read_bytes() == PAYLOAD
+
+
+def test_a_channel_that_is_briefly_unavailable_is_asked_again(channel):
+    channel.statuses = [503]
+    assert (fetch(channel) / "payload").read_bytes() == PAYLOAD
+
+
+def test_a_download_that_stalls_is_given_up_and_the_next_run_works(channel, monkeypatch):
+    channel.package = PACKAGE[:20_000]
+    channel.may_finish.clear()
+    with monkeypatch.context() as patched:
+        patched.setattr(conda, "_STALL_SECONDS", 0.3)
+        with pytest.raises(StackmeterError, match=r"Nothing has arrived for 0\.3 seconds"):
+            fetch(channel)
+
+    channel.package = PACKAGE
+    channel.may_finish.set()
     assert (fetch(channel) / "payload").read_bytes() == PAYLOAD

@@ -25,6 +25,11 @@ class Lock(BaseModel, frozen=True):
     version: str
     packages: list[Package]
 
+    @property
+    def size(self) -> int:
+        """Of the download, in bytes."""
+        return sum(package.size for package in self.packages)
+
 
 class Tool(BaseModel, frozen=True, extra="forbid"):
     name: str

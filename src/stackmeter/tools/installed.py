@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stackmeter.errors import StackmeterError
-from stackmeter.tools.cache import cache_dir, cached
+from stackmeter.tools.cache import cache_dir, cached, is_cached
 from stackmeter.tools.catalogue import Tool, catalogue
 from stackmeter.tools.maven import keep_repository_in_cache, maven_options
 from stackmeter.tools.system_java import system_java
@@ -18,10 +18,21 @@ class Installed:
     env: dict[str, str]
 
 
+def is_managed(name: str) -> bool:
+    """Whether stackmeter can fetch the tool for this system."""
+    locked_for = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+    return locked_for or catalogue()[name].runs_on is not None
+
+
+def is_installed(name: str) -> bool:
+    """Whether `installed` would fetch nothing."""
+    return not is_managed(name) or is_cached(catalogue()[name].cache_name)
+
+
 def installed(name: str) -> Installed:
     """Fetches the tool if the cache lacks it."""
     tool = catalogue()[name]
-    if not tool.runs_on and (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+    if not is_managed(name):
         return _stand_in(name)
     folders = {"prefix": cached(tool.cache_name, lambda to: _fill(tool, to)), "cache": cache_dir()}
     env = {variable: value.format_map(folders) for variable, value in tool.env.items()}

@@ -1,0 +1,1 @@
+"""Look the machine over before a run. Nothing is fetched or changed."""

@@ -1,0 +1,43 @@
+"""Which tools the cache has."""
+
+import platform
+from importlib.metadata import version
+
+from stackmeter.doctor.finding import Finding
+from stackmeter.errors import StackmeterError
+from stackmeter.tools.cache import is_cached
+from stackmeter.tools.catalogue import catalogue
+from stackmeter.tools.installed import installed, is_installed, is_managed
+from stackmeter.tools.jmeter import JMETER_VERSION, home_name
+
+
+def findings() -> list[Finding]:
+    own = f"{version('stackmeter')}, with Taurus {version('bzt')}"
+    tools = {name: _tool(name) for name in catalogue()}
+    # JMeter's home is named after its Java.
+    has_jmeter = tools["java"].state == "ok" and is_cached(home_name())
+    return [
+        Finding("ok", "stackmeter", f"{own}, on Python {platform.python_version()}"),
+        *tools.values(),
+        Finding("ok", "jmeter", JMETER_VERSION)
+        if has_jmeter
+        else _absent("jmeter", JMETER_VERSION),
+    ]
+
+
+def _tool(name: str) -> Finding:
+    if not is_managed(name):
+        try:
+            return Finding("ok", name, f"{installed(name).version}, the system's own")
+        except StackmeterError as error:
+            # Comparing URLs needs only Java.
+            return Finding("warning" if name == "java" else "note", name, "missing", str(error))
+    lock = catalogue()[name].lock
+    if is_installed(name):
+        return Finding("ok", name, lock.version)
+    return _absent(name, f"{lock.version} ({lock.size / 1e6:.0f} MB)")
+
+
+def _absent(name: str, what: str) -> Finding:
+    remedy = f"A run fetches it if needed. To do so now: python -m stackmeter.tools fetch {name}"
+    return Finding("note", name, f"{what} is not fetched yet", remedy)
