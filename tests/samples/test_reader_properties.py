@@ -9,7 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.samples.files import csv_blocks, xml_blocks
-from tests.support.result_files import Sample, as_csv, as_xml, read, warned
+from tests.support.result_files import (
+    DEFAULT_HEADER,
+    TAURUS_HEADER,
+    Sample,
+    as_csv,
+    as_xml,
+    read,
+    warned,
+)
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=20)
 text = st.text('aZé検<>&",;\t\n=', max_size=6)
@@ -29,13 +37,30 @@ samples = st.lists(
 writers = st.sampled_from([as_csv, lambda some: as_csv(some, separator=";"), as_xml])
 
 
+@st.composite
+def saved_csv(draw):
+    """A writer with any mix of the ways in which a result file's CSV varies."""
+    header = draw(st.sampled_from([DEFAULT_HEADER, TAURUS_HEADER]))
+    separator = draw(st.sampled_from(",;\t|"))
+    mark, ending = draw(st.sampled_from(["", "\ufeff"])), draw(st.sampled_from(["\n", "\r\n"]))
+    title = draw(st.sampled_from(["", "Monday's run\n\n"]))
+
+    def write(some):
+        # A line break inside quotes is the text's own, whatever ends the rows.
+        parts = (title + as_csv(some, header, separator)).split('"')
+        parts[::2] = [part.replace("\n", ending) for part in parts[::2]]
+        return mark + '"'.join(parts)
+
+    return write
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("properties")
 
 
-@seeded
-@given(samples, writers, st.integers(150, 900))
+@settings(seeded, max_examples=50)
+@given(samples, saved_csv() | st.just(as_xml), st.integers(150, 900))
 def test_figures_match_a_plain_count_in_blocks_of_any_size(folder, samples, write, block):
     with (
         patch.object(csv_blocks, "BLOCK_BYTES", block),
@@ -49,7 +74,10 @@ def test_figures_match_a_plain_count_in_blocks_of_any_size(folder, samples, writ
     assert (total.requests, total.failed) == (len(samples), len(samples) - successes)
     assert total.throughput.value == pytest.approx(successes / seconds)
     assert total.latency_ms.mean == pytest.approx(sum(times) / len(times))
-    assert total.latency_ms.p90 == times[math.ceil(len(times) * 90 / 100) - 1]
+    assert (total.latency_ms.min, total.latency_ms.max) == (times[0], times[-1])
+    for percent in (50, 90, 95, 99):
+        nearest_rank = times[math.ceil(len(times) * percent / 100) - 1]
+        assert getattr(total.latency_ms, f"p{percent}") == nearest_rank
     assert sum(failure.count for failure in total.failures) == total.failed
     assert {c.label: c.requests for c in results.labels} == Counter(s.label for s in samples)
     steps = results.files[0].timeline

@@ -11,7 +11,10 @@ from pydantic import ConfigDict, Field
 from stackmeter.bundled import bundled
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.target_keys import TargetEntry, TargetKeys
+from stackmeter.config.yaml_files import check_keys_are_single, check_size
 from stackmeter.errors import StackmeterError
+
+MAX_TARGET_FILE_BYTES = 1_000_000
 
 _FILE = "target.yml"
 _MERGED_KEYS = ("env", "bundled_env", "properties", "versions")
@@ -89,8 +92,11 @@ class _Folders:
 
 
 def _read(file: Path) -> object:
+    check_size(file, MAX_TARGET_FILE_BYTES)
     try:
         with file.open("rb") as stream:
+            check_keys_are_single(file, yaml.compose(stream, Loader=yaml.BaseLoader))
+            stream.seek(0)
             # This loader leaves values as they were typed: 1.10 and 010 are not numbers to it.
             keys = yaml.load(stream, Loader=yaml.BaseLoader)
     except yaml.YAMLError as error:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
+from lxml import etree
+
 from stackmeter.jmeter.jmx import Node
 
 _VARIABLE = re.compile(r"\$\{([^${}()]+)\}")
@@ -14,6 +16,7 @@ _VARIABLE_NAME = re.compile(r"""(?:\$\{|vars\.get\(["'])([\w.-]+)""")
 
 class Variables:
     def __init__(self, plan: Node, properties: Mapping[str, str]) -> None:
+        self._plan = plan
         self._properties = properties
         self.expressions: dict[str, str] = {}
         for table in [plan, *(node for node in plan.descendants() if node.kind == "Arguments")]:
@@ -22,6 +25,12 @@ class Variables:
                 # A later table overrides an earlier one, and is worked out after it.
                 self.expressions.pop(name, None)
                 self.expressions[name] = row.findtext("*[@name='Argument.value']", "")
+
+    @property
+    def read_but_not_defined(self) -> set[str]:
+        """The variables that must come from elsewhere, such as a feed."""
+        text = etree.tostring(self._plan.below, method="text", encoding="unicode")
+        return {*_VARIABLE.findall(text), *_VARIABLE_NAME.findall(text)} - self.expressions.keys()
 
     def resolve(self, text: str) -> str:
         """`text` with variables and properties filled in. Other functions stay as written."""

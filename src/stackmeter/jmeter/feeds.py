@@ -1,0 +1,98 @@
+"""A plan's feeds: the CSV files from which its users take their values."""
+
+import codecs
+import csv
+import filecmp
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lxml import etree
+
+from stackmeter.console import console, printable
+from stackmeter.jmeter.feed_file import FeedFile, Settings
+from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.variables import Variables
+
+
+@dataclass(frozen=True)
+class Feed:
+    element: Node  # its `filename` names the file
+    file: Path | None  # None where only the running plan can tell, or writes the file itself
+
+
+def plan_feeds(plan: Node, properties: Mapping[str, str], folder: Path) -> list[Feed]:
+    """`folder` is where the plan's relative paths lead from."""
+    variables = Variables(plan, properties)
+    return [
+        Feed(node, _file(plan, variables.resolve(node.get("filename")).strip(), folder))
+        for node in plan.descendants()
+        if node.kind.endswith(("CSVDataSet", "CSVDataSetConfig"))
+    ]
+
+
+def clean_feeds(plan: Node, properties: Mapping[str, str], folder: Path, copies: Path) -> None:
+    """Refuse a feed that gives no values, and point the plan at a clean copy of an untidy one.
+
+    JMeter takes every line for values, and sends a variable's name where it has none.
+    """
+    variables = Variables(plan, properties)
+    for feed in plan_feeds(plan, properties, folder):
+        if feed.file and (settings := _settings(feed.element, variables)):
+            source = FeedFile(feed.file, settings, variables.read_but_not_defined)
+            feed.element.set("filename", _written(source, copies) or feed.element.get("filename"))
+            feed.element.set("fileEncoding", "UTF-8")
+            feed.element.set("delimiter", ",")
+            feed.element.set("quotedData", True)
+            for note in source.notes:
+                console.print(printable(f"Feed {feed.file}: {note}"), style="yellow")
+
+
+def _file(plan: Node, name: str, folder: Path) -> Path | None:
+    if "${" in name or (name and _named_in_a_script(plan, Path(name).name)):
+        return None
+    # As in JMeter, the working folder comes first.
+    return Path(name).absolute() if name and Path(name).exists() else folder / name
+
+
+def _named_in_a_script(plan: Node, name: str) -> bool:
+    return any(
+        name in etree.tostring(node.element, encoding="unicode")
+        for node in plan.descendants()
+        if re.match("JSR223|BeanShell|SystemSampler", node.kind)
+    )
+
+
+def _settings(element: Node, variables: Variables) -> Settings | None:
+    """None where only JMeter can make them out."""
+    keys = ("delimiter", "fileEncoding", "variableNames", "ignoreFirstLine", "quotedData")
+    values = [variables.resolve(element.get(key)) for key in keys]
+    delimiter, encoding, names, ignore_first, quoted = values
+    if any("${" in value for value in values):
+        return None
+    try:
+        codec = codecs.lookup(encoding.strip() or "utf-8")
+    except LookupError:
+        return None
+    return Settings(
+        separator=delimiter.replace("\\t", "\t") or ",",
+        encoding=codec.name,
+        names=tuple(name.strip() for name in names.split(",")) if names else (),
+        has_header=not names or ignore_first == "true",
+        quoted=quoted == "true" or element.kind != "CSVDataSet",
+    )
+
+
+def _written(source: FeedFile, copies: Path) -> str | None:
+    """The clean copy's path, unless it would be the same as the file."""
+    # Elements that share a file must share its copy, since JMeter keeps one place in each file.
+    key = hashlib.sha256(repr((source.path, source.settings, source.header)).encode())
+    copy = copies / f"feed-{key.hexdigest()[:12]}.csv"
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(source.rows())
+    if not filecmp.cmp(source.path, copy, shallow=False):
+        return str(copy)
+    copy.unlink()
+    return None
