@@ -56,7 +56,9 @@ def levels(engine):
     ("execution", "words"),
     [
         (PAGE | {"concurrency": 10}, "comparison.users"),
-        (PAGE | {"hold-for": "1m"}, "comparison.requests"),
+        (PAGE | {"hold-for": "1m"}, "comparison.duration"),
+        (PAGE | {"throughput": 100}, "comparison.rate"),
+        (PAGE | {"distributed": ["one", "two"]}, "comparison.workers"),
         (PAGE | {"users": 10}, "belongs under that entry's `comparison:`"),
         (PAGE | {"comparision": {}}, "Did you mean comparison?"),
         (PAGE | {"comparison": {"round": 3}}, "Did you mean rounds?"),

@@ -1,7 +1,6 @@
 """Read a Taurus file's `execution` entries as scenarios to compare on."""
 
 from pathlib import Path
-from typing import Any
 
 from bzt.engine import Engine
 from bzt.utils import BetterDict
@@ -9,25 +8,32 @@ from bzt.utils import BetterDict
 from stackmeter.bundled import bundled
 from stackmeter.config.comparison import MAX_PLANS, Comparison, Load
 from stackmeter.config.problems import suggestion, validated
+from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.addressing import aim_at_targets
 from stackmeter.jmeter.plan import Scenario
+from stackmeter.taurus.data_sources import settle_data_sources
 from stackmeter.taurus.executor import TrialExecutor
+from stackmeter.tools.jmeter import JMETER_VERSION
 
 # Taurus would rewrite the thread groups for these, and so change the load unseen.
 _INSTEAD_OF = {
     "concurrency": "set comparison.users",
     "iterations": "set comparison.requests",
-    "hold-for": "set comparison.requests for a trial's length and comparison.rounds for how many",
+    "hold-for": "set comparison.duration with comparison.rate, or else comparison.requests",
     "ramp-up": "set comparison.warmup",
-    "steps": "list the steps in comparison.users",
-    "throughput": "set comparison.users, and pace them with think-time",
+    "steps": "list the steps in comparison.users or comparison.rate",
+    "throughput": "set comparison.rate",
     "properties": "put them under the scenario's properties",
-    "distributed": "run it on one machine",
+    "distributed": "list the machines in comparison.workers, and run `stackmeter worker` on each",
     "delay": "leave it out, as plans take turns",
     "start-at": "leave it out, as plans take turns",
 }
 _KNOWN_KEYS = ("scenario", "comparison", "executor", "env", "files", "criteria", "write-xml-jtl")
+_SHAPES: dict[str, tuple[type, str]] = {
+    "requests": (list, "[/page]"),
+    "properties": (dict, "{n: 25}"),
+}
 
 
 def read_executions(engine: Engine, comparison: Comparison) -> list[tuple[Scenario, TrialExecutor]]:
@@ -37,6 +43,7 @@ def read_executions(engine: Engine, comparison: Comparison) -> list[tuple[Scenar
             f"A comparison needs from 1 to {MAX_PLANS} entries under `execution`, such as "
             f"`- scenario: page`, and this has {len(executions)}."
         )
+    _note_unused_settings(engine)
     pairs = [_read(engine, execution, comparison) for execution in executions]
     names = [scenario.name for scenario, _ in pairs]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -47,21 +54,33 @@ def read_executions(engine: Engine, comparison: Comparison) -> list[tuple[Scenar
     return pairs
 
 
+def _note_unused_settings(engine: Engine) -> None:
+    settings = engine.config["modules"]["jmeter"]
+    unused = [f"modules.jmeter.{key}" for key in ("path", "gui") if settings.get(key, None)]
+    if str(settings.get("version", "auto")) not in ("auto", JMETER_VERSION):
+        unused.append("modules.jmeter.version")
+    if unused:
+        console.print(
+            f"A comparison runs its own JMeter {JMETER_VERSION} with no window, and so does not "
+            f"use {' or '.join(unused)}."
+        )
+
+
 def _read(
-    engine: Engine, execution: dict[str, Any], comparison: Comparison
+    engine: Engine, execution: BetterDict, comparison: Comparison
 ) -> tuple[Scenario, TrialExecutor]:
     _check_keys(execution)
     load = validated(Load, execution.get("comparison") or {}, "execution.comparison")
     name, definition = _definition(engine, execution)
+    _check_shape(name, definition)
     source = definition.get("script", None)
     script = _find_script(engine, str(source)) if source else None
-    if not script and not definition.get("requests", None):
-        raise StackmeterError(f"Scenario {name} needs a `script` (a .jmx plan) or `requests`.")
 
+    settle_data_sources(engine, definition)
     executor = TrialExecutor()
     executor.engine, executor.execution = engine, execution
     executor.log = engine.log.getChild("jmeter")
-    tree = executor.build(script)
+    tree = executor.build(name, script)
     if not script:
         aim_at_targets(tree)
     folder = script.parent if script else Path.cwd()
@@ -69,7 +88,7 @@ def _read(
     return Scenario(name, source, tree, folder, properties, load.over(comparison)), executor
 
 
-def _check_keys(execution: dict[str, Any]) -> None:
+def _check_keys(execution: BetterDict) -> None:
     for key in execution:
         if key in _INSTEAD_OF:
             raise StackmeterError(
@@ -87,14 +106,27 @@ def _check_keys(execution: dict[str, Any]) -> None:
         )
 
 
-def _definition(engine: Engine, execution: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def _check_shape(name: str, definition: BetterDict) -> None:
+    """Taurus takes these on trust, and ends in a traceback."""
+    if not (definition.get("script", None) or definition.get("requests", None)):
+        raise StackmeterError(f"Scenario {name} needs a `script` (a .jmx plan) or `requests`.")
+    for key, (kind, example) in _SHAPES.items():
+        if definition.get(key, None) is None:  # a key with nothing after it
+            definition.pop(key, None)
+        elif not isinstance(definition[key], kind):
+            raise StackmeterError(f"Scenario {name}: write `{key}` as in `{key}: {example}`.")
+
+
+def _definition(engine: Engine, execution: BetterDict) -> tuple[str, BetterDict]:
     """Taurus takes a scenario by name, written in place, or as a plan's path."""
     scenario, scenarios = execution.get("scenario", ""), engine.config.get("scenarios")
     if isinstance(scenario, dict):
-        return Path(scenario.get("script", "requests")).stem, scenario
+        return Path(str(scenario.get("script", None) or "requests")).stem, scenario
     name = str(scenario)
     if isinstance(scenarios.get(name, None), dict):
         return name, scenarios[name]
+    if name in scenarios:
+        raise StackmeterError(f"Scenario {name} needs keys of its own, as in `script: my.jmx`.")
     if name.lower().endswith(".jmx"):
         execution["scenario"] = BetterDict.from_dict({"script": name})
         return _definition(engine, execution)

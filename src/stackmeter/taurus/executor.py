@@ -13,21 +13,30 @@ from bzt.modules.jmeter import JMeter, JMeterExecutor
 from stackmeter.jmeter import tuning
 from stackmeter.jmeter.gate_jar import gate_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
+from stackmeter.jmeter.last_words import last_words
+from stackmeter.jmeter.plugin_needs import check_plugins
 from stackmeter.jmeter.properties import properties_file, property_text
-from stackmeter.tools.jmeter import jmeter_home
+from stackmeter.taurus.mending import keep_requests_of_transactions, use_stock_json_assertions
+from stackmeter.taurus.plugins import named_plugins
+from stackmeter.tools.jmeter import JMETER_VERSION
+from stackmeter.tools.plugins import install_plugins
 
 # Taurus acts like a browser by default. A cache would skip requests, and fetching a page's
 # images would add some, so here a scenario has to ask for either.
 _PLAIN_CLIENT = {"store-cache": False, "retrieve-resources": False, "use-dns-cache-mgr": False}
-_OUTPUT_LINES = 12
+# Taurus hands `settings.proxy` to JMeter, which would send even loopback load through it.
+_NO_PROXY_ON_LOOPBACK = "-Dhttp.nonProxyHosts=localhost|127.0.0.1|[::1]"
+# The properties that name more jars for JMeter, each with its separator.
+_OWN_JARS = {"user.classpath": os.pathsep, "search_paths": ";", "plugin_dependency_paths": ";"}
 
 
 class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
-    def build(self, script: Path | None) -> Node:
+    def build(self, name: str, script: Path | None) -> Node:
         """The plan after Taurus has built it, or has applied the scenario's changes to it."""
-        self._script = script
+        self._name, self._script = name, script
         self.settings = copy.deepcopy(self.engine.config["modules"]["jmeter"])
-        self.settings.merge({"version": "5.6.3", "detect-plugins": False, "gui": False})
+        self.settings.merge({"version": JMETER_VERSION, "detect-plugins": False, "gui": False})
+        self.plugins = named_plugins(self.settings)
         scenario = self.get_scenario()
         if script:
             read_plan(script)  # for its plainer message about a broken file
@@ -35,40 +44,64 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
             for key, value in _PLAIN_CLIENT.items():
                 scenario.data.setdefault(key, value)
         self.prepare()
-        return read_plan(Path(self.modified_jmx))
+        self._tree = read_plan(Path(self.modified_jmx))
+        keep_requests_of_transactions(self._tree)
+        use_stock_json_assertions(self._tree)
+        if not self.plugins.names:  # otherwise what they bring is known once they are installed
+            check_plugins(name, self._tree, [], self._own_jars())
+        return self._tree
 
     @property
     def scenario_properties(self) -> dict[str, str]:
         properties = self.get_scenario().get("properties")
         return {str(key): property_text(value) for key, value in properties.items()}
 
+    def install_plugins(self) -> dict[str, str]:
+        """Their versions. A plan that needs yet another is refused."""
+        equipped = install_plugins(self.plugins)
+        library = equipped.home / "lib"
+        classpath = [library / "ext", library, *self._own_jars()]
+        check_plugins(self._name, self._tree, self.plugins.names, classpath)
+        return equipped.versions
+
     def use(self, wrapped: Node, log: Path, jvm_flags: list[str]) -> None:
         Path(self.modified_jmx).write_bytes(plan_xml(wrapped))
         self.jmeter_log = str(log)
         # The user's own flags come last, and so win.
-        self.env.set({"JVM_ARGS": " ".join([*jvm_flags, self.env.get("JVM_ARGS") or ""])})
+        flags = [*jvm_flags, _NO_PROXY_ON_LOOPBACK, self.env.get("JVM_ARGS") or ""]
+        self.env.set({"JVM_ARGS": " ".join(flags)})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         usual = {str(key): property_text(value) for key, value in self.properties.items()}
-        classpath = [str(gate_jar()), usual["user.classpath"]]
-        if self._script:
-            classpath.append(str(self._script.parent))
-        ours = tuning.PROPERTIES | {"user.classpath": os.pathsep.join(classpath)}
+        classpath = os.pathsep.join([str(gate_jar()), usual["user.classpath"]])
+        ours = tuning.PROPERTIES | {"user.classpath": classpath}
         # Written again, since Taurus does not escape what it writes.
         Path(self.properties_file).write_text(properties_file({**usual, **ours, **properties}))
-        self.tool.tool_path = str(jmeter_home() / "bin" / "jmeter")
+        for stream in (self.stdout, self.stderr):  # Taurus expects to start JMeter only once
+            stream.seek(0)
+            stream.truncate()
+        self.tool.tool_path = str(install_plugins(self.plugins).home / "bin" / "jmeter")
         self.startup()
         process: subprocess.Popen[bytes] = self.process
         return process
 
     def output(self) -> str:
-        log = Path(self.jmeter_log)
-        texts = [Path(self.stdout.name), Path(self.stderr.name), *([log] if log.exists() else [])]
-        lines = [line for path in texts for line in path.read_text(errors="replace").splitlines()]
-        said = [line for line in lines if " INFO " not in line and not line.startswith("\t")]
-        return "\n".join(list(dict.fromkeys(filter(None, said)))[-_OUTPUT_LINES:])
+        return last_words(Path(self.stdout.name), Path(self.stderr.name), Path(self.jmeter_log))
+
+    def _own_jars(self) -> list[Path]:
+        return [
+            Path(entry)
+            for key, separator in _OWN_JARS.items()
+            for entry in str(self.properties.get(key, "")).split(separator)
+            if entry
+        ]
 
     # What follows overrides Taurus.
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self._script:  # Taurus took the folder of the private copy
+            self.properties["user.classpath"] += os.pathsep + str(self._script.parent)
 
     def get_script_path(self, required: bool = False, scenario: object = None) -> str | None:
         """A private copy, since Taurus writes its modified plan beside the one it is given."""
@@ -83,6 +116,10 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
     def add_result_writers(self, jmx: JMX) -> None:
         """JMeter writes nothing for Taurus: the driver passes on measured trials alone."""
         self.kpi_jtl = self.engine.create_artifact("kpi", ".jtl")
+
+    def _set_remote_port(self) -> None:
+        """JMeter gets no UDP port for a stop command, so none is looked for."""
+        self.management_port = 0
 
     def _execute(self, args: list[str]) -> object:
         return super()._execute([*args, "-LWARN"])

@@ -15,6 +15,7 @@ from stackmeter.tools.installed import installed
 JMETER_VERSION = "5.6.3"
 JMETER_FILES = Path(__file__).with_name("jmeter_files")
 JMETER_LOCK = LOCKS / "jmeter.json"
+LOCKED_PLUGINS = JMETER_FILES / "plugins.json"  # a catalogue, as the Plugins Manager reads them
 
 _COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _DOWNLOADED = re.compile(r"Downloaded from .*/(\S+)\.(?:pom|jar) ")
