@@ -5,8 +5,10 @@ import sys
 import pytest
 
 from stackmeter.conduct.cores import Cores, choose_cores, pinned_to, usable_cores
+from stackmeter.conduct.neighbours import has_neighbour, presence
 from stackmeter.config.comparison import CoreLists
 from stackmeter.errors import StackmeterError
+from stackmeter.store.lock import locked
 from stackmeter.store.new_run import claim_folder, link_as_latest
 
 FAR_CORES = [900, 901, 902]  # no machine describes these, so none are known as siblings
@@ -57,6 +59,27 @@ def test_a_folder_that_holds_anything_is_refused_and_left_alone(tmp_path):
     with pytest.raises(StackmeterError, match="not an empty folder"):
         claim_folder(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_of_two_runs_that_want_one_folder_the_second_is_refused(tmp_path):
+    with (
+        locked(claim_folder(tmp_path)),
+        pytest.raises(StackmeterError, match="still going"),
+        locked(claim_folder(tmp_path)),
+    ):
+        pass
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_another_run_is_seen_while_it_lasts_and_a_killed_one_is_not(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    with presence() as own:
+        own.with_name("killed.lock").touch()
+        assert not has_neighbour(own)
+        with presence() as other:
+            assert has_neighbour(own) and has_neighbour(other)
+        assert not has_neighbour(own)
+    assert list(own.parent.iterdir()) == []
 
 
 def test_runs_begun_together_get_their_own_folders_and_latest_is_the_last(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -27,9 +28,9 @@ def project(tmp_path, monkeypatch):
 
 
 @contextmanager
-def fleet_of(project, cpus=None, **keys):
+def fleet_of(project, cpus=None, listen=None, **keys):
     [target] = resolve_targets([{"name": "mine", **keys}], project)
-    with Fleet([target], project.parent / "logs", cpus) as fleet:
+    with Fleet([target], project.parent / "logs", cpus, listen) as fleet:
         fleet.prepare()
         yield fleet, target
 
@@ -145,6 +146,28 @@ def test_a_service_is_started_once_and_hands_its_settings_to_those_that_need_it(
         [store] = fleet.services(target)
         assert {env["STORE"] for env in starts} == {f"127.0.0.1:{store.address.port}"}
         assert starts[0]["STORE_KEY"] in fleet.secrets()
+
+
+def test_a_target_listens_where_it_is_asked_to_and_its_service_stays_on_loopback(project):
+    write_target(project, "store", {"command": FILES})
+    with fleet_of(project, listen="127.0.0.2", command=FILES, needs="store") as (fleet, target):
+        server = fleet.start(target)
+        assert server.address.host == "127.0.0.2"
+        assert server.address.accepts_connections()
+        assert not replace(server.address, host="127.0.0.1").accepts_connections()
+        assert fleet.services(target)[0].address.host == "127.0.0.1"
+
+
+def test_a_log_is_published_as_it_grows_but_never_with_half_a_secret(project):
+    command = f"printf 'one\\nopen-'; {FILES_BY_SHELL} >/dev/null"
+    with fleet_of(project, command=command, env={"WORD": "open-sesame"}) as (fleet, target):
+        server = fleet.start(target)
+        fleet.publish_logs()
+        [log] = (project.parent / "logs").iterdir()
+        assert log.read_text() == "one\n"
+        with Path(f"/proc/{server.pid}/fd/2").open("a") as output:
+            output.write("sesame")
+    assert log.read_text() == "one\n***"
 
 
 def test_logs_hold_no_secret_and_a_name_never_becomes_a_path(project):

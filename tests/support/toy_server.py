@@ -1,11 +1,12 @@
 """A small server to measure in tests. It logs every request, and misbehaves on demand.
 
-PORT      where to listen
+PORT      where to listen, on HOST or else on loopback
 LOG       a file that gets one JSON line per request
 FAULT     500, wrong, hang or die; it begins after AFTER requests
 DELAY     seconds to wait before each answer
 IDLE      seconds after which an idle connection is closed
 BODY      text to add to each answer
+HOLD      a file with a count; past it, the file becomes *.held, and answers wait until that is gone
 """
 
 import asyncio
@@ -13,11 +14,13 @@ import json
 import os
 import ssl
 import sys
+from pathlib import Path
 
 FAULT = os.environ.get("FAULT")
 AFTER = int(os.environ.get("AFTER", 0))
 DELAY = float(os.environ.get("DELAY", 0))
 IDLE = float(os.environ.get("IDLE", 600))
+HOLD = os.environ.get("HOLD")
 PAGE = "End of the test page" + os.environ.get("BODY", "")
 
 served = 0
@@ -32,10 +35,21 @@ async def read_request(reader):
     return {"method": method, "path": path, "headers": headers, "body": body.decode()}
 
 
+async def wait_while_held():
+    order, held = Path(HOLD), Path(f"{HOLD}.held")
+    if order.exists() and served > int(order.read_text() or served):
+        order.rename(held)
+        print("toy server: holding", file=sys.stderr, flush=True)
+    while held.exists():
+        await asyncio.sleep(0.02)
+
+
 async def answer(request):
     global served
     served += 1
     fault = FAULT if served > AFTER else None
+    if HOLD:
+        await wait_while_held()
     if fault == "die":
         print("toy server: out of cheese", file=sys.stderr, flush=True)
         os._exit(1)
@@ -61,12 +75,12 @@ async def serve_connection(reader, writer):
 
 
 async def main():
-    port = int(os.environ["PORT"])
+    host, port = os.environ.get("HOST", "127.0.0.1"), int(os.environ["PORT"])
     tls = None
     if "TLS_CERT_FILE" in os.environ:
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(os.environ["TLS_CERT_FILE"], os.environ["TLS_KEY_FILE"])
-    server = await asyncio.start_server(serve_connection, "127.0.0.1", port, backlog=4096, ssl=tls)
+    server = await asyncio.start_server(serve_connection, host, port, backlog=4096, ssl=tls)
     await server.serve_forever()
 
 

@@ -1,7 +1,7 @@
 """Write what happens to the run folder as it happens, with no secret in it."""
 
 import io
-import shutil
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,22 +9,37 @@ import polars as pl
 
 from stackmeter.config.secrets import Secrets
 from stackmeter.console import console, printable
+from stackmeter.samples.csv_rows import end_of_whole_rows
 from stackmeter.store.records import Incident, Manifest, Trial
-from stackmeter.store.run_folder import RunFolder
+from stackmeter.store.run_folder import RunFolder, write_whole
+from stackmeter.store.sample_rows import append_rows, read_rows
 
 _TEXT_COLUMNS = ("label", "responseMessage", "failureMessage")
 _LOG_TAIL_BYTES = 1_000_000
 
 
 class Journal:
+    """Nothing is written before `begin`: a run that is refused leaves its folder as it was."""
+
     def __init__(self, folder: RunFolder, manifest: Manifest, secrets: Secrets) -> None:
         self.folder = folder
         self.manifest = manifest
         self.secrets = secrets
         self.trials: list[Trial] = []
+        self.begun = False
+
+    def begin(self, files: Mapping[Path, bytes]) -> None:
+        for path, content in files.items():
+            _write(path, content)
+        for plan in self.manifest.plans:
+            self._drop_stray_samples(self.folder.path / plan.samples)
+        self.folder.write_trials(self.trials)
+        self.begun = True
+        self.save()
 
     def save(self) -> None:
-        self.folder.write_manifest(self.manifest)
+        if self.begun:
+            self.folder.write_manifest(self.manifest)
 
     def close(self, *, complete: bool) -> None:
         self.manifest.complete = complete
@@ -35,7 +50,8 @@ class Journal:
         # Samples go first, so that a recorded trial always has all of its own.
         if trial.kind == "measured":
             self._add_samples(trial, samples)
-        self.folder.add_trial(trial)
+        if self.begun:
+            self.folder.add_trial(trial)
         self.trials.append(trial)
 
     def add_incident(self, incident: Incident) -> None:
@@ -45,38 +61,38 @@ class Journal:
         self.save()
         console.print(printable(incident.symptom), style="yellow")
 
-    def add_file(self, name: str, content: bytes) -> None:
-        path = self.folder.path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
-
     def copy_logs(self, private_logs: Path) -> None:
+        resumes = len(self.manifest.resumes)
+        folder = self.folder.logs / f"resume-{resumes}" if resumes else self.folder.logs
         for log in filter(Path.is_file, private_logs.iterdir()):
             with log.open("rb") as file:
                 if log.stat().st_size > _LOG_TAIL_BYTES:
                     file.seek(-_LOG_TAIL_BYTES, io.SEEK_END)
                     file.readline()
                 text = file.read().decode(errors="replace")
-            self.add_file(f"logs/{log.name}", self.secrets.scrub(text).encode())
-
-    def discard(self) -> None:
-        """Empty the folder again, so that the corrected command can use it."""
-        for path in self.folder.path.iterdir():
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+            _write(folder / log.name, self.secrets.scrub(text).encode())
 
     def _add_samples(self, trial: Trial, samples: bytes) -> None:
-        rows = pl.read_csv(samples, infer_schema=False, encoding="utf8-lossy")
+        rows = read_rows(samples)
         rows = rows.with_columns(
             *(self._scrubbed(rows[column]) for column in _TEXT_COLUMNS), trial=trial.id
         )
         plan = next(plan for plan in self.manifest.plans if plan.name == trial.plan)
-        path = self.folder.path / plan.samples
-        path.parent.mkdir(exist_ok=True)
-        with path.open("ab") as file:
-            file.write(rows.write_csv(include_header=file.tell() == 0).encode())
+        append_rows(self.folder.path / plan.samples, rows)
+
+    def _drop_stray_samples(self, path: Path) -> None:
+        """Those of a trial that was cut short before it was recorded. Its id is used again."""
+        if not path.exists():
+            return
+        csv = path.read_bytes()
+        if not (whole := end_of_whole_rows(csv)):
+            path.unlink()
+            return
+        rows = read_rows(csv[:whole])
+        recorded = [str(trial.id) for trial in self.trials if trial.round]
+        kept = rows.filter(pl.col("trial").is_in(recorded))
+        if whole < len(csv) or kept.height < rows.height:
+            write_whole(path, kept.write_csv().encode())
 
     def _scrubbed(self, texts: pl.Series) -> pl.Series:
         changed = {
@@ -85,3 +101,8 @@ class Journal:
             if (clean := self.secrets.scrub(text)) != text
         }
         return texts.replace(changed) if changed else texts
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, content)

@@ -83,6 +83,6 @@ def _own_seconds() -> float:
     for process in [driver, *driver.children(recursive=True)]:
         try:
             total += sum(process.cpu_times()[:4])
-        except psutil.NoSuchProcess:
+        except psutil.Error:
             continue
     return total

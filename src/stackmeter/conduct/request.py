@@ -2,7 +2,7 @@
 
 import base64
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,6 +27,8 @@ class RunRequest:
     command: Sequence[str]
     environment_values: Sequence[str]
     private_logs: Path  # logs may hold secrets, so the run folder gets only scrubbed copies
+    # Each installs what one plan's JMeter needs, and gives the plugins' versions.
+    plugin_installers: Sequence[Callable[[], Mapping[str, str]]] = ()
 
     def secrets(self) -> Secrets:
         secrets = Secrets()
@@ -67,5 +69,7 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         gated=plan.gated,
         objective=scenario.load.capacity.objective if scenario.load.capacity else None,
         max_users=plan.most_users if plan.has_arrivals else None,
+        pauses=plan.pauses,
+        by_latency=plan.by_latency,
         samples=f"samples/{slug(plan.name)}.jtl",
     )

@@ -26,7 +26,7 @@ def built_folder(
 
     def build(copy: Path) -> None:
         console.print(f"Building {target.use or target.name}")
-        for source in _sources(target.folder):
+        for source in source_files(target.folder):
             destination = copy / source.relative_to(target.folder)
             destination.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, destination)
@@ -40,15 +40,18 @@ def built_folder(
 def _fingerprint(target: Target, tool_versions: Mapping[str, str]) -> str:
     inputs: list[object] = [target.build, dict(tool_versions)]
     data = sorted(file for file in bundled("data").iterdir() if file.is_file())
-    for root, files in ((target.folder, _sources(target.folder)), (bundled("data"), data)):
+    for root, files in ((target.folder, source_files(target.folder)), (bundled("data"), data)):
         for file in files:
-            with file.open("rb") as content:
-                digest = hashlib.file_digest(content, "sha256").hexdigest()
-            inputs.append([str(file.relative_to(root)), os.access(file, os.X_OK), digest])
+            inputs.append([str(file.relative_to(root)), os.access(file, os.X_OK), digest(file)])
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _sources(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+def digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def source_files(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Links are followed, unless they lead in a circle or into the cache."""
     real = folder.resolve()
     if real in parents or real == cache_dir().resolve():
@@ -57,4 +60,4 @@ def _sources(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
         if entry.is_file():
             yield entry
         elif entry.is_dir() and entry.name not in _LEFT_OUT:
-            yield from _sources(entry, (*parents, real))
+            yield from source_files(entry, (*parents, real))

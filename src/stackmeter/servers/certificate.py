@@ -1,4 +1,4 @@
-"""A certificate for loopback, made for one run."""
+"""A certificate for loopback and the targets' address, made for one run."""
 
 from pathlib import Path
 
@@ -6,10 +6,10 @@ import trustme
 from cryptography.hazmat.primitives import serialization
 
 
-def write_certificate(private_folder: Path) -> dict[str, str]:
+def write_certificate(private_folder: Path, *addresses: str) -> dict[str, str]:
     """Write the PEM files, and return the variables that name them."""
     authority = trustme.CA()
-    issued = authority.issue_cert("localhost", "127.0.0.1", "::1")
+    issued = authority.issue_cert("localhost", "127.0.0.1", "::1", *addresses)
     # PKCS #8 is the one form of key that every runtime reads.
     key = serialization.load_pem_private_key(issued.private_key_pem.bytes(), None).private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()

@@ -14,7 +14,7 @@ from typing import Self
 from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
-from stackmeter.servers.address import LOOPBACK, Address, Ports
+from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
 from stackmeter.servers.build import built_folder
 from stackmeter.servers.certificate import write_certificate
 from stackmeter.servers.commands import Runner, expand
@@ -32,8 +32,14 @@ class Fleet:
     """A context manager. On exit, every server has stopped and its log is in `logs`."""
 
     def __init__(
-        self, targets: Sequence[Target], logs: Path | None, cpus: Sequence[int] | None = None
+        self,
+        targets: Sequence[Target],
+        logs: Path | None,
+        cpus: Sequence[int] | None = None,
+        listen: str | None = None,
     ) -> None:
+        """Targets listen on the address `listen`. The services that they need stay on loopback."""
+        self._host = own_address(listen)
         self._targets = targets
         self._logs = logs
         self._cpus = cpus or ()
@@ -66,7 +72,7 @@ class Fleet:
     def start(self, target: Target, port: int | None = None) -> Server:
         """Returns once the server is ready. A service that has died is started again first."""
         if target.url is None:
-            return self._launch(target, port, self._password)[0]
+            return self._launch(target, self._host, port, self._password)[0]
         runner = self._configured(target, {}) if target.reset else None
         server = Server(target, Address.of_url(target.url), dict(target.properties), runner)
         server.start()
@@ -93,38 +99,47 @@ class Fleet:
         """The generated values that must stay out of the run folder."""
         return [self._password, *self._service_passwords.values()]
 
+    def publish_logs(self, *, ended: bool = False) -> None:
+        """Add to the files in `logs` what the servers have written since the last call."""
+        if self._logs:
+            for name, log in self._kept_logs:
+                log.append_to(self._logs / f"target-{slug(name)}.log", ended=ended)
+
     def _provide(self, service: Target) -> dict[str, str]:
         running = self._services.get(service.name)
         if service.name not in self._provided or (running and not running.alive()):
             if service.command:
                 password = self._service_passwords[service.name]
-                self._services[service.name], runner = self._launch(service, None, password)
+                server, runner = self._launch(service, LOOPBACK, None, password)
+                self._services[service.name] = server
             else:
                 runner = self._configured(service, {})
             self._provided[service.name] = expand(service.provides, runner.variables)
         return self._provided[service.name]
 
-    def _launch(self, target: Target, port: int | None, password: str) -> tuple[Server, Runner]:
+    def _launch(
+        self, target: Target, host: str, port: int | None, password: str
+    ) -> tuple[Server, Runner]:
         variables: dict[str, str] = {}
         for service in target.services:
             variables |= self._provide(service)
-        address = Address("https" if target.tls else "http", LOOPBACK, self._ports.take(port))
-        scratch = self._workspace.new_folder()
-        variables |= {"HOST": LOOPBACK, "PORT": str(address.port), "SCRATCH_DIR": str(scratch)}
+        variables |= {"HOST": host, "SCRATCH_DIR": str(self._workspace.new_folder())}
         properties = dict(target.properties)
         if target.tls:
             variables |= self._certificate
         if target.credentials:
             variables |= {"AUTH_USER": _USER, "AUTH_PASSWORD": password}
             properties |= {"username": _USER, "password": password}
-        runner = self._configured(target, variables)
-        server = StartedServer(target, address, properties, runner)
-        self._cleanup.callback(server.stop)
-        try:
-            server.start()
-        except BaseException:
-            server.stop()
-            raise
+        with self._ports.reserved(host, port) as port:
+            runner = self._configured(target, variables | {"PORT": str(port)})
+            address = Address("https" if target.tls else "http", host, port)
+            server = StartedServer(target, address, properties, runner)
+            self._cleanup.callback(server.stop)
+            try:
+                server.start()
+            except BaseException:
+                server.stop()
+                raise
         return server, runner
 
     def _configured(self, target: Target, given: dict[str, str]) -> Runner:
@@ -152,11 +167,8 @@ class Fleet:
         return in_folder(self._builds[recipe])
 
     def _runner_in(self, target: Target, tools: dict[str, str], folder: Path) -> Runner:
-        unproxied = [
-            os.environ.get("no_proxy") or os.environ.get("NO_PROXY"),
-            "localhost",
-            LOOPBACK,
-        ]
+        given = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        unproxied = dict.fromkeys([given, "localhost", LOOPBACK, self._host])
         variables = tools | {
             "PYTHON": sys.executable,
             "DATA_DIR": str(bundled("data")),
@@ -174,21 +186,16 @@ class Fleet:
         self._kept_logs.append((target.name, log))
         return log
 
-    def _publish_logs(self, folder: Path) -> None:
-        for name, log in self._kept_logs:
-            log.append_to(folder / f"target-{slug(name)}.log")
-
     @cached_property
     def _workspace(self) -> Workspace:
         workspace = Workspace()
         self._cleanup.callback(workspace.close)
-        if self._logs:
-            self._cleanup.callback(self._publish_logs, self._logs)
+        self._cleanup.callback(self.publish_logs, ended=True)
         return workspace
 
     @cached_property
     def _certificate(self) -> dict[str, str]:
-        return write_certificate(self._workspace.new_folder())
+        return write_certificate(self._workspace.new_folder(), self._host)
 
 
 def _needed_by(targets: Iterable[Target]) -> Iterator[Target]:

@@ -1,5 +1,6 @@
 """One start of a target: a server that we run, or one that was already running."""
 
+import errno
 import http.client
 import shutil
 import ssl
@@ -31,17 +32,19 @@ class Server:
         self._runner = runner
 
     def start(self) -> None:
-        # Systems and runtimes disagree on whether localhost also means ::1.
         if self.address.host == "localhost":
-            ipv4, ipv6 = (replace(self.address, host=host) for host in (LOOPBACK, "[::1]"))
-            if not ipv4.accepts_connections() and ipv6.accepts_connections():
-                self.address = ipv6
+            self.address = _either_family(self.address)
         try:
             self.address.connect(timeout=10).close()
         except (OSError, UnicodeError) as error:
+            remedy = "Start that server, or correct the target's url."
+            if isinstance(error, OSError) and error.errno == errno.EADDRNOTAVAIL:
+                remedy = (
+                    "This machine has no port or address to connect from, which is no fault of "
+                    "the target. Keep comparison.keepalive on, or wait a minute for ports to free."
+                )
             raise StackmeterError(
-                f"Target {self.name}: cannot connect to {self.address} ({error}). "
-                "Start that server, or correct the target's url."
+                f"Target {self.name}: cannot connect to {self.address} ({error}). {remedy}"
             ) from None
 
     def alive(self) -> bool:
@@ -92,7 +95,8 @@ class StartedServer(Server):
             if time.monotonic() > deadline:
                 raise self._runner.failure(
                     f"not ready after {self._target.ready_timeout:g} s: {obstacle}. It must listen "
-                    "on 127.0.0.1, on the port in $PORT; if it is only slow, raise ready-timeout."
+                    f"on {self.address.host} ($HOST), on the port in $PORT; if it is only slow, "
+                    "raise ready-timeout."
                 )
 
     def _not_ready(self) -> str | None:
@@ -120,3 +124,11 @@ class StartedServer(Server):
             return response.status
         finally:
             connection.close()
+
+
+def _either_family(localhost: Address) -> Address:
+    """Systems and runtimes disagree on whether the name means 127.0.0.1, ::1 or both."""
+    ipv4, ipv6 = (replace(localhost, host=host) for host in (LOOPBACK, "[::1]"))
+    if ipv4.accepts_connections():
+        return localhost if localhost.accepts_connections() else ipv4
+    return ipv6 if ipv6.accepts_connections() else ipv4

@@ -12,14 +12,31 @@ REPORTS = Path("reports")
 
 def claim_folder(wanted: Path | None) -> RunFolder:
     """`wanted`, or else a new `reports/<date-time>`."""
-    if wanted is None:
-        return _claim_dated()
-    if wanted.is_file() or (wanted.is_dir() and any(wanted.iterdir())) or not _claim(wanted):
+    folder = RunFolder((wanted or claim_dated()).absolute())
+    # A run that was killed before any load has left only its lock file.
+    if folder.path.is_file() or set(folder.path.glob("*")) - {folder.lock_file}:
+        ran = folder.manifest_file.exists()
         raise StackmeterError(
             f"{wanted} already exists and is not an empty folder, so nothing was run. "
             "Name another folder for the report, or move this one away."
+            + (" If its run was cut short, `stackmeter resume` goes on with it." if ran else "")
         )
-    return RunFolder(wanted.absolute())
+    folder.path.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def claim_dated(ending: str = "") -> Path:
+    """Make a `reports/<date-time><ending>`, with a number if that is taken."""
+    name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}{ending}"
+    REPORTS.mkdir(exist_ok=True)
+    path, numbers = REPORTS / name, count(2)
+    while True:
+        try:
+            path.mkdir()
+        except FileExistsError:
+            path = REPORTS / f"{name}-{next(numbers)}"
+        else:
+            return path
 
 
 def link_as_latest(folder: RunFolder) -> None:
@@ -29,19 +46,3 @@ def link_as_latest(folder: RunFolder) -> None:
         draft.replace(folder.path.with_name("latest"))
     except OSError:  # a disk without links, or the user's own folder of that name
         draft.unlink(missing_ok=True)
-
-
-def _claim_dated() -> RunFolder:
-    stamp = datetime.now().astimezone().strftime("%Y-%m-%d_%H-%M-%S")
-    candidates = (REPORTS / (stamp if n == 1 else f"{stamp}-{n}") for n in count(1))
-    return RunFolder(next(p for p in candidates if not p.exists() and _claim(p)).absolute())
-
-
-def _claim(path: Path) -> bool:
-    """Of two runs that want one folder, only one can make its `logs`."""
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        RunFolder(path).logs.mkdir()
-    except FileExistsError:
-        return False
-    return True

@@ -1,13 +1,25 @@
 """The files of a run folder."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from stackmeter.errors import StackmeterError
+from stackmeter.store.origin import Origin
 from stackmeter.store.records import FORMAT, Manifest, Trial
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A kill or a full disk leaves either the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -26,15 +38,35 @@ class RunFolder:
     def logs(self) -> Path:
         return self.path / "logs"
 
+    @property
+    def lock_file(self) -> Path:
+        return self.path / ".lock"
+
+    @property
+    def origin_file(self) -> Path:
+        return self.path / "origin.json"
+
+    def write_origin(self, origin: Origin) -> None:
+        write_whole(self.origin_file, origin.model_dump_json(indent=2).encode())
+
+    def read_origin(self) -> Origin | None:
+        """Folders of earlier versions have none."""
+        if not self.origin_file.exists():
+            return None
+        try:
+            return Origin.model_validate_json(self.origin_file.read_bytes())
+        except ValidationError as error:
+            raise self._damaged(self.origin_file) from error
+
     def write_manifest(self, manifest: Manifest) -> None:
-        # Replaced whole, so that a kill leaves either the old manifest or the new.
-        draft = self.manifest_file.with_suffix(".tmp")
-        draft.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
-        draft.replace(self.manifest_file)
+        write_whole(self.manifest_file, manifest.model_dump_json(indent=2).encode())
+
+    def write_trials(self, trials: Iterable[Trial]) -> None:
+        write_whole(self.trials_file, "".join(map(_line, trials)).encode())
 
     def add_trial(self, trial: Trial) -> None:
         with self.trials_file.open("a", encoding="utf-8") as file:
-            file.write(trial.model_dump_json(exclude_none=True) + "\n")
+            file.write(_line(trial))
 
     def read_manifest(self) -> Manifest:
         if not self.manifest_file.is_file():
@@ -68,3 +100,7 @@ class RunFolder:
         return StackmeterError(
             f"{file} is not as stackmeter wrote it. Restore it from a copy, or repeat the run."
         )
+
+
+def _line(trial: Trial) -> str:
+    return trial.model_dump_json(exclude_none=True) + "\n"

@@ -6,9 +6,10 @@ import sys
 from bzt.engine import Engine
 
 from stackmeter.config.secrets import MASK
+from stackmeter.taurus.one_request import public_url
 
 _SECRET_OVERRIDE = re.compile(r"\b(env|headers?|authorization)\b|password|secret|token", re.I)
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_URL = re.compile(r"\w+://(?:[^/\s]*@)?[^\s,]*")
 
 
 def repeat_command(engine: Engine, seed: int) -> list[str]:
@@ -25,4 +26,4 @@ def _masked(argument: str) -> str:
     key, equals, _ = argument.partition("=")
     if equals and _SECRET_OVERRIDE.search(argument):
         return f"{key}={MASK}"
-    return _CREDENTIALS.sub(f"{MASK}@", argument)
+    return _URL.sub(lambda url: public_url(url[0]), argument)

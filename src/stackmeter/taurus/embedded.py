@@ -1,18 +1,29 @@
-"""Run Taurus inside this process, on a configuration that exists only in a private folder."""
+"""Run Taurus inside this process."""
 
 import json
 import logging
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from bzt.cli import CLI, get_option_parser
 
+from stackmeter.taurus.signals import stop_on_signals
+
 _CEREMONY = ("Please wait for graceful shutdown", "Done performing with code")
 
 
+def run_bzt(arguments: list[str]) -> int:
+    """Do as the command `bzt` does. Returns the exit status."""
+    sys.argv = ["bzt", *arguments]  # the plug-in reads it too
+    options, configs = get_option_parser().parse_args()
+    return int(CLI(options).perform(configs))
+
+
 def run_taurus(config: dict[str, Any]) -> int:
-    """Returns Taurus's exit status."""
+    """Run a configuration that exists only in a private folder. Returns the exit status."""
+    stop_on_signals()  # so that SIGTERM, too, removes the folder and its secrets
     with tempfile.TemporaryDirectory(prefix="stackmeter-") as folder:
         settings = {"check-updates": False, "artifacts-dir": f"{folder}/work"}
         file = Path(folder, "run.json")

@@ -8,6 +8,7 @@ from bzt.engine import Engine
 from stackmeter.conduct.bench import Result
 from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.jmeter.plan import Plan
+from stackmeter.store.sample_rows import append_rows, read_rows
 
 _BASE_REPORTERS = ["final-stats", "console"]
 
@@ -22,16 +23,24 @@ def drop_base_modules(engine: Engine) -> None:
         engine.services.remove(first_service)
 
 
-def feed_taurus(result: Result, plan: Plan, kpi_file: Path) -> None:
-    """Label samples `target/plan/users` or rate, with `x<requests>` and `/label` where those vary."""
-    level = result.trial.level
-    label = pl.lit(f"{result.trial.target}/{plan.name}/{level.key[0]:g}")
-    if len({each.key[1] for each in plan.levels}) > 1:
-        label += f"x{level.key[1]:.12g}"
-    if len(http_samplers(plan.scenario.tree)) > 1:
-        label += "/" + pl.col("label").fill_null("")
-    rows = pl.read_csv(result.outcome.samples, infer_schema=False, encoding="utf8-lossy")
-    users = level.users or plan.most_users
-    rows = rows.with_columns(label=label, allThreads=users, grpThreads=users)
-    with kpi_file.open("ab") as file:
-        rows.write_csv(file, include_header=file.tell() == 0)
+class Feed:
+    """Labels samples `target/plan/level`, with `x<requests>` and `/label` where those vary."""
+
+    def __init__(self, plan: Plan, kpi_file: Path) -> None:
+        self._plan = plan
+        self._kpi_file = kpi_file
+        self._several_lengths = len({level.key[1] for level in plan.levels}) > 1
+        self._several_labels = len(http_samplers(plan.scenario.tree)) > 1
+
+    def add(self, result: Result) -> None:
+        level = result.trial.level
+        label = pl.lit(f"{result.trial.target}/{self._plan.name}/{level.key[0]:g}")
+        if self._several_lengths:
+            label += f"x{level.key[1]:.12g}"
+        if self._several_labels:
+            label += "/" + pl.col("label").fill_null("")
+        users = level.users or self._plan.most_users
+        rows = read_rows(result.outcome.samples)
+        append_rows(
+            self._kpi_file, rows.with_columns(label=label, allThreads=users, grpThreads=users)
+        )

@@ -4,6 +4,10 @@ from typing import TYPE_CHECKING
 
 from bzt.modules.provisioning import Local
 
+from stackmeter.taurus.config_files import refuse_misspelt_comparison
+from stackmeter.taurus.resuming import RESUMED
+from stackmeter.taurus.signals import stop_on_signals
+
 if TYPE_CHECKING:
     from stackmeter.taurus.session import Session
 
@@ -13,12 +17,13 @@ class ComparingProvisioning(Local):  # type: ignore[misc]
 
     def prepare(self) -> None:
         config = self.engine.config
-        if "comparison" not in config and not any(
-            "comparison" in execution for execution in config.get("execution", [])
-        ):
+        blocks = [config, *config.get("execution", [])]
+        if not (RESUMED.get() or any("comparison" in block for block in blocks)):
+            refuse_misspelt_comparison(config)
             self.settings = config["modules"]["local"]
             super().prepare()
             return
+        stop_on_signals()
         # Imported here so that a stock run does not wait for the statistics and chart libraries.
         from stackmeter.taurus.session import Session
 

@@ -1,26 +1,30 @@
 """Drive a run from Taurus's loop, so that Taurus works only between trials."""
 
-import signal
+import errno
+import logging
+import shlex
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 
-from bzt import ManualShutdown, RCProvider, TaurusException
+from bzt import RCProvider, TaurusException
 from bzt.engine import Engine
 
 from stackmeter.analysis.results import Results
 from stackmeter.conduct.run import Run
-from stackmeter.console import printable
+from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
-from stackmeter.taurus.feed import drop_base_modules, feed_taurus
+from stackmeter.store.run_folder import RunFolder
+from stackmeter.taurus.feed import Feed, drop_base_modules
 from stackmeter.taurus.request import read_request
+from stackmeter.taurus.resuming import RESUMED
+from stackmeter.taurus.signals import signals_held, stop_on_signals
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Session:
@@ -28,45 +32,94 @@ class Session:
         self._engine = engine
         # Taurus has already copied the configuration there, secrets included.
         Path(engine.artifacts_dir).chmod(0o700)
+        logging.raiseExceptions = False  # on a full disk, each line of its log would be a traceback
+        stop_on_signals()  # again, since polars took Ctrl-C for itself on import
         drop_base_modules(engine)
-        with _as_taurus_error():
-            self._request, self._executors = read_request(engine)
-            self._run = Run(self._request)
-        self.executors = list(self._executors.values())
+        resumed = RunFolder(path) if (path := RESUMED.get()) else None
+        with self._as_taurus_error():
+            if resumed:
+                engine.config.merge({"comparison": {"seed": resumed.read_manifest().settings.seed}})
+            self._request, executors = read_request(engine)
+            self._run = Run(self._request, resumed)
+        self.executors = list(executors.values())
+        self._feeds = {
+            plan.name: Feed(plan, Path(executors[plan.name].kpi_jtl))
+            for plan in self._request.plans
+        }
         self._trials = self._run.trials()
-        _on_stop_signals(_interrupt)
 
     def advance(self) -> bool:
         """Run trials for one turn of Taurus's loop, so that it never sleeps. True when done."""
         until = time.monotonic() + self._engine.check_interval
-        plans = {plan.name: plan for plan in self._request.plans}
-        with _as_taurus_error():
+        with self._as_taurus_error():
             for result in self._trials:
-                name = result.trial.plan
                 if self._engine.reporters and result.trial.kind == "measured":
-                    feed_taurus(result, plans[name], Path(self._executors[name].kpi_jtl))
+                    self._feeds[result.trial.plan].add(result)
                 if time.monotonic() > until:
                     return False
         return True
 
     def stop(self) -> None:
-        with _as_taurus_error():
+        with self._as_taurus_error(), signals_held():
             self._trials.close()
 
     def conclude(self) -> None:
-        self.stop()
-        _on_stop_signals(_interrupt)
-        with _as_taurus_error():
-            if not self._run.verified:
-                self._run.discard()
-                return
-            folder = self._run.journal.folder
-            if self._request.comparison.dashboards:
-                write_dashboards(folder)
-            results = build_report(folder)
-            print_summary(results)
-            print(f"Report: {folder.path / 'index.html'}")
-        _exit_by(results)
+        """Taurus calls this even when it has skipped `stop`, as it does on a full disk."""
+        try:
+            self.stop()
+        finally:
+            try:
+                results = self._report() if self._run.journal.begun else None
+            finally:
+                self._run.release()
+                stop_on_signals()  # for the modules that Taurus concludes after this one
+        if results:
+            _exit_by(results)
+
+    def _report(self) -> Results:
+        """A signal ends the slow dashboards, but never costs the report."""
+        folder = self._run.journal.folder
+        with self._as_taurus_error():
+            try:
+                if self._request.comparison.dashboards:
+                    stop_on_signals()
+                    write_dashboards(folder)
+            finally:
+                with signals_held():
+                    results = _write_report(folder)
+        return results
+
+    @contextmanager
+    def _as_taurus_error(self) -> Iterator[None]:
+        """Taurus shows its own exceptions as a message, and any other with a traceback."""
+        try:
+            yield
+        except StackmeterError as error:
+            raise _RunError(printable(str(error))) from error
+        except OSError as error:
+            remedy = "Check the path, its permissions and free disk space."
+            if error.errno in _OUT_OF_ROOM:
+                remedy = (
+                    "Make room on the disks of the run folder, of the temporary folder and of "
+                    f"{self._engine.artifacts_dir}."
+                )
+            raise _RunError(printable(f"{error}. {remedy}")) from error
+
+
+def _write_report(folder: RunFolder) -> Results:
+    place = shlex.quote(str(folder.path))
+    complete = folder.read_manifest().complete
+    try:
+        results = build_report(folder)
+        print_summary(results)
+        print(f"Report: {folder.path / 'index.html'}")
+    except (StackmeterError, OSError):
+        console.print(f"The trials are kept. To report on them: stackmeter report {place}")
+        raise
+    finally:
+        if not complete:
+            console.print(f"To go on with the run: stackmeter resume {place}")
+    return results
 
 
 def _exit_by(results: Results) -> None:
@@ -87,25 +140,3 @@ class _RunError(TaurusException):  # type: ignore[misc]
 class _GateFailed(TaurusException, RCProvider):  # type: ignore[misc]
     def get_rc(self) -> int:
         return 3
-
-
-@contextmanager
-def _as_taurus_error() -> Iterator[None]:
-    """Taurus shows its own exceptions as a message, and any other with a traceback."""
-    try:
-        yield
-    except StackmeterError as error:
-        raise _RunError(printable(str(error))) from error
-    except OSError as error:
-        raise _RunError(f"{error}. Check the path, its permissions and free disk space.") from error
-
-
-def _on_stop_signals(handler: signal.Handlers | Callable[[int, FrameType | None], None]) -> None:
-    for number in _STOP_SIGNALS:
-        signal.signal(number, handler)
-
-
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    # A second signal must not break off the stopping of the servers.
-    _on_stop_signals(signal.SIG_IGN)
-    raise ManualShutdown
