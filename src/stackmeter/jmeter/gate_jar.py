@@ -16,17 +16,24 @@ def gate_jar() -> Path:
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
     def build(folder: Path) -> None:
-        library = jmeter_home() / "lib"
-        classpath = os.pathsep.join([str(library / "*"), str(library / "ext" / "*")])
-        classes = folder / "classes"
+        classes, classpath = folder / "classes", jmeter_classpath(jmeter_home())
         _java_tool("javac", "-proc:none", "-cp", classpath, "-d", classes, *sources)
         _java_tool("jar", "--create", "--file", folder / "gate.jar", "-C", classes, ".")
 
     return cached(f"gate-{digest[:16]}", build) / "gate.jar"
 
 
+def jmeter_classpath(home: Path) -> str:
+    return os.pathsep.join([str(home / "lib" / "*"), str(home / "lib" / "ext" / "*")])
+
+
+def java_environment() -> dict[str, str]:
+    # In the C locale Java cannot open a path with non-ASCII letters.
+    return os.environ | require(["java"]).env | {"LC_ALL": "C.UTF-8"}
+
+
 def _java_tool(*command: str | Path) -> None:
-    environment = os.environ | require(["java"]).env
+    environment = java_environment()
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise StackmeterError(

@@ -2,20 +2,18 @@
 
 import secrets
 import socket
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 from stackmeter.config.level import Rate
-from stackmeter.jmeter.generator import Generator, Launcher, Order, Outcome
+from stackmeter.jmeter.generator import Order, Outcome
+from stackmeter.jmeter.local import Launcher, LocalGenerator
 from stackmeter.jmeter.tuning import ARRIVAL_PROPERTIES
 
-_START_SECONDS = 300
 
-
-class GatedGenerator(Generator):
+class GatedGenerator(LocalGenerator):
     """Runs all of a plan's trials in one JMeter, with the same threads and connections."""
 
     def __init__(
@@ -35,9 +33,10 @@ class GatedGenerator(Generator):
         self._overridden: set[str] = set()
         self._token = secrets.token_hex(16)
         self._listener = socket.socket()
-        self._line: socket.SocketIO | None = None
+        self._line: socket.socket | None = None
         self._header = b""
         self._read_up_to = 0
+        self.cores = 1  # as JMeter counts them, which heeds a container's quota
 
     @property
     def pid(self) -> int | None:
@@ -46,7 +45,7 @@ class GatedGenerator(Generator):
     def start(self) -> None:
         self._listener.bind(("127.0.0.1", 0))
         self._listener.listen()
-        self._listener.settimeout(0.2)
+        self._listener.settimeout(1)
         port = self._listener.getsockname()[1]
         self._launch(self._tuning | {"stackmeter.port": str(port), "stackmeter.token": self._token})
 
@@ -58,7 +57,7 @@ class GatedGenerator(Generator):
         }
         if isinstance(order.level, Rate):
             fields |= {"rate": order.level.rate, "patience": order.patience}
-        self._ask(fields | self._property_changes(order.properties))
+        self.cores = int(self._ask(fields | self._property_changes(order.properties))["cores"])
 
     def run(self) -> Outcome:
         reply = self._ask({"start": True})
@@ -69,6 +68,10 @@ class GatedGenerator(Generator):
         if self._line:
             self._ask({"users": self._users, "passes": 0, "disconnect": True})
             self._ask({"start": True})
+
+    def clock_millis(self) -> int:
+        """The time by the clock that stamps the samples. Ask between trials."""
+        return int(self._ask({"clock": True})["millis"])
 
     def stop(self) -> None:
         super().stop()
@@ -87,28 +90,36 @@ class GatedGenerator(Generator):
         return changes | {f"unset.{key}": key for key in undone - restored.keys()}
 
     def _ask(self, fields: Mapping[str, object]) -> dict[str, str]:
-        self._line = self._line or self._await_call()
+        if not self._line:
+            self._await(self._take_call)
+        line, reply = self._line, bytearray()
+        assert line
+
+        def read_reply() -> None:
+            while not reply.endswith(b"\n"):
+                if not (more := line.recv(65_536)):
+                    raise ConnectionError
+                reply.extend(more)
+
         try:
-            self._line.write(urlencode(fields).encode() + b"\n")
-            reply = self._line.readline()
-        except ConnectionError:
-            reply = b""
-        if not reply:
-            raise self._stopped()
+            line.sendall(urlencode(fields).encode() + b"\n")
+            self._await(read_reply)
+        except (ConnectionError, TimeoutError):
+            raise self._stopped() from None
         return dict(parse_qsl(reply.decode().strip()))
 
-    def _await_call(self) -> socket.SocketIO:
-        deadline = time.monotonic() + _START_SECONDS
-        while self.pid and time.monotonic() < deadline:
-            with suppress(TimeoutError), self._listener.accept()[0] as connection:
-                connection.settimeout(5)
-                line = connection.makefile("rwb", buffering=0)
-                # Orders carry credentials, so they go only to the JMeter that we started.
-                if line.readline(100).strip() == self._token.encode():
-                    connection.settimeout(None)
-                    return line
-                line.close()
-        raise self._stopped()
+    def _take_call(self) -> None:
+        """Orders carry credentials, so they go only to the JMeter that we started."""
+        while not self._line:
+            if not self.pid:
+                raise self._stopped()
+            with self._listener.accept()[0] as caller, suppress(ConnectionError):
+                caller.settimeout(5)
+                with caller.makefile("rb") as said:
+                    if said.readline(100).strip() == self._token.encode():
+                        self._line = caller.dup()
+                        self._line.settimeout(1)
+        self._listener.close()
 
     def _new_samples(self) -> bytes:
         with self._results.open("rb") as file:

@@ -4,6 +4,7 @@ A gated plan keeps one thread group, with as many threads as the highest level a
 gate lets a level's users through for their share of a trial and holds all the others.
 """
 
+import copy
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,10 @@ from stackmeter.jmeter.jmx import Node, http_samplers
 LOGIN_PROPERTIES = ("stackmeter.login.url", "stackmeter.login.user", "stackmeter.login.password")
 
 _TIMEOUTS = ("HTTPSampler.connect_timeout", "HTTPSampler.response_timeout")
+
+# A request may rightly outlast its timeout: that holds for each connection, read and redirect.
+TIMEOUTS_UNTIL_STUCK = 10
+LEAST_SECONDS_UNTIL_STUCK = 60
 
 
 def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> None:
@@ -35,7 +40,22 @@ def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> Non
     plan.add(gate)
 
 
+def for_workers(gated: Node, threads: int) -> Node:
+    """A copy with one worker's share of the threads, and no listener that would write there."""
+    root = copy.deepcopy(gated.element.getroottree().getroot())
+    plan = Node(root.findall("hashTree/TestPlan")[0], root.findall("hashTree/hashTree")[0])
+    thread_groups(plan)[0].set("ThreadGroup.num_threads", str(threads))
+    for node in list(plan.descendants()):
+        if node.kind == "stackmeter.Gate":
+            node.set("users", str(threads))
+        elif node.kind == "ResultCollector":
+            node.element.set("enabled", "false")
+    return plan
+
+
 def add_recorder(plan: Node) -> None:
+    """One request is sent for each that it records."""
+    plan.add(Node.new("stackmeter.NoRetries", "No retries"))
     plan.add(Node.new("stackmeter.Recorder", "Recorder", "SimpleDataWriter"))
 
 
@@ -62,11 +82,13 @@ def uses_keepalive(plan: Node) -> bool:
 
 def set_timeout(plan: Node, seconds: float, *, override: bool) -> None:
     """Bound every request. A plan's own timeouts stand unless `override` is set."""
-    if not override and any(node.get(_TIMEOUTS[1]) for node in plan.descendants()):
-        return
-    for sampler in http_samplers(plan):
-        for key in _TIMEOUTS:
-            sampler.set(key, str(round(seconds * 1000)))
+    defaults = (node for node in plan.descendants() if node.kind == "ConfigTestElement")
+    if override or not any(node.get(_TIMEOUTS[1]) for node in defaults):
+        for sampler in http_samplers(plan):
+            if override or not sampler.get(_TIMEOUTS[1]):
+                for key in _TIMEOUTS:
+                    sampler.set(key, str(round(seconds * 1000)))
+    _add_watchdog(plan, seconds)
 
 
 def anchor_includes(plan: Node, folder: Path) -> None:
@@ -74,6 +96,15 @@ def anchor_includes(plan: Node, folder: Path) -> None:
     for node in plan.descendants():
         if path := node.get("IncludeController.includepath"):
             node.set("IncludeController.includepath", str(folder / path))
+
+
+def _add_watchdog(plan: Node, timeout: float) -> None:
+    own = (node.get(_TIMEOUTS[1]) for node in plan.descendants())
+    longest = max([timeout, *(int(millis) / 1000 for millis in own if millis.isdecimal())])
+    seconds = max(round(longest * TIMEOUTS_UNTIL_STUCK), LEAST_SECONDS_UNTIL_STUCK)
+    watchdog = Node.new("stackmeter.Watchdog", "Watchdog")
+    watchdog.set("seconds", str(seconds))
+    plan.add(watchdog)
 
 
 def _names_level(node: Node) -> bool:

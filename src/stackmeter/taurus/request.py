@@ -11,46 +11,58 @@ from stackmeter.config.problems import validated
 from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
 from stackmeter.jmeter.gated import GatedGenerator
-from stackmeter.jmeter.generator import FreshGenerator, Generator
+from stackmeter.jmeter.generator import Generator
+from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.jmeter.tuning import jvm_flags
 from stackmeter.slug import slug
 from stackmeter.taurus.command import repeat_command
+from stackmeter.taurus.config_files import check_config_files
+from stackmeter.taurus.data_sources import prepare_feeds
 from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
+from stackmeter.taurus.workers import remote_generator, worker_group
 
 _TAURUS_OWN_VARIABLES = ("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "TAURUS_ARTIFACTS_DIR")
 
 
 def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     """The request, and each plan's executor by the plan's name."""
+    check_config_files(engine)
     comparison = validated(Comparison, engine.config.get("comparison") or {}, "comparison")
     seed = random.randrange(1_000_000) if comparison.seed is None else comparison.seed
     comparison = comparison.model_copy(update={"seed": seed})
     project = _project_folder(engine)
     targets = resolve_targets(comparison.targets, project)
     study = load_study(comparison.study, project) if comparison.study else None
+    group = worker_group(comparison, targets, project) if comparison.workers else None
 
     private = Path(engine.artifacts_dir)
     logs = private / "logs"
     logs.mkdir(exist_ok=True)
     plans, executors, generators = [], {}, {}
     for scenario, executor in read_executions(engine, comparison):
+        prepare_feeds(engine, scenario, targets)
         plan = prepare_plan(scenario, comparison, targets)
         stem = slug(plan.name)
-        flags = jvm_flags(long_lived=plan.gated and comparison.warmup > 0)
-        executor.use(scenario.tree, logs / f"jmeter-{stem}.log", flags)
+        long_lived = plan.gated and comparison.warmup > 0
+        executor.use(scenario.tree, logs / f"jmeter-{stem}.log", jvm_flags(long_lived=long_lived))
         plans.append(plan)
         executors[plan.name] = executor
-        generators[plan.name] = _generator(plan, executor, private / f"{stem}.jtl")
+        generators[plan.name] = (
+            remote_generator(group, plan, executor, long_lived=long_lived)
+            if group
+            else _local_generator(plan, executor, private / f"{stem}.jtl")
+        )
     command = repeat_command(engine, seed)
     values = _environment_values(engine)
+    installers = [executor.install_plugins for executor in executors.values()]
     return RunRequest(
-        comparison, targets, plans, generators, study, command, values, logs
+        comparison, targets, plans, generators, study, command, values, logs, installers
     ), executors
 
 
-def _generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
+def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
     folder = plan.scenario.folder
     if plan.gated:
         users, properties = plan.most_users, plan.scenario.properties

@@ -18,12 +18,14 @@ final class Arrivals {
   // An unfair queue picks the user that finished last, so few connections are opened or go stale.
   private final SynchronousQueue<Arrival> due = new SynchronousQueue<>(false);
   private final Semaphore passesEnded = new Semaphore(0);
+  private final Share share;
   private final int passes;
   private final double gapNanos;
   private final long patienceNanos;
 
-  Arrivals(Map<String, String> order) {
-    passes = Integer.parseInt(order.get("passes"));
+  Arrivals(Map<String, String> order, Share share) {
+    this.share = share;
+    passes = share.of(Integer.parseInt(order.get("passes")));
     gapNanos = 1e9 / Double.parseDouble(order.get("rate"));
     patienceNanos = (long) (1e9 * Double.parseDouble(order.get("patience")));
   }
@@ -33,7 +35,8 @@ final class Arrivals {
     long began = System.nanoTime();
     int sent = 0;
     while (sent < passes && !abandoned.getAsBoolean()) {
-      if (!hand(new Arrival(sent, began + (long) (sent * gapNanos)))) {
+      int number = share.number(sent);
+      if (!hand(new Arrival(number, began + (long) (number * gapNanos)))) {
         break;
       }
       sent++;

@@ -9,6 +9,9 @@ final class Connections extends HTTPHC4Impl {
     super(new HTTPSamplerProxy());
   }
 
+  /** Calling any method of a subclass is enough. */
+  static void loadClient() {}
+
   static void closeThisThreads() {
     new Connections().threadFinished();
   }

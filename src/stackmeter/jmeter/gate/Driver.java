@@ -18,12 +18,13 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
+import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jmeter.util.JMeterUtils;
 
 /**
  * JMeter's end of the line to the Python driver. For each trial the driver sends an order, hears
  * that the users are at the gate, reads its counters, sends a line to start them, and hears the
- * outcome. Orders and outcomes are one form-encoded line each.
+ * outcome. Between trials it may ask for the time. Each message is one form-encoded line.
  */
 final class Driver {
   private static final String PROPERTY = "property.";
@@ -51,8 +52,12 @@ final class Driver {
       var replies = new PrintWriter(socket.getOutputStream(), true, UTF_8);
       replies.println(JMeterUtils.getProperty("stackmeter.token"));
       for (String order = orders.readLine(); order != null; order = orders.readLine()) {
+        if (order.startsWith("clock=")) {
+          replies.println("millis=" + new SampleResult().currentTimeInMillis());
+          continue;
+        }
         Trial trial = gather(decode(order));
-        replies.println("gathered=true");
+        replies.println("cores=" + Runtime.getRuntime().availableProcessors());
         if (orders.readLine() == null) {
           return;
         }
@@ -75,7 +80,7 @@ final class Driver {
             JMeterUtils.getJMeterProperties().remove(value);
           }
         });
-    Trial trial = new Trial(order);
+    Trial trial = new Trial(order, Share.ofThisJMeter());
     invitations.subList(0, trial.users()).forEach(user -> user.add(trial));
     trial.gather();
     Garbage.collectIfDue();

@@ -17,10 +17,14 @@ final class Lifeline {
     thread.start();
   }
 
+  static void exit(String reason) {
+    exit(1, reason);
+  }
+
   /** Only the first caller gives its reason: the rest wait here for the exit. */
-  static synchronized void exit(String reason) {
+  static synchronized void exit(int status, String reason) {
     System.out.println(reason);
-    System.exit(1);
+    System.exit(status);
   }
 
   private static void exitOnceInputCloses() {

@@ -1,6 +1,8 @@
 package stackmeter;
 
 import java.io.File;
+import java.io.PrintWriter;
+import java.lang.reflect.Field;
 import org.apache.jmeter.reporters.ResultCollector;
 import org.apache.jmeter.samplers.SampleEvent;
 import org.apache.jmeter.samplers.SampleSaveConfiguration;
@@ -10,6 +12,7 @@ import org.apache.jmeter.util.JMeterUtils;
 /** JMeter's own result writer, flushed after each trial instead of after each sample. */
 public final class Recorder extends ResultCollector {
   private static final long serialVersionUID = 1L;
+  private static final int CANNOT_WRITE = 74; // an exit status that the driver knows
 
   private static volatile Recorder running;
   private static volatile Trial current;
@@ -18,7 +21,7 @@ public final class Recorder extends ResultCollector {
   static void record(Trial trial) throws InterruptedException {
     current = trial;
     trial.run();
-    running.flushFile();
+    running.requireWritten();
   }
 
   @Override
@@ -33,11 +36,30 @@ public final class Recorder extends ResultCollector {
   }
 
   @Override
+  public void testEnded(String host) {
+    requireWritten();
+    super.testEnded(host);
+  }
+
+  @Override
   public void sampleOccurred(SampleEvent event) {
     super.sampleOccurred(event);
     Trial trial = current;
     if (trial != null) {
       trial.observe(event.getResult());
+    }
+  }
+
+  /** Flushes. JMeter's writer swallows errors, so a full disk would only lose samples. */
+  private void requireWritten() {
+    try {
+      Field writer = ResultCollector.class.getDeclaredField("out");
+      writer.setAccessible(true);
+      if (!(writer.get(this) instanceof PrintWriter out) || out.checkError()) {
+        Lifeline.exit(CANNOT_WRITE, "The samples could not be written.");
+      }
+    } catch (ReflectiveOperationException e) {
+      Lifeline.exit("This is not the JMeter that stackmeter was made for: " + e);
     }
   }
 

@@ -5,10 +5,11 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.apache.jmeter.samplers.SampleResult;
 
-/** One trial: its users gather, start together, and are waited for. */
+/** This JMeter's share of one trial: its users gather, start together, and are waited for. */
 final class Trial {
-  private final int users;
-  private final int passes;
+  private final Share share;
+  private final int allUsers;
+  private final int allPasses;
   private final boolean disconnects;
   private final boolean keepsAnswers;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
@@ -20,18 +21,19 @@ final class Trial {
   private volatile boolean abandoned;
   private int unsent;
 
-  Trial(Map<String, String> order) {
-    users = Integer.parseInt(order.get("users"));
-    passes = Integer.parseInt(order.get("passes"));
+  Trial(Map<String, String> order, Share share) {
+    this.share = share;
+    allUsers = Integer.parseInt(order.get("users"));
+    allPasses = Integer.parseInt(order.get("passes"));
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     keepsAnswers = Boolean.parseBoolean(order.get("answers"));
-    arrivals = order.containsKey("rate") ? new Arrivals(order) : null;
-    gathered = new CountDownLatch(users);
-    finished = new CountDownLatch(users);
+    arrivals = order.containsKey("rate") ? new Arrivals(order, share) : null;
+    gathered = new CountDownLatch(users());
+    finished = new CountDownLatch(users());
   }
 
   int users() {
-    return users;
+    return share.of(allUsers);
   }
 
   boolean disconnects() {
@@ -56,7 +58,7 @@ final class Trial {
 
   /** The first users take the remainder, so that the shares add up to the passes exactly. */
   int shareOf(int user) {
-    return (passes + users - 1 - user) / users;
+    return new Share(share.number(user), allUsers).of(allPasses);
   }
 
   void awaitStart() throws InterruptedException {
@@ -77,7 +79,7 @@ final class Trial {
   void run() throws InterruptedException {
     started.countDown();
     if (arrivals != null) {
-      unsent = arrivals.dispatch(users, this::isAbandoned);
+      unsent = arrivals.dispatch(users(), this::isAbandoned);
     }
     finished.await();
   }

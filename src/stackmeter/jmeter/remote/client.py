@@ -1,0 +1,77 @@
+"""A run's line to one worker, for one plan."""
+
+import socket
+import ssl
+import time
+from collections.abc import Mapping
+
+from stackmeter.config.workers import WorkerAddress
+from stackmeter.jmeter.generator import JMeterStoppedError
+from stackmeter.jmeter.remote.job import Job
+from stackmeter.jmeter.remote.key import Key
+from stackmeter.jmeter.remote.line import SILENCE_SECONDS, Line, Message, build
+
+_CLOCK_READINGS = 5
+
+
+class Client:
+    def __init__(self, name: str, key: Key) -> None:
+        self.name = name
+        try:
+            connection = socket.create_connection(WorkerAddress.parse(name), SILENCE_SECONDS)
+            self._host: str = connection.getpeername()[0]
+            self.line = Line(key.tls(worker=False).wrap_socket(connection))
+        except ssl.SSLCertVerificationError as error:
+            raise JMeterStoppedError(
+                f"Worker {name} has another key than {key.path}. Copy that file to the worker's "
+                "machine and start the worker again with it, or set comparison.worker-key."
+            ) from error
+        except (OSError, UnicodeError) as error:
+            raise JMeterStoppedError(
+                f"No worker answers at {name}: {error}. Start one there with `stackmeter worker "
+                "--listen ADDRESS --port PORT`, and let this machine through its firewall."
+            ) from error
+
+    def engage(self, run: str) -> None:
+        """A worker takes several plans at once, if they are of one `run`."""
+        self.ask({"build": build(), "run": run})
+
+    def open(self, job: Job, place: tuple[int, int], files: bytes) -> str:
+        """Has the worker start a JMeter server, and returns the URL of its RMI registry."""
+        server, _ = self.ask({"job": job.model_dump(mode="json"), "place": place}, files)
+        registry = WorkerAddress(server["host"], server["port"])
+        if registry.host != self._host:
+            raise JMeterStoppedError(
+                f"Worker {self.name} has the address {registry.host}, and JMeter's remote mode "
+                "does not pass through address translation. List it by that address."
+            )
+        try:
+            socket.create_connection(registry, SILENCE_SECONDS).close()
+        except OSError as error:
+            raise JMeterStoppedError(
+                f"Worker {self.name} answers, but its JMeter at {registry} does not: {error}. "
+                "JMeter takes any free port, so its firewall must let this machine reach them all."
+            ) from error
+        return f"rmi://{registry}"
+
+    def clock_ahead_millis(self) -> int:
+        """How far its JMeter's clock is ahead of this machine's, by the quickest of a few looks."""
+        readings = []
+        for _ in range(_CLOCK_READINGS):
+            asked, began = time.time(), time.perf_counter()
+            theirs = self.ask({"do": "clock"})[0]["millis"]
+            seconds = time.perf_counter() - began
+            readings.append((seconds, theirs - int((asked + seconds / 2) * 1000)))
+        return int(min(readings)[1])
+
+    def ask(self, request: Mapping[str, object], payload: bytes = b"") -> Message:
+        try:
+            self.line.send(request, payload)
+            reply, payload = self.line.receive()
+        except OSError as error:
+            self.line.cut()
+            why = f"silent for {SILENCE_SECONDS} s" if isinstance(error, TimeoutError) else error
+            raise JMeterStoppedError(f"Worker {self.name} was lost ({why}).") from error
+        if "error" in reply:
+            raise JMeterStoppedError(f"Worker {self.name}: {reply['error']}")
+        return reply, payload

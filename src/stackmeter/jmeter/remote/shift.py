@@ -1,0 +1,96 @@
+"""A worker's side of one plan: it carries out a run's requests until the line closes."""
+
+import tempfile
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.gated import GatedGenerator
+from stackmeter.jmeter.generator import Order
+from stackmeter.jmeter.remote import data_files
+from stackmeter.jmeter.remote.engine import Engine
+from stackmeter.jmeter.remote.job import Job
+from stackmeter.jmeter.remote.key import Key
+from stackmeter.jmeter.remote.line import BEAT_SECONDS, Line, Message
+from stackmeter.servers.usage import cpu_counter
+
+ORDER = TypeAdapter(Order)
+
+
+class Shift:
+    def __init__(self, line: Line, key: Key, host: str) -> None:
+        self._line = line
+        self._key = key
+        self._host = host
+        self._generator: GatedGenerator | None = None
+
+    def work(self) -> None:
+        """Ends with the line's OSError, once its JMeter and its files are gone."""
+        with (
+            tempfile.TemporaryDirectory(prefix="stackmeter-worker-") as folder,
+            ThreadPoolExecutor(1) as hands,
+        ):
+            self._folder = Path(folder)
+            try:
+                while True:
+                    self._reply_with(hands.submit(self._answer, *self._line.receive()))
+            finally:
+                if self._generator:
+                    self._generator.kill()  # which ends any trial that is under way
+                hands.shutdown()
+                if self._generator:
+                    self._generator.stop()
+
+    def _reply_with(self, answer: Future[Message]) -> None:
+        # A beat also finds out that the run is gone, so that no load goes on without one.
+        while not wait([answer], BEAT_SECONDS).done:
+            self._line.beat()
+        try:
+            reply = answer.result()
+        except (StackmeterError, OSError) as error:
+            reply = {"error": str(error)}, b""
+        self._line.send(*reply)
+
+    def _answer(self, request: dict[str, Any], payload: bytes) -> Message:
+        if self._generator is None:
+            return self._open(Job.model_validate(request["job"]), request["place"], payload)
+        match request["do"]:
+            case "gather":
+                self._generator.gather(ORDER.validate_python(request["order"]))
+            case "run":
+                return _run(self._generator)
+            case "clock":
+                return {"millis": self._generator.clock_millis()}, b""
+            case "disconnect":
+                self._generator.disconnect()
+        return {}, b""
+
+    def _open(self, job: Job, place: tuple[int, int], files: bytes) -> Message:
+        engine = Engine(job, place, self._key, self._host, self._folder)
+        data_files.unpack(files, engine.root)
+        self._generator = GatedGenerator(
+            engine,
+            self._folder / "samples.jtl",
+            data_files.below(engine.root, job.plan_folder),
+            job.users,
+            job.plan_properties,
+            arrivals=job.arrivals,
+        )
+        self._generator.start()
+        if not engine.listens():
+            raise StackmeterError(f"JMeter did not start. Its last words:\n{engine.output()}")
+        return {"host": self._host, "port": engine.port}, b""
+
+
+def _run(generator: GatedGenerator) -> Message:
+    cpu_seconds = cpu_counter([generator.pid])
+    used, began = cpu_seconds(), time.perf_counter()
+    outcome = asdict(generator.run())
+    busy_cores = (cpu_seconds() - used) / (time.perf_counter() - began)
+    samples = outcome.pop("samples")
+    return outcome | {"generator_load": min(busy_cores / generator.cores, 1.0)}, samples

@@ -1,0 +1,51 @@
+package stackmeter;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Scanner;
+import java.util.stream.IntStream;
+import org.apache.jmeter.threads.JMeterVariables;
+
+/**
+ * Asks the gate's own classes how they share a trial out. For each line "users passes workers" it
+ * prints, in JSON and by worker, each user's passes and the numbers of the arrivals that were sent.
+ */
+final class Shares {
+  public static void main(String[] args) throws InterruptedException {
+    for (var input = new Scanner(System.in); input.hasNext(); ) {
+      String users = input.next();
+      String passes = input.next();
+      int workers = input.nextInt();
+      var closed = Map.of("users", users, "passes", passes);
+      var open = Map.of("users", users, "passes", passes, "rate", "1e6", "patience", "600");
+      var answer = new ArrayList<List<List<Integer>>>();
+      for (int place = 0; place < workers; place++) {
+        var share = new Share(place, workers);
+        var trial = new Trial(closed, share);
+        var shares = IntStream.range(0, trial.users()).map(trial::shareOf).boxed().toList();
+        answer.add(List.of(shares, arrivals(new Arrivals(open, share))));
+      }
+      System.out.println(answer);
+    }
+  }
+
+  private static List<Integer> arrivals(Arrivals arrivals) throws InterruptedException {
+    List<Integer> numbers = Collections.synchronizedList(new ArrayList<>());
+    Lifeline.inBackground(
+        "user",
+        () -> {
+          try {
+            for (var variables = new JMeterVariables(); arrivals.await(variables); ) {
+              numbers.add(Integer.valueOf(variables.get("stackmeter_arrival")));
+              arrivals.passEnded();
+            }
+          } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+          }
+        });
+    arrivals.dispatch(1, () -> false);
+    return numbers;
+  }
+}
