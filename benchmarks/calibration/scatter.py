@@ -38,6 +38,6 @@ def start_spread(runs: list[Kept]) -> str:
     squares = sum(fmean(ratios) ** 2 for ratios in starts)
     value, low, high = (
         math.sqrt(max(squares / divisor - from_trials, 0) / 2)
-        for divisor in (len(starts), *chi2.ppf([0.975, 0.025], len(starts)))
+        for divisor in (len(starts), *(chi2.ppf(tail, len(starts)) for tail in (0.975, 0.025)))
     )
     return f"{value:.1%} ({low:.1%} to {high:.1%})"

@@ -77,7 +77,8 @@ def test_late_arrivals_are_laid_to_the_generator():
 
 def test_capacities_cover_the_truth_and_overloading_them_is_no_fault():
     results = analyse(*searched_run({"old": 400, "new": 410}, settings={"fail_if_slower": 0.1}))
-    assert [found.rate.value for found in results.capacities] == pytest.approx([400, 410], 0.05)
+    for found, truth in zip(results.capacities, [400, 410], strict=True):
+        assert 0.85 * truth < found.rate.low < truth < found.rate.high < 1.15 * truth
     assert results.comparisons[0].verdict in ("equivalent", "inconclusive")
     assert results.warnings == []
     assert all(check.passed for check in results.gate)
@@ -95,6 +96,13 @@ def test_two_lower_bounds_are_never_equivalent():
     assert [found.at_least for found in results.capacities] == [True, True]
     assert results.comparisons[0].verdict == "inconclusive"
     assert "lower bound" in results.comparisons[0].advice
+
+
+def test_a_loss_against_a_lower_bound_is_at_most_what_it_reads():
+    settings = {"fail_if_slower": 0.1}
+    results = analyse(*searched_run({"old": 900, "new": 200}, top_rate=400, settings=settings))
+    assert (results.comparisons[0].verdict, results.comparisons[0].ratio.low) == ("slower", None)
+    assert "had at most" in results.gate[1].message
 
 
 def test_a_lower_bound_cannot_lose():

@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stackmeter.conduct.search import STEPS_TO_DOUBLE, Search, step_of
+from stackmeter.conduct.search import Search, step_of
+from stackmeter.config.objective import STEPS_TO_DOUBLE
 from stackmeter.store.records import Probe
 
 

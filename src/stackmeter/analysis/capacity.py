@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean, geometric_mean
 
-from stackmeter.analysis.results import CapacityResult
+from stackmeter.analysis.objective import BACKLOG_GROWTH
+from stackmeter.analysis.results import CapacityResult, Estimate
 from stackmeter.analysis.statistics import interval_across_starts
 from stackmeter.analysis.trials import grouped, valid
 from stackmeter.config.level import Rate
+from stackmeter.config.objective import STEPS_TO_DOUBLE
 from stackmeter.store.records import Found, Manifest, Trial
 
 # Searches visit different rates, so they are paired as if they were trials at this one level.
@@ -48,12 +50,21 @@ def capacities(manifest: Manifest, trials: Sequence[Trial]) -> list[CapacityResu
                     plan=plan.name,
                     target=target.name,
                     objective=plan.objective,
-                    rate=rate.model_copy(update={"high": None}) if at_least else rate,
+                    rate=_with_resolution(rate, at_least=at_least),
                     at_least=at_least,
                     searches=found,
                 )
             )
     return results
+
+
+def _with_resolution(rate: Estimate, *, at_least: bool) -> Estimate:
+    """Searches that agree are still not exact: a slight overload passes, and rates go in steps."""
+    return Estimate(
+        value=rate.value,
+        low=rate.low and rate.low / (1 + BACKLOG_GROWTH),
+        high=None if at_least else rate.high and rate.high * 2 ** (1 / STEPS_TO_DOUBLE),
+    )
 
 
 def _results(trials: Iterable[Trial]) -> list[Found]:

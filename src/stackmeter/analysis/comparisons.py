@@ -7,7 +7,7 @@ from stackmeter.analysis.advice import Adviser
 from stackmeter.analysis.capacity import contested, is_lower_bound
 from stackmeter.analysis.limits import generator_was_limit
 from stackmeter.analysis.ratios import Ratios, paired_ratios
-from stackmeter.analysis.results import Comparison, Estimate
+from stackmeter.analysis.results import Comparison
 from stackmeter.analysis.statistics import ALPHA, LogEstimate
 from stackmeter.analysis.trials import at_level, grouped, measure_of, run_seconds
 from stackmeter.analysis.verdicts import (
@@ -121,7 +121,7 @@ def _comparisons(
                 level=level,
                 baseline=baseline.name,
                 target=contest.target.name,
-                ratio=evidence.ratio.estimate() if evidence.ratio else Estimate(value=None),
+                ratio=evidence.estimate,
                 measure=measure_of(contest.plan),
                 verdict=None if contest.plan.rounds == 1 else verdict,
                 p_value=evidence.p_value,

@@ -84,6 +84,8 @@ def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) ->
     passed = "met the objective" if plan.objective else "answered every request"
     if comparison is None:
         return passed
+    if comparison.measure == "capacity" and comparison.generator_bound:
+        return f"{passed}, and is not shown to be over {limit * 100:g}% slower"
     if comparison.ratio.low is None:
         return f"{passed}; its speed cannot be judged without two rounds to compare"
     return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower"
@@ -92,6 +94,8 @@ def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) ->
 def _standing(comparison: Comparison) -> str:
     ratio, where = comparison.ratio, f" at {comparison.level}" if comparison.level else ""
     measure = "speed" if comparison.measure == "latency" else comparison.measure
+    if ratio.low is None:  # the baseline's capacity is a lower bound
+        return f"had at most {ratio.value:.1%} of {comparison.baseline}'s {measure}"
     return (
         f"had {ratio.value:.1%} of {comparison.baseline}'s {measure}{where} "
         f"(95% interval {ratio.low:.1%} to {ratio.high:.1%})"

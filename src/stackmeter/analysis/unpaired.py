@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stackmeter.analysis.results import Cell, Comparison, Estimate, Verdict
+from stackmeter.analysis.results import Cell, Comparison, Verdict
 from stackmeter.analysis.verdicts import Evidence, margin_gap, spoilt_by_failures
 from stackmeter.config.level import AnyLevel
 
@@ -22,7 +22,7 @@ def unpaired_comparison(
         level=level,
         baseline=names[0],
         target=names[1],
-        ratio=evidence.ratio.estimate() if evidence.ratio else Estimate(value=None),
+        ratio=evidence.estimate,
         verdict=verdict,
         p_value=evidence.p_value,
         generator_bound=evidence.generator_bound,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stackmeter.analysis.results import Verdict
+from stackmeter.analysis.results import Estimate, Verdict
 from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
 
 LEVEL_ALPHA = 0.01  # shared among all levels, for one whose plan has no winner
@@ -25,6 +25,14 @@ class Evidence:
     @property
     def loser_may_be_better(self) -> bool:
         return self.ratio is not None and self.lower_bounds[self.ratio.mean <= 0]
+
+    @property
+    def estimate(self) -> Estimate:
+        """Open on the side where a capacity may be higher than it reads."""
+        figure = self.ratio.estimate() if self.ratio else Estimate(value=None)
+        old, new = self.lower_bounds
+        low, high = None if old else figure.low, None if new else figure.high
+        return Estimate(value=figure.value, low=low, high=high)
 
     @property
     def p_value(self) -> float | None:

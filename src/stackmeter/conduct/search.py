@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from stackmeter.config.comparison import MAX_REQUESTS
+from stackmeter.config.objective import STEPS_TO_DOUBLE
 from stackmeter.jmeter.levels import probe_seconds
 from stackmeter.jmeter.plan import Plan
 from stackmeter.store.records import Found, Probe, Trial
 
-STEPS_TO_DOUBLE = 16  # rates lie on a ladder of 4.4% steps, so searches revisit the same ones
 _COLD_GUESS = 100  # a second, where there was no warm-up to go by
 
 

@@ -50,7 +50,7 @@ class Visit:
         """Yields every trial. Levels ascend, so no trial shares a server with idle connections."""
         if self._settings.warmup:
             yield from self._warm(self._settings.warmup)
-        for level in self.plan.levels or [None]:
+        for level in self.plan.round_levels:
             for round_ in rounds:
                 turns = self._turns(level, round_)
                 if level:

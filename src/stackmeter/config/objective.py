@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 from stackmeter.config.values import Block, Seconds, Share
 
 MAX_RATE = 100_000
+STEPS_TO_DOUBLE = 16  # rates lie on a ladder of 4.4% steps, so searches revisit the same ones
 
 _TERM = r"([a-z][a-z0-9-]*)\s*(?:<=?|[=:]|under|below)\s*(\d[\d.]*\s*(?:ms|s|%)?)"
 _EXAMPLE = "{p99: 100ms, failures: 1%}"

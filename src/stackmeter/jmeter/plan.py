@@ -55,9 +55,9 @@ class Plan:
         return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
 
     @property
-    def slots_per_round(self) -> int:
-        """For each target: a trial at every level, or one capacity search."""
-        return len(self.levels) or 1
+    def round_levels(self) -> list[AnyLevel | None]:
+        """Where it has rounds: at each level, or at None for a capacity search."""
+        return [*self.levels] or [None]
 
     @property
     def same_requests_every_pass(self) -> bool:

@@ -155,11 +155,13 @@ def _delays(plan: PlanView) -> list[str]:
 def _exceptions(plan: PlanView) -> list[str]:
     """Levels with a winner that the plan's verdict does not lead a reader to expect."""
     notes = []
+    # One overloaded level can put any size on a ratio of latencies.
+    verdicts = ["faster", "slower", *(["equivalent"] if plan.measure == "latency" else [])]
     for whole in plan.overall:
         own = [each for each in plan.by_level if each.target == whole.target]
         parts = [
             f"{verdict} at {listed(plan.level_name(each.level) for each in matching)}"
-            for verdict in ("faster", "slower")
+            for verdict in verdicts
             if verdict != whole.verdict and (matching := [c for c in own if c.verdict == verdict])
         ]
         if parts:

@@ -60,13 +60,19 @@ def ratio(figure: Estimate | None) -> Rounded:
     if figure is None or not figure.value:
         return estimate(figure)
     if figure.low is None or figure.high is None:
-        return Rounded(number(figure.value, 3 if 1 <= figure.value < 2 else 2))
+        bound = "at least " if figure.low else "at most " if figure.high else ""
+        return Rounded(bound + number(figure.value, 3 if 1 <= figure.value < 2 else 2))
     figures = (figure.value, figure.low, figure.high)
     place = _doubtful_place(*figures)
     finest = -2 if figure.low <= 1 <= figure.high else -3
     while place > finest and any(round(each, -place) == 1 for each in figures):
         place -= 1
     return _rounded(figures, place)
+
+
+def times(figure: Estimate) -> str:
+    """A ratio where there is little room."""
+    return ratio(figure).value.replace("at least ", "≥").replace("at most ", "≤") + TIMES
 
 
 def percent(share: float | None) -> str:

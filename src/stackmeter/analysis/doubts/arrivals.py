@@ -46,8 +46,8 @@ def rate_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
         yield warning_at(
             own,
             "rate-not-reached",
-            f"{target} did not keep up on {plan} {at_levels(own)}: of {lowest.offered:g} a second "
-            f"it achieved {lowest.achieved or 0:.4g}.",
+            f"{target} did not keep up on {plan} {at_levels(own)}: it achieved "
+            f"{round(lowest.achieved or 0, 1):g} of {lowest.offered:g}.",
             "Requests queued up, so the latencies there grow with comparison.duration.",
             "Ask for a lower rate, or find the highest with comparison.capacity.",
         )

@@ -59,7 +59,7 @@ def weigh(old: Side, new: Side) -> PlanEvidence:
             for level in over
         )
         failed = [failed_share([c for c in side.cells if c.level in over]) for side in (old, new)]
-        return Evidence(ratio, bound, *failed)
+        return Evidence(ratio, bound, failed[0], failed[1])
 
     return PlanEvidence(
         evidence(_ratio(before.overall, after.overall), levels),

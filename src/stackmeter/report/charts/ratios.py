@@ -46,7 +46,7 @@ def ratio_by_plan(
         {
             "target": palette.label(each.target),
             "slot": plans.index(each.plan) + beside(targets.index(each.target), len(targets), room),
-            "text": figures.ratio(each.ratio).value + figures.TIMES,
+            "text": figures.times(each.ratio),
             "end": each.ratio.high or each.ratio.value,
             "tip": f"{palette.label(each.target)}: {figures.ratio(each.ratio)}",
             **each.ratio.model_dump(),

@@ -86,7 +86,7 @@ def _standing(plan: PlanView, total: Cell) -> Standing:
     if comparison:
         badge = verdict_badge(comparison)
         if comparison.ratio.value:
-            ratio = figures.ratio(comparison.ratio).value + figures.TIMES
+            ratio = figures.times(comparison.ratio)
     return Standing(
         total.target,
         {unit.key: _reading(plan, total, unit) for unit in UNITS},
