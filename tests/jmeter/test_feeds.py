@@ -82,8 +82,9 @@ def test_whatever_is_read_otherwise_than_the_plan_says_is_said(tmp_path, capsys)
     assert "line 2 is taken for a header" in said
 
 
-def test_a_short_row_does_not_repeat_the_last_rows_value(tmp_path):
+def test_a_short_row_does_not_repeat_the_last_rows_value(tmp_path, capsys):
     assert table(tmp_path, "item,price\ntea,3\ncafé\n")[2] == ["café", ""]
+    assert "line 3 has too few values" in capsys.readouterr().err
 
 
 def test_a_value_in_one_column_is_not_split_at_its_semicolons(tmp_path):
@@ -153,7 +154,8 @@ def test_the_bundled_feeds_are_read_where_they_lie(tmp_path, capsys):
         plan = read_plan(path)
         clean_feeds(plan, {}, path.parent, tmp_path)
         files |= {feed.file.resolve() for feed in plan_feeds(plan, {}, path.parent)}
-    assert {file.parent for file in files} == {bundled("data")}
+    assert files
+    assert all(file.is_relative_to(bundled("data")) for file in files)
     assert (list(tmp_path.iterdir()), capsys.readouterr().err) == ([], "")
 
 

@@ -44,7 +44,7 @@ def read(tmp_path, monkeypatch):
     "text",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("0.1", "10%").replace("30", "30s").replace("[2]", "2"),
+        CLEAN.replace(" 0.1", " 10%").replace("30", "30s").replace("[2]", "2"),
         CLEAN.replace("[http://127.0.0.1:1/shop]", "HTTP://127.0.0.1:1/shop/"),
         CLEAN.replace("[items.csv]", "items.csv").replace("- scenario", "  scenario"),
         CLEAN.replace("    users", "\tusers"),

@@ -80,7 +80,7 @@ class FeedFile:
         padded = self.header != _cells(self._header_line, self._separator)
         if self.settings.has_header:
             yield names
-        count = 0
+        count, first_short = 0, None
         for line, cells in self._records():
             bare = [cell.strip() for cell in cells]
             if not any(bare) or bare == self.header:
@@ -92,7 +92,11 @@ class FeedFile:
                 )
             values = bare if padded else cells
             count += 1
+            if len(cells) <= columns[-1]:
+                first_short = first_short or line
             yield [values[column] if column < len(values) else "" for column in columns]
+        if first_short:
+            self.notes.append(f"line {first_short} has too few values. The rest are sent empty.")
         if not count:
             raise StackmeterError(
                 f"The feed {self.path} has no values. Give it at least one row"

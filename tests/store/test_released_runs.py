@@ -1,0 +1,68 @@
+"""`released/` holds run folders as released versions wrote them, with the results they gave."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+
+# `stackmeter report` in a Python that lacks what only Linux, or only Unix, has.
+ELSEWHERE = """
+import os, platform, sys
+for module in "bzt fcntl grp psutil pty pwd rattler resource termios".split():
+    sys.modules[module] = None
+for name in "fork killpg pidfd_open sched_getaffinity sched_setaffinity".split():
+    delattr(os, name)
+platform.system = lambda: "Other"
+
+def refuse(event, arguments):
+    if event == "subprocess.Popen" or (event == "open" and str(arguments[0]).startswith(HIDDEN)):
+        raise FileNotFoundError(arguments[0])
+
+HIDDEN = ("/proc/", "/sys/")
+sys.addaudithook(refuse)
+from stackmeter.cli.main import main
+main()
+"""
+
+
+@pytest.fixture(scope="module", params=RELEASED, ids=lambda folder: folder.name)
+def reported(request, tmp_path_factory):
+    """The results then, the results now, and the folder of today's outputs."""
+    out = tmp_path_factory.mktemp("report")
+    command = [sys.executable, "-c", ELSEWHERE, "report", request.param, "-o", out, "--json"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return json.loads((request.param / "results.json").read_bytes()), json.loads(done.stdout), out
+
+
+def leaves(value, path=()):
+    if isinstance(value, list):
+        yield (*path, "length"), len(value)
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(inner, (*path, key))
+    else:
+        yield path, value
+
+
+def test_every_released_field_keeps_its_value(reported):
+    then, now = (dict(leaves(results | {"warnings": []})) for results in reported[:2])
+    # Sentences may be reworded.
+    kept = {path: value for path, value in then.items() if path[-1] not in ("message", "advice")}
+    assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
+    assert kept["complete",]
+
+
+def test_its_warnings_are_still_given(reported):
+    then, now = ({warning["code"] for warning in results["warnings"]} for results in reported[:2])
+    assert then <= now
+
+
+def test_every_output_is_written_with_nothing_that_only_linux_has(reported):
+    outputs = {"index.html", "results.json", "results.csv", "summary.md", "junit.xml", "charts"}
+    assert outputs <= {path.name for path in reported[2].iterdir()}
+    assert "<svg" in (reported[2] / "index.html").read_text(encoding="utf-8")
