@@ -1,4 +1,4 @@
-"""The paper's three plans, each run on its own by JMeter against a server that counts."""
+"""The paper's three plans and the journey, each run on its own against a server that counts."""
 
 import csv
 import json
@@ -130,3 +130,18 @@ def test_a_wrong_body_or_status_fails_and_a_right_answer_passes(small_run):
     wrong = len(WRONG_BODIES[name]) + 1
 
     assert [s["success"] for s in samples] == ["false"] * wrong + ["true"] * (5 * 20 - wrong)
+
+
+def test_the_journey_checks_each_step_and_times_the_whole_without_the_thinking(tmp_path):
+    levels = {f"users{level}": int(level == 1) for level in range(1, 6)}
+    with serving() as server:
+        server.spoilers = [lambda body: (200, body[:9])] * 4
+        samples = run_plan(
+            "journey", server, tmp_path, requests=3, records=2, compute=100, n=40, **levels
+        )
+
+    steps = ["page", "record", "record", "compute"]
+    assert [s["label"] for s in samples] == [f"{s}, 1 users" for s in [*steps, "journey"]] * 3
+    assert [s["success"] for s in samples] == ["false"] * 5 + ["true"] * 10
+    assert len(server.paths) == 3 * len(steps)
+    assert sum(int(s["IdleTime"]) for s in samples[4::5]) > 100

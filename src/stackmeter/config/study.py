@@ -1,4 +1,4 @@
-"""A published study as data: its citation, scale, figures and claims."""
+"""A study as data: its citation, scale, figures, claims and the delays that it asks about."""
 
 from difflib import get_close_matches
 from itertools import product
@@ -86,19 +86,38 @@ class Claim(_Part):
         return self
 
 
+class DelayQuestion(_Part):
+    """How much longer `label` takes in `plan` than in `against`, on every target of a run."""
+
+    says: str  # what `plan` has and `against` lacks, as a sentence's subject
+    label: str
+    plan: str
+    against: str
+
+    @model_validator(mode="after")
+    def _has_two_plans(self) -> Self:
+        if self.plan == self.against:
+            raise ValueError("against must be another plan")
+        return self
+
+
 class Study(_Part):
     title: str
     citation: str
-    targets: dict[str, str]  # what each of our targets stands in for
+    targets: dict[str, str] = {}  # what each of our targets stands in for
     differences: list[str] = []
     plans: dict[str, Scale]
     figures: list[Figures] = []
     claims: list[Claim] = []
+    delays: list[DelayQuestion] = []
 
     @model_validator(mode="after")
     def _names_its_own_plans_and_targets(self) -> Self:
         for claim in self.claims:
             self._check_names(claim.plan, claim.target, claim.against)
+        for delay in self.delays:
+            self._check_names(delay.plan)
+            self._check_names(delay.against)
         for figures in self.figures:
             self._check_names(figures.plan, *figures.values)
             count = len(figures.levels(self.plans[figures.plan]))

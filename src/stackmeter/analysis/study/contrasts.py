@@ -11,7 +11,7 @@ from stackmeter.analysis.ratios import paired_ratios
 from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.trials import at_level
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.config.study import Metric
 from stackmeter.store.records import Manifest, TargetRecord, Trial
 
@@ -41,7 +41,7 @@ class Contrast:
 @dataclass(frozen=True)
 class Contrasts:
     overall: Contrast
-    levels: dict[Level, Contrast]
+    levels: dict[AnyLevel, Contrast]
 
 
 class Readings:

@@ -17,6 +17,8 @@ def scale_differences(study: Study, plans: Sequence[PlanRecord]) -> list[str]:
     for name, scale in study.plans.items():
         if name not in run:
             sentences.append(f"{name} was not run.")
+        elif run[name].max_users:
+            sentences.append(f"{name} ran at arrival rates (the study: a fixed crowd of users).")
         elif departures := list(_departures(run[name], scale)):
             sentences.append(f"{name} ran with {'; '.join(departures)}.")
     return sentences
@@ -41,7 +43,7 @@ def other_differences(study: Study, manifest: Manifest) -> list[str]:
 
 def _departures(plan: PlanRecord, scale: Scale) -> Iterator[str]:
     for noun, ours, theirs in (
-        ("users", {level.users for level in plan.levels}, scale.users),
+        ("users", {level.users for level in plan.levels if level.users}, scale.users),
         ("requests a trial", {level.requests for level in plan.levels}, scale.requests),
     ):
         if not ours.issuperset(theirs):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from stackmeter.analysis.results import LabelCell
-from stackmeter.config.level import Level
+from stackmeter.config.level import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart
@@ -20,6 +20,7 @@ from stackmeter.slug import slug
 # A recorded plan may have a label for every URL. The CSV files hold them all.
 _MOST_IN_TABLE, _MOST_IN_CHART, _MOST_BY_LEVEL = 100, 12, 4
 _CANDLESTICK = "Each line runs from the minimum to the maximum, and its mark is the mean."
+_TRANSACTION = "A transaction's row spans several requests, and is not counted as one itself."
 
 
 def label_panels(plan: PlanView) -> list[Panel]:
@@ -29,17 +30,19 @@ def label_panels(plan: PlanView) -> list[Panel]:
     if len(requests) < 2:
         return []
 
-    def busiest(count: int, level: Level | None) -> list[LabelCell]:
+    def busiest(count: int, level: AnyLevel | None) -> list[LabelCell]:
         chosen = {label for label, _ in requests.most_common(count)}
         order = {label: place for place, label in enumerate(requests) if label in chosen}
         cells = (cell for cell in plan.labels if cell.label in chosen and cell.level == level)
         return sorted(cells, key=lambda cell: (order[cell.label], plan.targets.index(cell.target)))
 
-    def at(level: Level | None) -> str:
+    def at(level: AnyLevel | None) -> str:
         return f"By label, at {plan.level_name(level)}" if len(plan.levels) > 1 else "By label"
 
     lighter, heaviest = plan.levels[:-1], plan.levels[-1] if plan.levels else None
     caption = f"{_CANDLESTICK} The figures are also in candlestick.csv."
+    if any(cell.transaction for cell in plan.labels):
+        caption += f" {_TRANSACTION}"
     if len(requests) > _MOST_IN_CHART:
         caption += f" The busiest of {len(requests):,} labels are shown; results.csv has them all."
     spec = candlesticks_by_label(plan, busiest(_MOST_IN_CHART, heaviest))
@@ -92,6 +95,5 @@ def _by_level(plan: PlanView, label: str) -> Panel:
     ]
     table = Table(["Milliseconds", "Target", "Minimum", "Mean", "Maximum"], rows, text_columns=2)
     spec = candlesticks_by_level(plan, cells) if cells else None
-    return plan_panel(
-        plan, f"label_{slug(label)}", f"Latency of {label}", _CANDLESTICK, spec, table
-    )
+    caption = f"{_CANDLESTICK} {_TRANSACTION}" if cells and cells[0].transaction else _CANDLESTICK
+    return plan_panel(plan, f"label_{slug(label)}", f"Latency of {label}", caption, spec, table)

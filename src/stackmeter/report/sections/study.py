@@ -1,4 +1,4 @@
-"""The run beside the published study: its claims, its figures, and what differs."""
+"""The run beside its study: claims, figures and delays, and what differs."""
 
 from collections import Counter
 
@@ -6,6 +6,7 @@ from stackmeter.analysis.results import ClaimResult, FigureRow, FigureTable, Fin
 from stackmeter.config.study import Metric
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
+from stackmeter.report.sections.delays import delay_panels
 
 _METRICS: dict[Metric, str] = {
     "throughput": "throughput",
@@ -22,12 +23,16 @@ _MOST_ROWS_UNFOLDED = 6
 def study_section(study: StudyResult) -> Section:
     return Section(
         "study",
-        "Against the study",
+        study_heading(study),
         study.citation,
-        [_figure_panel(table) for table in study.figures],
+        [*delay_panels(study), *map(_figure_panel, study.figures)],
         "study.html.j2",
         {"study": study, "tally": tally(study), "measure": measure, "badge": badge},
     )
+
+
+def study_heading(study: StudyResult) -> str:
+    return "Against the study" if study.claims or study.figures else "The study"
 
 
 def tally(study: StudyResult) -> str:

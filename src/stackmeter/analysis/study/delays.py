@@ -1,0 +1,64 @@
+"""How much longer one kind of request takes in one plan than in another, on each target."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+import scipy
+
+from stackmeter.analysis.results import Delay, Estimate
+from stackmeter.analysis.statistics import CONFIDENCE, variance
+from stackmeter.analysis.trials import at_level, grouped, pooled, valid
+from stackmeter.analysis.verdicts import FAILED_SHARE
+from stackmeter.config.study import DelayQuestion
+from stackmeter.store.records import Manifest, Trial
+
+_Waits = dict[int, tuple[float, float]]  # by trial id: milliseconds in all, and requests
+
+
+def delays_of(
+    question: DelayQuestion, manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame
+) -> Iterator[Delay]:
+    """One for each target and level at which both plans were measured in the same round."""
+    sums = samples.filter(label=question.label).group_by("trial")
+    rows = sums.agg(pl.col("elapsed").cast(pl.Int64).sum(), pl.len()).iter_rows()
+    waits: _Waits = {trial: (elapsed, count) for trial, elapsed, count in rows}
+    # Requests that fail at once would delay nobody.
+    sound = (t for t in valid(trials) if t.id in waits and t.failed <= FAILED_SHARE * t.requests)
+    for level, alike in sorted(at_level(sound).items(), key=lambda item: item[0].key):
+        for target in manifest.targets:
+            own = {(t.plan, t.round): t for t in alike if t.target == target.name and not t.probe}
+            pairs = [
+                (trial, own[question.against, round_])
+                for (plan, round_), trial in own.items()
+                if plan == question.plan and (question.against, round_) in own
+            ]
+            if pairs:
+                yield Delay(
+                    **question.model_dump(),
+                    target=target.name,
+                    level=level,
+                    with_ms=pooled((slowed for slowed, _ in pairs), waits),
+                    without_ms=pooled((plain for _, plain in pairs), waits),
+                    added_ms=_added(pairs, waits),
+                )
+
+
+def _added(pairs: list[tuple[Trial, Trial]], waits: _Waits) -> Estimate:
+    """Plans take turns within a start, so its rounds share their luck and count as one reading."""
+
+    def mean(trials: Sequence[Trial]) -> float:
+        return sum(waits[t.id][0] for t in trials) / sum(waits[t.id][1] for t in trials)
+
+    def gap(some: list[tuple[Trial, Trial]]) -> float:
+        slowed, plain = zip(*some, strict=True)
+        return mean(slowed) - mean(plain)
+
+    starts = list(grouped(pairs, lambda pair: pair[0].start).values())
+    readings = list(map(gap, starts if len(starts) > 1 else [[pair] for pair in pairs]))
+    value = gap(pairs)
+    if len(readings) < 2:
+        return Estimate(value=value)
+    quantile = float(scipy.special.stdtrit(len(readings) - 1, (1 + CONFIDENCE) / 2))
+    reach = quantile * math.sqrt(variance(readings) / len(readings))
+    return Estimate(value=value, low=value - reach, high=value + reach)

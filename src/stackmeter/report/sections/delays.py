@@ -1,0 +1,56 @@
+"""What one kind of request loses to the others, on each target."""
+
+from stackmeter.analysis.results import Delay, StudyResult
+from stackmeter.analysis.trials import grouped
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Panel, Table, TargetName
+from stackmeter.report.text import listed
+
+
+def delay_panels(study: StudyResult) -> list[Panel]:
+    return [_panel(delays) for delays in _by_question(study)]
+
+
+def delay_sentences(study: StudyResult | None, plan: str) -> list[str]:
+    """The delays in `plan`, at the heaviest level."""
+    sentences = []
+    for delays in _by_question(study) if study else []:
+        last = delays[-1]
+        if last.plan == plan:
+            costs = listed(_cost(each) for each in delays if each.level == last.level)
+            sentences.append(f"{last.says} delayed {last.label} by {costs}, with {_load(last)}.")
+    return sentences
+
+
+def _by_question(study: StudyResult) -> list[list[Delay]]:
+    return list(grouped(study.delays, lambda d: (d.says, d.label, d.plan, d.against)).values())
+
+
+def _cost(delay: Delay) -> str:
+    added = figures.estimate(delay.added_ms)
+    interval = f" ({added.interval})" if added.interval else ""
+    return f"{added.value} ms{interval} on {delay.target}"
+
+
+def _load(delay: Delay) -> str:
+    return figures.counted(delay.level.users, "user") if delay.level.users else str(delay.level)
+
+
+def _panel(delays: list[Delay]) -> Panel:
+    first = delays[0]
+    requests_vary = len({delay.level.key[1] for delay in delays}) > 1
+    rows: list[list[Entry]] = [
+        [
+            str(delay.level) if requests_vary else _load(delay),
+            TargetName(delay.target),
+            *map(figures.estimate, (delay.without_ms, delay.with_ms, delay.added_ms)),
+        ]
+        for delay in delays
+    ]
+    headings = ["Level", "Target", f"In {first.against}", f"In {first.plan}", "Delay"]
+    caption = (
+        f"The mean time of {first.label} in milliseconds, and how much longer it was in "
+        f"{first.plan}. A delay whose interval includes 0 has not been shown."
+    )
+    title = f"{first.says}: the delay to {first.label}"
+    return Panel(title, caption, table=Table(headings, rows, text_columns=2), wide=True)
