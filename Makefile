@@ -15,8 +15,10 @@ run: setup
 
 setup: .venv/.runs
 
-# Two at a time, a file each, in the order that tests/conftest.py gives them.
+# Two at a time, a file each, in the order that tests/conftest.py gives them. With
+# PYTHONDONTWRITEBYTECODE set, as in many CI images, every real run would compile src/ again.
 test: chromium lint
+	.venv/bin/python -m compileall -q src
 	.venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 20
 
 # Side by side, so that one check computes while another downloads its tools.

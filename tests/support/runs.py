@@ -14,6 +14,8 @@ from pathlib import Path
 import psutil
 import yaml
 
+from stackmeter.servers.address import Ports
+
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 TOY_SERVER = [sys.executable, str(Path(__file__).with_name("toy_server.py"))]
@@ -121,8 +123,7 @@ def toy(name, **env):
 @contextmanager
 def running_toy(**env):
     """The port of a toy server that is already running."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = Ports().take()  # not one that the other test worker's connections could take first
     env = os.environ | {key: str(value) for key, value in {"PORT": port, **env}.items()}
     with subprocess.Popen(TOY_SERVER, env=env) as server:
         try:
