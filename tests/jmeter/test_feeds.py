@@ -74,6 +74,11 @@ def test_with_names_in_the_plan_only_values_are_sent(tmp_path, text):
     assert table(tmp_path, text, **NAMED) == ROWS
 
 
+def test_a_value_that_is_also_a_name_is_not_taken_for_the_header(tmp_path):
+    rows = table(tmp_path, "what,cost\ntea,3\nitem,4\n", **NAMED_WITH_HEADER)
+    assert rows[1:] == [["tea", "3"], ["item", "4"]]
+
+
 def test_whatever_is_read_otherwise_than_the_plan_says_is_said(tmp_path, capsys):
     table(tmp_path, "Prices\nitem;price\ntea;3\n", **NAMED)
     said = capsys.readouterr().err

@@ -58,7 +58,9 @@ class FeedFile:
         self.path = path
         self.settings = settings
         self.notes: list[str] = []
-        self._wanted = {name.casefold(): name for name in sorted(settings.names or variables)}
+        self._wanted = {
+            name.casefold(): name for name in sorted(settings.names or variables) if name
+        }
         self._variables = variables
         with opened(path, settings.encoding) as file:
             top = list(islice(file, _TOP_LINES))
@@ -105,8 +107,9 @@ class FeedFile:
 
     def _named_header(self, top: list[str]) -> tuple[str, int, bool] | None:
         """The separator and line that give the most names which the plan knows."""
-        # Where the plan expects no header, a value that is also a name must not make one.
-        best, most = None, 0 if self.settings.has_header else len(self._wanted) - 1
+        # A value that happens to be one of the plan's own names must not make a header.
+        count = len(self._wanted) if self.settings.names else 0
+        best, most = None, count // 2 if self.settings.has_header else max(count - 1, 0)
         for number, line in enumerate(top):
             for separator in (self.settings.separator, *_SEPARATORS):
                 found = {cell.strip().casefold() for cell in _cells(line, separator)}

@@ -37,7 +37,7 @@ def prepare_feeds(engine: Engine, scenario: Scenario, targets: Sequence[Target])
 
 
 def _settled(engine: Engine, given: object) -> Any:
-    source = dict(given) if isinstance(given, Mapping) else {"path": given}
+    source: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"path": given}
     if not source.get("path") or not isinstance(source["path"], str):
         raise StackmeterError("Each of data-sources needs a file, as in `- path: items.csv`.")
     if isinstance(source.get("variable-names"), list):
