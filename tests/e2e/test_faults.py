@@ -1,22 +1,10 @@
-"""Servers that fail, hang and die, and runs that are cut short."""
-
-import signal
+"""Servers that fail, hang and die."""
 
 import pytest
 
 from tests.support import plans
-from tests.support.runs import (
-    COLD,
-    bzt_command,
-    finish,
-    run_bzt,
-    run_stackmeter,
-    start,
-    toy,
-    wait_until,
-)
-
-PAGE = [{"scenario": {"script": "plans/page.jmx"}}]
+from tests.support.faults import PAGE
+from tests.support.runs import COLD, run_bzt, toy
 
 
 @pytest.fixture(scope="module")
@@ -91,20 +79,3 @@ def test_a_thread_that_stops_does_not_hang_those_at_the_gate(tmp_path):
     run = run_bzt(config, tmp_path)
     assert run.status == 1
     assert "data file that ran out" in run.warnings("generator-stopped")[0]["message"]
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_keeps_its_finished_trials_and_leaves_no_process(tmp_path, stop):
-    comparison = {"targets": [toy("a", DELAY=0.01)], "users": 2, "requests": 40, "warmup": 0}
-    config = {"comparison": comparison | {"rounds": 500, "starts": 1}, "execution": PAGE}
-    process = start(bzt_command(config, tmp_path), tmp_path)
-    trials = tmp_path / "run" / "trials.jsonl"
-    wait_until(lambda: trials.exists() and trials.read_text().count("measured") > 1, "two trials")
-    process.send_signal(stop)
-    run = finish(process, tmp_path)
-    if stop == signal.SIGKILL:
-        assert run_stackmeter(tmp_path, "report", "run").status == 0
-    else:
-        assert run.status == 2
-    assert not run.results["complete"]
-    assert run.total("a")["requests"] == 40 * run.total("a")["trials"] >= 80
