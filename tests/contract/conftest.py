@@ -11,7 +11,8 @@ from tests.support.targets import client_of
 
 @pytest.fixture(scope="module")
 def fleet():
-    with Fleet([], logs=None) as fleet:
+    # Not the usual address, which shows that every target follows comparison.listen.
+    with Fleet([], logs=None, listen="127.0.0.2") as fleet:
         yield fleet
 
 

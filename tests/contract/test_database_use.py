@@ -1,18 +1,22 @@
 """The paper's two targets against a MySQL whose state changes under them."""
 
 import json
+import socket
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
 
+from stackmeter.conduct.machine import allow_connections
 from stackmeter.config.target import resolve_targets
 from stackmeter.servers.fleet import Fleet
 from tests.support.targets import client_of, environment_of, eventually
 
 pytestmark = pytest.mark.parametrize("target", ["express", "aspnet"])
 
+GREETING = 10  # the version of the protocol; a refusal has 255 there
 AS_ROOT = """
 const mysql = require(process.argv[1] + "/node_modules/mysql2/promise");
 const login = { socketPath: "mysql.sock", user: "root", password: process.env.DB_PASSWORD };
@@ -52,6 +56,16 @@ def test_a_record_is_fetched_on_every_request(http, as_root):
     before = http.get("/records/2").json()["quantity"]
     as_root("UPDATE stackmeter.records SET quantity = quantity + 1 WHERE id = 2")
     assert http.get("/records/2").json()["quantity"] == before + 1
+
+
+def test_mysql_has_room_for_a_connection_from_each_of_1000_users_beside_the_pools(http, started):
+    allow_connections(1000)
+    env = environment_of(started("express"))
+    with ExitStack() as connections:
+        for _ in range(1000):
+            line = socket.create_connection((env["DB_HOST"], int(env["DB_PORT"])), timeout=60)
+            assert connections.enter_context(line).recv(5)[4] == GREETING
+        assert http.get("/records/1").status_code == 200
 
 
 @pytest.fixture

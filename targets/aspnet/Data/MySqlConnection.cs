@@ -9,6 +9,9 @@ namespace AspNetTarget.Data;
 internal sealed class MySqlConnection : IDisposable
 {
     private const uint TimeoutSeconds = 10;
+    private const int ServerGone = 2006;
+    private const int ServerLost = 2013;
+    private const int ClosedAsIdle = 4031;
 
     private readonly nint _handle;
     private readonly Socket _socket;
@@ -40,6 +43,10 @@ internal sealed class MySqlConnection : IDisposable
             throw;
         }
     }
+
+    /// <summary>Whether the server had closed the connection, and not refused the query.</summary>
+    public static bool WasClosed(Exception error) =>
+        error is SocketException or IOException { HResult: ServerGone or ServerLost or ClosedAsIdle };
 
     public async Task<string[]?> FirstRowAsync(string sql)
     {
@@ -95,5 +102,6 @@ internal sealed class MySqlConnection : IDisposable
         }
     }
 
-    private IOException LastError() => new($"MySQL: {Marshal.PtrToStringUTF8(mysql_error(_handle))}");
+    private IOException LastError() =>
+        new($"MySQL: {Marshal.PtrToStringUTF8(mysql_error(_handle))}", mysql_errno(_handle));
 }

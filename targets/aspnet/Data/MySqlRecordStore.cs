@@ -44,7 +44,7 @@ internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore
             {
                 return await QueryAndKeepAsync(pooled, sql);
             }
-            catch (IOException)
+            catch (Exception error) when (MySqlConnection.WasClosed(error))
             {
                 // The server closed it while it was idle. A read is safe to repeat.
             }

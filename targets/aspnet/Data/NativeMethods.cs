@@ -55,6 +55,9 @@ internal static partial class NativeMethods
     internal static partial void mysql_free_result(nint result);
 
     [LibraryImport(Library)]
+    internal static partial int mysql_errno(nint mysql);
+
+    [LibraryImport(Library)]
     internal static partial nint mysql_error(nint mysql);
 
     [LibraryImport(Library)]

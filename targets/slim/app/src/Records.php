@@ -21,6 +21,7 @@ final class Records
         );
         $this->database = new PDO($source, getenv('DB_USER'), getenv('DB_PASSWORD'), [
             PDO::ATTR_PERSISTENT => true,
+            PDO::ATTR_TIMEOUT => 10,
         ]);
     }
 

@@ -13,6 +13,8 @@ import stackmeter.tomcat.WebServer;
 
 /** The target jersey. */
 public final class RoutesServer {
+  private static final int DATABASE_TIMEOUT_MILLIS = 10_000;
+
   private RoutesServer() {}
 
   public static void main(String[] args) throws IOException, LifecycleException {
@@ -34,6 +36,10 @@ public final class RoutesServer {
     // The other targets reach MySQL without TLS, so the password goes under the server's key.
     pool.addDataSourceProperty("sslMode", "DISABLED");
     pool.addDataSourceProperty("allowPublicKeyRetrieval", "true");
+    // Connector/J would otherwise wait for ever, and the pool for 30 s.
+    pool.addDataSourceProperty("connectTimeout", Integer.toString(DATABASE_TIMEOUT_MILLIS));
+    pool.addDataSourceProperty("socketTimeout", Integer.toString(DATABASE_TIMEOUT_MILLIS));
+    pool.setConnectionTimeout(DATABASE_TIMEOUT_MILLIS);
     return new HikariDataSource(pool);
   }
 }
