@@ -72,6 +72,7 @@ def start_slow_trial(workers, scratch, requests):
     log = scratch / "a.log"
     comparison = {"targets": [toy("a", LOG=log, DELAY=0.1)], "users": 2, "requests": requests}
     careless = {"server.rmi.ssl.disable": True, "server.rmi.ssl.keystore.file": "other.jks"}
+    careless |= {"beanshell.server.port": 19_000}
     scenario = {"script": "plans/page.jmx", "properties": careless}
     process = start_run(workers, scratch, comparison, execution=[{"scenario": scenario}])
 

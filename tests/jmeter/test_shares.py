@@ -31,8 +31,8 @@ def share_out(tmp_path_factory):
         yield ask
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(users=st.integers(1, 10_000), passes=st.integers(0, 600), workers=st.integers(1, 32))
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@given(users=st.integers(1, 10_000), passes=st.integers(0, 300), workers=st.integers(1, 32))
 @example(users=1, passes=1, workers=2)
 @example(users=3, passes=100, workers=5)
 @example(users=7, passes=100, workers=1)

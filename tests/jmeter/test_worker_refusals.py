@@ -15,7 +15,8 @@ from stackmeter.jmeter.remote import client, data_files
 from stackmeter.jmeter.remote.key import Key, make_key
 from stackmeter.jmeter.remote.reach import check_reach
 from tests.support.plans import element, feed, group, request, variables, write_plan
-from tests.support.runs import toy
+from tests.support.runs import bzt_command, toy
+from tests.support.taurus import read_arguments
 
 AFAR = "192.0.2.7"  # set aside for examples; nothing is sent to it
 
@@ -83,6 +84,14 @@ def test_a_target_on_loopback_needs_workers_on_loopback(tmp_path, target, listen
     check_reach(["localhost:1099", "[::1]:1099"], targets, listen)
     with pytest.raises(StackmeterError, match=f"{AFAR}.*{told}"):
         check_reach(["localhost:1099", f"{AFAR}:1099"], targets, listen)
+
+
+def test_a_plan_that_runs_unchanged_is_refused_with_the_reason(tmp_path):
+    script = write_plan(tmp_path / "two.jmx", group(request("/a")), group(request("/b")))
+    comparison = {"targets": [toy("a")], "workers": "127.0.0.1"}
+    config = {"comparison": comparison, "execution": [{"scenario": {"script": script}}]}
+    with pytest.raises(StackmeterError, match="every worker would send its whole load"):
+        read_arguments(tmp_path, *bzt_command(config, tmp_path)[1:])
 
 
 def test_every_file_that_a_plan_names_is_found_and_no_other(tmp_path):

@@ -48,13 +48,13 @@ def for_workers(gated: Node, threads: int) -> Node:
     for node in list(plan.descendants()):
         if node.kind == "stackmeter.Gate":
             node.set("users", str(threads))
-        elif node.kind == "ResultCollector":
+        elif node.kind.endswith("ResultCollector"):
             node.element.set("enabled", "false")
     return plan
 
 
 def add_recorder(plan: Node) -> None:
-    """One request is sent for each that it records."""
+    """With retries off, so that the server gets just the requests that are recorded."""
     plan.add(Node.new("stackmeter.NoRetries", "No retries"))
     plan.add(Node.new("stackmeter.Recorder", "Recorder", "SimpleDataWriter"))
 

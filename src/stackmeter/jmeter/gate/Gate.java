@@ -12,8 +12,8 @@ import org.apache.jmeter.threads.JMeterVariables;
 
 /**
  * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
- * every pass through the workload; it blocks once that user has sent its share, or
- * until the next pass is due.
+ * every pass through the workload; it blocks once that user has sent its share, or until the next
+ * pass is due.
  */
 public final class Gate extends AbstractTestElement
     implements LoopIterationListener, TestStateListener, ThreadListener {

@@ -4,19 +4,32 @@ import socket
 import ssl
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
 
 from stackmeter.config.workers import WorkerAddress
-from stackmeter.jmeter.generator import JMeterStoppedError
-from stackmeter.jmeter.remote.job import Job
+from stackmeter.jmeter.generator import JMeterStoppedError, Order, Outcome
+from stackmeter.jmeter.remote.job import ORDER, Job
 from stackmeter.jmeter.remote.key import Key
 from stackmeter.jmeter.remote.line import SILENCE_SECONDS, Line, Message, build
 
 _CLOCK_READINGS = 5
 
 
+@dataclass(frozen=True)
+class Part:
+    """One worker's part of a trial."""
+
+    outcome: Outcome  # its samples are on this machine's clock
+    seconds: float
+    busy_seconds: float  # its JMeter's CPU time for each of its cores
+
+
 class Client:
     def __init__(self, name: str, key: Key) -> None:
         self.name = name
+        self._ahead_millis = 0
         try:
             connection = socket.create_connection(WorkerAddress.parse(name), SILENCE_SECONDS)
             self._host: str = connection.getpeername()[0]
@@ -34,11 +47,11 @@ class Client:
 
     def engage(self, run: str) -> None:
         """A worker takes several plans at once, if they are of one `run`."""
-        self.ask({"build": build(), "run": run})
+        self._ask({"build": build(), "run": run})
 
     def open(self, job: Job, place: tuple[int, int], files: bytes) -> str:
         """Has the worker start a JMeter server, and returns the URL of its RMI registry."""
-        server, _ = self.ask({"job": job.model_dump(mode="json"), "place": place}, files)
+        server, _ = self._ask({"job": job.model_dump(mode="json"), "place": place}, files)
         registry = WorkerAddress(server["host"], server["port"])
         if registry.host != self._host:
             raise JMeterStoppedError(
@@ -54,17 +67,30 @@ class Client:
             ) from error
         return f"rmi://{registry}"
 
-    def clock_ahead_millis(self) -> int:
+    def gather(self, order: Order) -> None:
+        self._ahead_millis = self._read_clock()
+        self._ask({"do": "gather", "order": ORDER.dump_python(order, mode="json")})
+
+    def run(self) -> Part:
+        reply, samples = self._ask({"do": "run"})
+        rows = pl.read_csv(samples, infer_schema=False, encoding="utf8-lossy")
+        rows = rows.with_columns(pl.col("timeStamp").cast(pl.Int64) - self._ahead_millis)
+        return Part(Outcome(rows.write_csv().encode(), **reply.pop("outcome")), **reply)
+
+    def disconnect(self) -> None:
+        self._ask({"do": "disconnect"})
+
+    def _read_clock(self) -> int:
         """How far its JMeter's clock is ahead of this machine's, by the quickest of a few looks."""
         readings = []
         for _ in range(_CLOCK_READINGS):
             asked, began = time.time(), time.perf_counter()
-            theirs = self.ask({"do": "clock"})[0]["millis"]
+            theirs = self._ask({"do": "clock"})[0]["millis"]
             seconds = time.perf_counter() - began
             readings.append((seconds, theirs - int((asked + seconds / 2) * 1000)))
         return int(min(readings)[1])
 
-    def ask(self, request: Mapping[str, object], payload: bytes = b"") -> Message:
+    def _ask(self, request: Mapping[str, object], payload: bytes = b"") -> Message:
         try:
             self.line.send(request, payload)
             reply, payload = self.line.receive()

@@ -57,8 +57,8 @@ class Engine:
         self._key.link_into(working_folder)
         launcher = install_plugins(job.plugins).home / "bin" / "jmeter"
         # RMI would otherwise stop everything for a full collection once an hour.
-        flags = [*tuning.jvm_flags(long_lived=job.long_lived)]
-        flags += [f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}", os.environ.get("JVM_ARGS", "")]
+        flags = [f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}"]
+        flags += [*tuning.jvm_flags(long_lived=job.long_lived), os.environ.get("JVM_ARGS", "")]
         with (self._folder / "jmeter.out").open("wb") as output:
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _LIFELINE, "sh", launcher, *self._arguments(properties)],

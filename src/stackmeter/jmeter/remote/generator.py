@@ -7,17 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-import polars as pl
-
 from stackmeter.jmeter import wrapping
 from stackmeter.jmeter.generator import Generator, JMeterStoppedError, Order, Outcome
 from stackmeter.jmeter.jmx import Node, plan_xml
 from stackmeter.jmeter.remote import data_files
-from stackmeter.jmeter.remote.client import Client
+from stackmeter.jmeter.remote.client import Client, Part
 from stackmeter.jmeter.remote.dispatch import Dispatch
 from stackmeter.jmeter.remote.job import Job
 from stackmeter.jmeter.remote.key import Key
-from stackmeter.jmeter.remote.shift import ORDER
 
 _T = TypeVar("_T")
 
@@ -57,13 +54,12 @@ class RemoteGenerator(Generator):
         self._started = self._threads.submit(self._start_plan, self._dispatch)
 
     def gather(self, order: Order) -> None:
-        request = {"do": "gather", "order": ORDER.dump_python(order, mode="json")}
-        self._ask_all(request)
+        self._have_all(lambda client: client.gather(order))
 
     def run(self) -> Outcome:
         """Waits for every worker that is left, so that no trial can overlap the next."""
         try:
-            outcome = _together([part.result() for part in self._on_each(_run)])
+            outcome = _together([part.result() for part in self._on_each(Client.run)])
         except JMeterStoppedError as error:
             if not self._header:  # the first trial only checks the targets' answers
                 raise
@@ -74,7 +70,7 @@ class RemoteGenerator(Generator):
         return outcome
 
     def disconnect(self) -> None:
-        self._ask_all({"do": "disconnect"})
+        self._have_all(Client.disconnect)
 
     def stop(self) -> None:
         for client in self._clients:
@@ -90,13 +86,13 @@ class RemoteGenerator(Generator):
         opened = self._on_each(lambda c: c.open(self._job, (self._clients.index(c), among), files))
         dispatch.send({name: url.result() for name, url in zip(self._names, opened, strict=True)})
 
-    def _ask_all(self, request: dict[str, object]) -> None:
+    def _have_all(self, do: Callable[[Client], None]) -> None:
         """The others do not carry on for a lost worker: the load would no longer be the same."""
         self._started.result()
         if self._lost:
             raise self._lost
-        for reply in self._on_each(lambda client: client.ask(request)):
-            reply.result()
+        for done in self._on_each(do):
+            done.result()
 
     def _on_each(self, work: Callable[[Client], _T]) -> list[Future[_T]]:
         futures = [self._threads.submit(work, client) for client in self._clients]
@@ -104,20 +100,15 @@ class RemoteGenerator(Generator):
         return futures
 
 
-def _run(client: Client) -> Outcome:
-    """One worker's part of the trial, with its samples moved to this machine's clock."""
-    fields, samples = client.ask({"do": "run"})
-    rows = pl.read_csv(samples, infer_schema=False, encoding="utf8-lossy")
-    rows = rows.with_columns(pl.col("timeStamp").cast(pl.Int64) - client.clock_ahead_millis())
-    return Outcome(rows.write_csv().encode(), **fields)
-
-
-def _together(parts: list[Outcome]) -> Outcome:
-    first, *others = (part.samples for part in parts)
+def _together(parts: list[Part]) -> Outcome:
+    outcomes = [part.outcome for part in parts]
+    first, *others = (outcome.samples for outcome in outcomes)
+    # Over the whole trial, or a worker with next to nothing to send would look busy.
+    load = max(part.busy_seconds for part in parts) / max(part.seconds for part in parts)
     return Outcome(
         first + b"".join(samples.partition(b"\n")[2] for samples in others),
-        abandoned=any(part.abandoned for part in parts),
-        answers="".join(part.answers for part in parts),
-        unsent=sum(part.unsent for part in parts),
-        generator_load=max(part.generator_load or 0.0 for part in parts),
+        abandoned=any(outcome.abandoned for outcome in outcomes),
+        answers="".join(outcome.answers for outcome in outcomes),
+        unsent=sum(outcome.unsent for outcome in outcomes),
+        generator_load=min(load, 1.0),
     )

@@ -1,8 +1,11 @@
-"""One plan, as a worker is told of it."""
+"""A plan and its trials, as a worker is told of them."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
+from stackmeter.jmeter.generator import Order
 from stackmeter.tools.plugins import Plugins
+
+ORDER = TypeAdapter(Order)
 
 
 class Job(BaseModel):

@@ -7,19 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.gated import GatedGenerator
-from stackmeter.jmeter.generator import Order
 from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.engine import Engine
-from stackmeter.jmeter.remote.job import Job
+from stackmeter.jmeter.remote.job import ORDER, Job
 from stackmeter.jmeter.remote.key import Key
 from stackmeter.jmeter.remote.line import BEAT_SECONDS, Line, Message
 from stackmeter.servers.usage import cpu_counter
-
-ORDER = TypeAdapter(Order)
 
 
 class Shift:
@@ -52,8 +47,10 @@ class Shift:
             self._line.beat()
         try:
             reply = answer.result()
-        except (StackmeterError, OSError) as error:
+        except StackmeterError as error:
             reply = {"error": str(error)}, b""
+        except OSError as error:
+            reply = {"error": f"{error}. Check its free disk space and its limits."}, b""
         self._line.send(*reply)
 
     def _answer(self, request: dict[str, Any], payload: bytes) -> Message:
@@ -91,6 +88,7 @@ def _run(generator: GatedGenerator) -> Message:
     cpu_seconds = cpu_counter([generator.pid])
     used, began = cpu_seconds(), time.perf_counter()
     outcome = asdict(generator.run())
-    busy_cores = (cpu_seconds() - used) / (time.perf_counter() - began)
+    seconds = time.perf_counter() - began
+    busy_seconds = (cpu_seconds() - used) / generator.cores
     samples = outcome.pop("samples")
-    return outcome | {"generator_load": min(busy_cores / generator.cores, 1.0)}, samples
+    return {"outcome": outcome, "seconds": seconds, "busy_seconds": busy_seconds}, samples

@@ -3,6 +3,7 @@
 import socket
 import ssl
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -39,9 +40,11 @@ class Worker:
         try:
             with self._door:
                 while True:
-                    # With no file left to open, for one, the next caller may fare better.
-                    with suppress(OSError):
+                    try:
                         connection, (caller, *_) = self._door.accept()
+                    except OSError:  # too many callers at once, which must not end a run
+                        time.sleep(1)
+                    else:
                         call = (connection, caller)
                         threading.Thread(target=self._take_call, args=call, daemon=True).start()
         finally:
