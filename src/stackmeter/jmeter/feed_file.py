@@ -3,30 +3,18 @@
 import csv
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.feed_layout import SEPARATORS, Settings, cells_of, find_layout
 
 MAX_FEED_BYTES = 250_000_000
 
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _TOP_LINES = 20  # how far down the header is looked for
 
 csv.field_size_limit(MAX_FEED_BYTES)  # a cell may hold a request's whole body
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the plan says of the file."""
-
-    separator: str = ","
-    encoding: str = "utf-8"
-    names: tuple[str, ...] = ()  # of the columns; with none, the header gives them
-    has_header: bool = True
-    quoted: bool = False
 
 
 @contextmanager
@@ -54,32 +42,31 @@ class FeedFile:
     """Messages give line numbers and never a value, since feeds hold passwords."""
 
     def __init__(self, path: Path, settings: Settings, variables: Collection[str]) -> None:
-        """The header is known by `variables`, which the plan reads, unless the plan has names."""
+        """`variables` are those that the plan reads, and so may be columns."""
         self.path = path
         self.settings = settings
-        self.notes: list[str] = []
-        self._wanted = {
-            name.casefold(): name for name in sorted(settings.names or variables) if name
-        }
         self._variables = variables
         with opened(path, settings.encoding) as file:
             top = list(islice(file, _TOP_LINES))
-        self._separator, self._title_lines, headed = self._named_header(top) or self._guess(top)
-        self._header_line = top[self._title_lines] if headed and top else ""
-        self.header = [cell.strip() for cell in _cells(self._header_line, self._separator)]
-        if self._separator != settings.separator:
-            self.notes.append(f"read as separated by {_SEPARATORS[self._separator]}.")
-        if any(line.strip() for line in top[: self._title_lines]):
-            self.notes.append(f"what is above line {self._title_lines + 1} is taken for a title.")
-        if headed and not settings.has_header:
-            self.notes.append(f"line {self._title_lines + 1} is taken for a header.")
+        layout = find_layout(top, settings, variables)
+        self._separator, self._title_lines = layout.separator, layout.title_lines
+        self._header_line = top[layout.title_lines] if layout.has_header else ""
+        self.header = [cell.strip() for cell in cells_of(self._header_line, layout.separator)]
+
+        self.notes: list[str] = []
+        if layout.separator != settings.separator:
+            self.notes.append(f"read as separated by {SEPARATORS[layout.separator]}.")
+        if any(line.strip() for line in top[: layout.title_lines]):
+            self.notes.append(f"what is above line {layout.title_lines + 1} is taken for a title.")
+        if layout.has_header and not settings.has_header:
+            self.notes.append(f"line {layout.title_lines + 1} is taken for a header.")
 
     def rows(self) -> Iterator[list[str]]:
         """The header, if the plan expects one, and then a value for every column in each row."""
         names = list(self.settings.names) or self._header_names()
         columns = self._columns(names)
         # Whoever types spaces around the header's names does not mean those around the values.
-        padded = self.header != _cells(self._header_line, self._separator)
+        padded = self.header != cells_of(self._header_line, self._separator)
         if self.settings.has_header:
             yield names
         count, first_short = 0, None
@@ -105,47 +92,15 @@ class FeedFile:
                 f"{' below its header' if self.settings.has_header else ''}."
             )
 
-    def _named_header(self, top: list[str]) -> tuple[str, int, bool] | None:
-        """The separator and line that give the most names which the plan knows."""
-        # A value that happens to be one of the plan's own names must not make a header.
-        count = len(self._wanted) if self.settings.names else 0
-        best, most = None, count // 2 if self.settings.has_header else max(count - 1, 0)
-        for number, line in enumerate(top):
-            for separator in (self.settings.separator, *_SEPARATORS):
-                found = {cell.strip().casefold() for cell in _cells(line, separator)}
-                if len(known := found & self._wanted.keys()) > most:
-                    best, most = (separator, number, True), len(known)
-            if len(self.settings.names) == 1 and not self.settings.has_header:
-                break
-        return best
-
-    def _guess(self, top: list[str]) -> tuple[str, int, bool]:
-        """With no name to go by, the table begins at the first line that has several values."""
-        filled = [(number, line) for number, line in enumerate(top) if line.strip(",; \t\n")]
-        if not filled:
-            return self.settings.separator, 0, False
-        if not self.settings.names:
-            self.notes.append("the plan names none of its columns. Check the header's spelling.")
-            number, line = filled[0]
-            used = (each for each in (self.settings.separator, *_SEPARATORS) if each in line)
-            return next(used, self.settings.separator), number, True
-        if len(self.settings.names) > 1:
-            for separator in (self.settings.separator, *_SEPARATORS):
-                wide = [n for n, line in filled if self._is_wide(_cells(line, separator))]
-                if 2 * len(wide) >= len(filled):
-                    return separator, wide[0], self.settings.has_header
-        return self.settings.separator, filled[0][0], self.settings.has_header
-
-    def _is_wide(self, cells: list[str]) -> bool:
-        # With no header to come, a row whose other cells are empty may be values.
-        return len([cell for cell in cells if cell or not self.settings.has_header]) > 1
-
     def _header_names(self) -> list[str]:
         """In the letter case that the plan reads them in."""
+        spellings = {name.casefold(): name for name in sorted(self._variables)}
         names = [
-            name if name in self._variables else self._wanted.get(name.casefold(), name)
+            name if name in self._variables else spellings.get(name.casefold(), name)
             for name in self.header
         ]
+        if not any(name in self._variables for name in names):
+            self.notes.append("the plan names none of its columns. Check the header's spelling.")
         if twice := [name for name in names if name in self._variables and names.count(name) > 1]:
             raise StackmeterError(
                 f"The feed {self.path} has two columns named {twice[0]}. Rename or remove one."
@@ -200,9 +155,3 @@ class FeedFile:
 
 def _split(line: str, separator: str) -> list[str]:
     return line.removesuffix("\n").split(separator)
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if len(separator) > 1:
-        return _split(line, separator) if line else []
-    return next(csv.reader([line], delimiter=separator), [])

@@ -12,7 +12,8 @@ from pathlib import Path
 from lxml import etree
 
 from stackmeter.console import console, printable
-from stackmeter.jmeter.feed_file import FeedFile, Settings
+from stackmeter.jmeter.feed_file import FeedFile
+from stackmeter.jmeter.feed_layout import Settings
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
 
