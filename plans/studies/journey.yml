@@ -1,8 +1,8 @@
 # What a slow computation costs everyone else's page. Run it with: bzt plans/studies/journey.yml
 comparison:
   targets: [express, aspnet]
-  users: [40, 80]
-  requests: 240                     # journeys per trial; each is four or five requests
+  users: 60
+  requests: 480                     # journeys per trial; each is four or five requests
   rounds: 6
   judge-by: latency                 # with think time, throughput says little
   study: journey

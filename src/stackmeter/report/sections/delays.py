@@ -50,7 +50,7 @@ def _panel(delays: list[Delay]) -> Panel:
     headings = ["Level", "Target", f"In {first.against}", f"In {first.plan}", "Delay"]
     caption = (
         f"The mean time of {first.label} in milliseconds, and how much longer it was in "
-        f"{first.plan}. A delay whose interval includes 0 has not been shown."
+        f"{first.plan}. Where the interval includes 0, this run cannot tell that there is a delay."
     )
     title = f"{first.says}: the delay to {first.label}"
     return Panel(title, caption, table=Table(headings, rows, text_columns=2), wide=True)

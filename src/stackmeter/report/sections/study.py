@@ -94,12 +94,10 @@ def _figure_panel(table: FigureTable) -> Panel:
         ]
         for row in table.rows
     ]
-    headings: list[Entry] = [
-        "Level",
-        *map(TargetName, (table.against, table.target)),
-        "Its ratio",
-        "Ours",
-    ]
+    # A target has a mark only if it was in the run.
+    both_ran = any(row.our_level for row in table.rows)
+    sides = [TargetName(name) if both_ran else name for name in (table.against, table.target)]
+    headings: list[Entry] = ["Level", *sides, "Its ratio", "Ours"]
     caption = (
         f"The study's figures, in {table.unit}, under the targets that stand in for its servers. "
         f"Ratios are {table.target} over {table.against}."
