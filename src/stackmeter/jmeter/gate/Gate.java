@@ -3,8 +3,6 @@ package stackmeter;
 import java.util.concurrent.BlockingQueue;
 import org.apache.jmeter.engine.event.LoopIterationEvent;
 import org.apache.jmeter.engine.event.LoopIterationListener;
-import org.apache.jmeter.testelement.AbstractTestElement;
-import org.apache.jmeter.testelement.TestStateListener;
 import org.apache.jmeter.testelement.ThreadListener;
 import org.apache.jmeter.testelement.property.CollectionProperty;
 import org.apache.jmeter.testelement.property.JMeterProperty;
@@ -15,8 +13,7 @@ import org.apache.jmeter.threads.JMeterVariables;
  * every pass through the workload; it blocks once that user has sent its share, or until the next
  * pass is due.
  */
-public final class Gate extends AbstractTestElement
-    implements LoopIterationListener, TestStateListener, ThreadListener {
+public final class Gate extends Element implements LoopIterationListener, ThreadListener {
   private static final long serialVersionUID = 1L;
 
   private transient BlockingQueue<Trial> invitations;
@@ -27,17 +24,6 @@ public final class Gate extends AbstractTestElement
   public void testStarted() {
     Driver.connect(getPropertyAsInt("users"));
   }
-
-  @Override
-  public void testStarted(String host) {
-    testStarted();
-  }
-
-  @Override
-  public void testEnded() {}
-
-  @Override
-  public void testEnded(String host) {}
 
   @Override
   public void threadStarted() {

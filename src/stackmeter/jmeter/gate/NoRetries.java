@@ -4,13 +4,10 @@ import org.apache.jmeter.protocol.http.sampler.HTTPSamplerFactory;
 import org.apache.jmeter.protocol.http.sampler.HTTPSamplerProxy;
 import org.apache.jmeter.samplers.SampleMonitor;
 import org.apache.jmeter.samplers.Sampler;
-import org.apache.jmeter.testelement.AbstractTestElement;
-import org.apache.jmeter.testelement.TestStateListener;
 import org.apache.jmeter.util.JMeterUtils;
 
 /** Has each request sent once, whatever the plan, its included plans or any property asks for. */
-public final class NoRetries extends AbstractTestElement
-    implements SampleMonitor, TestStateListener {
+public final class NoRetries extends Element implements SampleMonitor {
   private static final long serialVersionUID = 1L;
 
   @Override
@@ -19,17 +16,6 @@ public final class NoRetries extends AbstractTestElement
     // The client reads it once, as it loads. That must come before a target's own properties.
     Connections.loadClient();
   }
-
-  @Override
-  public void testStarted(String host) {
-    testStarted();
-  }
-
-  @Override
-  public void testEnded() {}
-
-  @Override
-  public void testEnded(String host) {}
 
   /** The Java implementation repeats a GET whose connection closes, and has no switch for that. */
   @Override

@@ -3,12 +3,10 @@ package stackmeter;
 import java.io.File;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.jmeter.sampler.TestAction;
 import org.apache.jmeter.samplers.SampleMonitor;
 import org.apache.jmeter.samplers.Sampler;
-import org.apache.jmeter.testelement.AbstractTestElement;
 import org.apache.jmeter.testelement.TestElement;
 import org.apache.jmeter.testelement.ThreadListener;
 import org.apache.jmeter.util.JMeterUtils;
@@ -17,10 +15,9 @@ import org.apache.jmeter.util.JMeterUtils;
  * Bounds what HTTP's timeouts do not. It ends JMeter when a sampler never returns, and it touches
  * the result file every second, so that the driver can tell a long trial from a frozen JMeter.
  */
-public final class Watchdog extends AbstractTestElement implements SampleMonitor, ThreadListener {
+public final class Watchdog extends Element implements SampleMonitor, ThreadListener {
   private static final long serialVersionUID = 1L;
   private static final Set<Watch> WATCHES = ConcurrentHashMap.newKeySet();
-  private static final AtomicBoolean WATCHING = new AtomicBoolean();
 
   private transient Watch watch;
 
@@ -31,13 +28,15 @@ public final class Watchdog extends AbstractTestElement implements SampleMonitor
   }
 
   @Override
+  public void testStarted() {
+    int limit = getPropertyAsInt("seconds");
+    Lifeline.inBackground("stackmeter watchdog", () -> keepWatch(limit));
+  }
+
+  @Override
   public void threadStarted() {
     watch = new Watch();
     WATCHES.add(watch);
-    if (!WATCHING.getAndSet(true)) {
-      int limit = getPropertyAsInt("seconds");
-      Lifeline.inBackground("stackmeter watchdog", () -> keepWatch(limit));
-    }
   }
 
   @Override
