@@ -6,13 +6,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 from stackmeter.analysis.trials import run_seconds
+from stackmeter.cli.main import app
 from stackmeter.conduct.agenda import Agenda
 from stackmeter.conduct.resuming import take_up
 from stackmeter.conduct.sameness import changed_facts, changed_plans
 from stackmeter.conduct.slots import Slot, filled_slots
 from stackmeter.config.level import Level, Rate
+from stackmeter.store.origin import Origin
 from stackmeter.store.records import (
     Environment,
     Found,
@@ -24,6 +27,7 @@ from stackmeter.store.records import (
     TargetRecord,
     Trial,
 )
+from stackmeter.store.run_folder import RunFolder
 
 BEGAN = datetime(2026, 1, 1, tzinfo=UTC)
 LEVELS = [Level(users=1, requests=10), Level(users=2, requests=10)]
@@ -143,6 +147,23 @@ def test_a_change_since_the_run_began_is_named(change, words):
     change(now)
     (found,) = changed_facts(manifest_of(), now)
     assert words in found
+
+
+def test_a_folder_of_the_first_release_is_refused_with_what_can_be_done(tmp_path):
+    RunFolder(tmp_path).write_manifest(manifest_of())
+    done = CliRunner().invoke(app, ["resume", str(tmp_path)])
+    assert "earlier stackmeter" in str(done.exception)
+
+
+@pytest.mark.parametrize("command", ["touch made", "stackmeter init made", ""])
+def test_no_recorded_command_is_run_but_one_that_begins_a_run(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    folder = RunFolder(tmp_path)
+    folder.write_manifest(manifest_of().model_copy(update={"command": command}))
+    folder.write_origin(Origin(working_folder=str(tmp_path), digests={}))
+    done = CliRunner().invoke(app, ["resume", str(tmp_path)])
+    assert "starts with `bzt`" in str(done.exception)
+    assert not (tmp_path / "made").exists()
 
 
 def test_a_plan_is_the_same_when_only_the_folder_of_its_tidied_feed_differs(tmp_path):

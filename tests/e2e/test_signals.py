@@ -112,7 +112,6 @@ def test_urls_are_compared_stopped_and_resumed_with_nothing_that_only_linux_has(
         assert run.total("a")["requests"] == 10
         assert "cannot pin" in run.warnings("shared-cores")[0]["message"]
 
-        (run.folder / "origin.json").unlink()  # as in a folder of the first release
         refused = finish(start([*stackmeter, "resume", "run"], tmp_path), tmp_path)
         assert refused.status == 1
         assert "'X-Key: ***'" in refused.output

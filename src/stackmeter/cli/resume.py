@@ -3,16 +3,13 @@
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from stackmeter.config.secrets import MASK
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-
-if TYPE_CHECKING:
-    from stackmeter.store.run_folder import RunFolder
 
 
 def resume(
@@ -29,8 +26,7 @@ def resume(
     """Go on with a run that was cut short, without repeating its finished rounds."""
     from stackmeter.store.lock import locked
     from stackmeter.store.run_folder import RunFolder
-    from stackmeter.taurus.embedded import run_bzt
-    from stackmeter.taurus.resuming import RESUMED
+    from stackmeter.taurus.resuming import resuming
 
     run = RunFolder(folder.resolve())
     manifest = run.read_manifest()
@@ -40,8 +36,15 @@ def resume(
                 f"{folder} is complete, so there is nothing to resume. "
                 f"`stackmeter report {shlex.quote(str(folder))}` builds its report again."
             )
-    words = command or _recorded(run, manifest.command)
-    RESUMED.set(run.path)
+    origin = run.read_origin()
+    words = command or _recorded(manifest.command, Path(origin.working_folder), run.path)
+    with resuming(run.path):
+        _carry_out(words, context)
+
+
+def _carry_out(words: list[str], context: typer.Context) -> None:
+    from stackmeter.taurus.embedded import run_bzt
+
     match [Path(word).name for word in words[:1]] + words[1:2]:
         case ["bzt", *_]:
             raise typer.Exit(run_bzt(words[1:]))
@@ -54,15 +57,15 @@ def resume(
             )
 
 
-def _recorded(run: "RunFolder", command: str) -> list[str]:
+def _recorded(command: str, working_folder: Path, run: Path) -> list[str]:
     """Moves to where the command was given, if that folder is still there."""
     if MASK in command:
         raise StackmeterError(
-            f"The run's command held secrets, which its folder does not keep. Give it again, "
+            "The run's command held secrets, which its folder does not keep. Give it again, "
             f"with each {MASK} filled in:\n"
-            f"stackmeter resume {shlex.quote(str(run.path))} -- {printable(command)}"
+            f"stackmeter resume {shlex.quote(str(run))} -- {printable(command)}"
         )
-    if (origin := run.read_origin()) and Path(origin.working_folder).is_dir():
-        os.chdir(origin.working_folder)
+    if working_folder.is_dir():
+        os.chdir(working_folder)
     console.print(printable(f"Resuming in {Path.cwd()}: {command}"))
     return shlex.split(command)

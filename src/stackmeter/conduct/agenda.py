@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.conduct.schedule import first_starts, next_start
 from stackmeter.conduct.slots import Slot, filled_slots
+from stackmeter.config.level import AnyLevel
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 
@@ -71,7 +72,8 @@ class Agenda:
         return starts
 
     def _slots(self, plan: str, rounds: range) -> Iterator[Slot]:
-        for level in self._plans[plan].levels or [None]:
+        levels: Sequence[AnyLevel | None] = self._plans[plan].levels
+        for level in levels or [None]:  # a search has none
             for round_ in rounds:
                 for target in self._manifest.targets:
                     yield Slot(plan, level, round_, target.name)

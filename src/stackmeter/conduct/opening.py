@@ -7,7 +7,6 @@ from stackmeter.conduct.digests import digests_of
 from stackmeter.conduct.journal import Journal
 from stackmeter.conduct.request import RunRequest
 from stackmeter.conduct.resuming import take_up
-from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.masking import masked_xml
 from stackmeter.store.new_run import link_as_latest
 from stackmeter.store.origin import Origin
@@ -52,17 +51,10 @@ class ResumedRun(NewRun):
         take_up(self.journal.manifest, self.journal.trials, self.as_now.began)
 
     def check(self) -> None:
-        origin = self._folder.read_origin()
-        started = [target.name for target in self.journal.manifest.targets if not target.url]
-        if started and not origin:
-            raise StackmeterError(
-                f"{self._folder.path} has no origin.json, as an earlier stackmeter wrote it, so "
-                f"nothing shows that {started[0]} is still the same. Begin a new run."
-            )
         sameness.refuse_changes(
             sameness.changed_facts(self.journal.manifest, self.as_now),
             sameness.changed_plans(self._wrapped),
-            sameness.changed_digests(origin.digests if origin else {}, self._digests()),
+            sameness.changed_digests(self._folder.read_origin().digests, self._digests()),
         )
 
     def begin(self) -> None:

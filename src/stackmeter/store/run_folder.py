@@ -49,10 +49,13 @@ class RunFolder:
     def write_origin(self, origin: Origin) -> None:
         write_whole(self.origin_file, origin.model_dump_json(indent=2).encode())
 
-    def read_origin(self) -> Origin | None:
-        """Folders of earlier versions have none."""
+    def read_origin(self) -> Origin:
         if not self.origin_file.exists():
-            return None
+            raise StackmeterError(
+                f"{self.path} cannot be resumed. It has no origin.json, so it comes from an "
+                "earlier stackmeter, which ran plans differently. `stackmeter report` still "
+                "reads it, and the command in its report repeats the run."
+            )
         try:
             return Origin.model_validate_json(self.origin_file.read_bytes())
         except ValidationError as error:
