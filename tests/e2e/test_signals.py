@@ -87,8 +87,8 @@ def test_signals_in_the_warm_up_and_again_in_the_report_still_give_the_report(tm
     manifest = tmp_path / "run" / "manifest.json"
     wait_until(lambda: loads(manifest.read_bytes())["ended"], "the run to end")
     while not (tmp_path / "run" / "results.json").exists() and process.poll() is None:
-        time.sleep(0.05)
         process.send_signal(signal.SIGTERM)
+        time.sleep(0.05)
     run = finish(process, tmp_path)
     assert run.status == 2
     assert (run.results["complete"], run.results["cells"]) == (False, [])

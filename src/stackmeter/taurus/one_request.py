@@ -43,7 +43,7 @@ def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any
 
 def public_url(url: str) -> str:
     """`url` with its credentials masked, and any query value whose name marks it as secret."""
-    url = re.sub(r"^(\w+://)?[^/?#]*@", rf"\1{MASK}@", url)
+    url = re.sub(r"^(\w+://)?([^/?#]*|[^/=]*)@", rf"\1{MASK}@", url)
     return re.sub(
         r"(?<=[?&])([^=&]+)=[^&]*",
         lambda pair: f"{pair[1]}={MASK}" if SECRET_NAME.search(pair[1]) else pair[0],
