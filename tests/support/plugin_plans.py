@@ -3,13 +3,13 @@
 from tests.support.plans import element
 
 
-def concurrency_group(children, users, passes_each):
+def concurrency_group(children, users):
     kind = "com.blazemeter.jmeter.threads.concurrency.ConcurrencyThreadGroup"
     controller = (
         '<elementProp name="ThreadGroup.main_controller" '
         'elementType="com.blazemeter.jmeter.control.VirtualUserController"/>'
     )
-    fields = {"TargetLevel": users, "Hold": 60, "Iterations": passes_each, "Unit": "S"}
+    fields = {"TargetLevel": users, "Hold": 2, "Unit": "S"}
     fields["ThreadGroup.on_sample_error"] = "continue"
     return element(kind, "Crowd", children, gui=f"{kind}Gui", extra=controller, **fields)
 

@@ -14,7 +14,7 @@ from stackmeter.tools.plugins import Plugins
 from tests.support import plans, plugin_plans
 
 PLAIN = plans.group(plans.request("/"))
-CROWD = plugin_plans.concurrency_group(plans.request("/"), 2, 2)
+CROWD = plugin_plans.concurrency_group(plans.request("/"), 2)
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def _files_in(classpath: Iterable[Path]) -> set[str]:
 
 def _remedy(name: str, lacking: list[etree._Element], named: Sequence[str]) -> str:
     # Graphs share one class, and differ only in what shows them.
-    users = {plugin_of(each.tag) or plugin_of(each.attrib["guiclass"]): each for each in lacking}
+    users = {plugin_of(each.tag) or plugin_of(each.get("guiclass", "")): each for each in lacking}
     unknown = users.pop(None, None)
     if unknown is not None:
         return (
@@ -50,9 +50,12 @@ def _remedy(name: str, lacking: list[etree._Element], named: Sequence[str]) -> s
     needs = " and ".join(f"{plugin} for {_called(element)}" for plugin, element in users.items())
     # One that was named at a version without this class is given again without the version.
     kept = [spelling for spelling in named if spelling.partition("=")[0] not in users]
+    line = f"plugins: [{', '.join([*kept, *map(str, users)])}]"
+    if named:
+        return f"Plan {name} needs the JMeter plugin {needs}. Under modules.jmeter, write:\n{line}"
     return (
         f"Plan {name} needs the JMeter plugin {needs}. Add this line to your Taurus file:\n"
-        f"modules: {{jmeter: {{plugins: [{', '.join([*kept, *map(str, users)])}]}}}}"
+        f"modules: {{jmeter: {{{line}}}}}"
     )
 
 

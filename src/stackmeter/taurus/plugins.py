@@ -6,7 +6,7 @@ from pathlib import Path
 from bzt.engine import Configuration
 from bzt.utils import RESOURCES_DIR, BetterDict
 
-from stackmeter.tools.plugin_names import wanted_versions
+from stackmeter.tools.plugin_names import spelt, wanted_versions
 from stackmeter.tools.plugins import Plugins
 from stackmeter.tools.plugins_manager import CATALOGUE_PROPERTY
 
@@ -19,8 +19,7 @@ def named_plugins(settings: BetterDict) -> Plugins:
         entries = entries[len(_taurus_own()) :]
     # Taurus joins the entries with commas, so one entry may hold several names.
     wanted = wanted_versions(name for entry in entries for name in str(entry).split(","))
-    names = tuple(f"{name}={version}" if version else name for name, version in wanted.items())
-    return Plugins(names, _catalogue(settings))
+    return Plugins(spelt(wanted), _catalogue(settings))
 
 
 def _catalogue(settings: BetterDict) -> str | None:

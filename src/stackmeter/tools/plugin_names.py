@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -34,6 +34,10 @@ def wanted_versions(spellings: Iterable[object]) -> dict[str, str | None]:
             )
         wanted[name] = version or wanted.get(name)
     return wanted
+
+
+def spelt(wanted: Mapping[str, str | None]) -> tuple[str, ...]:
+    return tuple(f"{name}={version}" if version else name for name, version in wanted.items())
 
 
 def locked_versions() -> dict[str, str]:

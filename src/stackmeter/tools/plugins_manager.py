@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Mapping
@@ -16,11 +17,13 @@ import psutil
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.jmeter import managed_java
 from stackmeter.tools.maven import network_properties
-from stackmeter.tools.plugin_names import PLUGINS_KEY, locked_versions, nearest_hint
+from stackmeter.tools.plugin_names import PLUGINS_KEY, locked_versions, nearest_hint, spelt
 
 USUAL_CATALOGUE = "https://jmeter-plugins.org/repo/"
 CATALOGUE_PROPERTY = "jpgc.repo.address"
 
+# Java must spell paths as Python does, which in the C locale it would not.
+_LOCALE = {"LC_ALL": "C.UTF-8"} if sys.getfilesystemencoding() == "utf-8" else {}
 _MOST_SECONDS = 900  # the manager would wait for ever on a download that stalls
 _INSTALLED = re.compile(r"Plugins Status: \[(.*)\]")  # logged once the catalogue has been read
 _UNKNOWN_NAME = re.compile(r"Plugin not found in repo: (\S+)")
@@ -31,10 +34,9 @@ _REASON = re.compile(r"^(?:ERROR: |Caused by: )(?:[\w.]+\.)?(.+)", re.MULTILINE)
 
 def install_from(catalogue: str, wanted: Mapping[str, str | None], home: Path) -> dict[str, str]:
     """Returns the version of each plugin that `home` has gained or was asked to have."""
-    spellings = [f"{name}={version}" if version else name for name, version in wanted.items()]
     with tempfile.TemporaryDirectory(dir=home) as scratch:
         manager = _Manager(home, catalogue, Path(scratch))
-        done = manager.run("install", ",".join(spellings))
+        done = manager.run("install", ",".join(spelt(wanted)))
         if done.returncode:
             raise StackmeterError(_explain(done.stdout, wanted, manager))
         # It exits with 0 whatever becomes of the jars, so ask what it finds now.
@@ -69,7 +71,7 @@ class _Manager:
         with subprocess.Popen(
             command,
             cwd=self._scratch,
-            env=os.environ | {"LC_ALL": "C.UTF-8"},
+            env=os.environ | _LOCALE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -111,7 +113,7 @@ def _explain(output: str, wanted: Mapping[str, str | None], manager: _Manager) -
     names = ", ".join(wanted)
     if not _INSTALLED.search(output):
         usual = manager.catalogue == USUAL_CATALOGUE
-        locked = ", ".join(f"{name}={version}" for name, version in locked_versions().items())
+        locked = ", ".join(spelt(locked_versions()))
         return (
             f"{PLUGINS_KEY}: {names} must come from the Plugins Manager's catalogue, and "
             f"{USUAL_CATALOGUE if usual else f'the one in {CATALOGUE_PROPERTY}'} could not be read "

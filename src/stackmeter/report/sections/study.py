@@ -87,7 +87,9 @@ def _figure_panel(table: FigureTable) -> Panel:
     requests_vary = len({row.level.requests for row in table.rows}) > 1
     rows: list[list[Entry]] = [
         [
-            str(row.level) if requests_vary else figures.counted(row.level.users, "user"),
+            figures.counted(users, "user")
+            if (users := row.level.users) and not requests_vary
+            else str(row.level),
             *(f"{value:,.10g}" for value in row.published),
             figures.number(row.published_ratio),
             _ours(row),
