@@ -1,17 +1,15 @@
 """Which plugins a Taurus file asks for, and which its plans need. Nothing is fetched."""
 
-import json
-import logging
 import zipfile
 
 import pytest
-from bzt.engine import Engine
 
 from stackmeter.config.comparison import Comparison
 from stackmeter.errors import StackmeterError
 from stackmeter.taurus.executions import read_executions
 from stackmeter.tools.plugins import Plugins
 from tests.support import plans, plugin_plans
+from tests.support.engines import configured_engine
 
 PLAIN = plans.group(plans.request("/"))
 CROWD = plugin_plans.concurrency_group(plans.request("/"), 2)
@@ -28,14 +26,8 @@ def executor_for(tmp_path, monkeypatch):
         config = {
             "execution": [{"scenario": scenario}],
             "modules": {"jmeter": jmeter},
-            "settings": {"check-updates": False, "artifacts-dir": str(tmp_path / "bzt")},
         }
-        (tmp_path / "taurus.json").write_text(json.dumps(config))
-        engine = Engine(logging.getLogger("bzt"))
-        engine.configure([str(tmp_path / "taurus.json")])
-        engine.create_artifacts_dir()
-        engine.unify_config()
-        engine.aggregator = engine.instantiate_module("consolidator")
+        engine = configured_engine(config, tmp_path)
         return read_executions(engine, Comparison(targets=["express"]))[0][1]
 
     yield build

@@ -1,16 +1,13 @@
 """Taurus reads these files for real, and stackmeter checks them before it fetches anything."""
 
-import json
-import logging
-
 import pytest
 from bzt import TaurusConfigError
-from bzt.engine import Engine
 
 from stackmeter.bundled import bundled
 from stackmeter.errors import StackmeterError
 from stackmeter.taurus.request import read_request
 from tests.support import plans
+from tests.support.engines import configured_engine
 
 PAGE = {"scenario": {"script": "plans/page.jmx"}}
 FIXED = {"domain": "localhost", "port": "8080"}
@@ -27,15 +24,8 @@ def engine_for(tmp_path, monkeypatch):
             "execution": list(executions or [PAGE]),
             "scenarios": {"page": PAGE["scenario"]},
             "provisioning": "stackmeter",
-            "settings": {"check-updates": False, "artifacts-dir": str(tmp_path / "bzt")},
         }
-        (tmp_path / "taurus.json").write_text(json.dumps(config))
-        engine = Engine(logging.getLogger("bzt"))
-        engine.configure([str(tmp_path / "taurus.json")])
-        engine.create_artifacts_dir()
-        engine.unify_config()
-        engine.aggregator = engine.instantiate_module("consolidator")
-        return engine
+        return configured_engine(config, tmp_path)
 
     yield configure
     assert not (tmp_path / "cache").exists()
