@@ -30,7 +30,7 @@ def running(project, *arguments, port=None):
 
 
 def test_the_manual_adds_a_stack_from_nothing(tmp_path):
-    page = bundled("docs", "targets.md").read_text(encoding="utf-8")
+    page = bundled("docs", "architecture.md").read_text(encoding="utf-8")
     for path, content in re.findall(r"Save this as `(.+?)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(content, encoding="utf-8")

@@ -99,13 +99,19 @@ def test_a_bad_entry_is_refused_with_its_cause_and_no_secret(tmp_path, entries, 
     assert "hunter2" not in str(caught.value)
 
 
+def test_a_key_given_twice_in_a_target_file_is_named(tmp_path, capsys):
+    text = "command: a\nenv: {A: 1}\nenv: {B: 2}"
+    (write_target(tmp_path, "mine", {}) / "target.yml").write_text(text)
+    assert resolve_targets(["mine"], tmp_path)[0].env == {"B": "2"}
+    assert "env is given twice, on lines 2 and 3" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("command: [a", "not valid YAML"),
         ("", "should be a mapping"),
         ("command: a\nbiuld: [b]", r"target.yml: biuld: unknown key. Did you mean build\?"),
-        ("command: a\nenv: {A: 1}\nenv: {B: 2}", "env is given twice, on lines 2 and 3"),
         ("command: a\nenv:\n\tA: 1", r"(?s)character '\\t'.*line 3"),
         pytest.param("#" * 1_000_001, "over the limit of 1 MB", id="huge"),
         ("command: a\nneeds: [mine]", "in a circle: mine -> mine"),

@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from stackmeter.samples.arrivals import count_from_due
 
@@ -28,3 +29,9 @@ def test_the_wait_is_added_once_to_a_passs_first_request_and_to_the_transaction_
 def test_a_trial_without_samples_has_no_passes():
     result = counted()
     assert (len(result.late_ms), result.failed_passes) == (0, 0)
+
+
+def test_a_long_pass_does_not_slow_the_pace_at_which_passes_complete():
+    steady = counted(*(f"{1000 + 10 * n},5000,a,OK,true,0,{n},0" for n in range(100)))
+    queued = counted(*(f"{1000 + 10 * n},{10 * n},a,OK,true,0,{n},0" for n in range(100)))
+    assert (steady.seconds_per_pass, queued.seconds_per_pass) == pytest.approx((0.01, 0.02))

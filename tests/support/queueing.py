@@ -40,7 +40,7 @@ def trial_of(samples, level, target="old", round_=1, generator_cores=0.3, **arri
         failed=failed,
         mean_latency_ms=samples["elapsed"].mean(),
         generator_usage=Usage(cpu_seconds=generator_cores * seconds),
-        arrivals=Arrivals(**counts | arrivals),
+        arrivals=Arrivals(seconds=seconds, **counts | arrivals),
     )
 
 

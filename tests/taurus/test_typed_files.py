@@ -63,17 +63,21 @@ def test_another_spelling_gives_the_same_run(read, text):
     ] == ["items.csv"]
 
 
+def test_a_key_given_twice_is_named_and_its_last_value_counts(read, capsys):
+    request = read(CLEAN.replace("margin: 0.1", "users: 5"))
+    assert "users is given twice, on lines 3 and 5" in capsys.readouterr().err
+    assert request.comparison.users == [5]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("margin: 0.1", "users: 5"), "users is given twice, on lines 3 and 5"),
-        (CLEAN + "comparison: {targets: express}", "comparison is given twice"),
         (CLEAN.replace("    ", "\t"), "line 11 is indented with tabs"),
         (CLEAN.replace("users", "Users"), r"Did you mean users\?"),
         (CLEAN.replace("items.csv", "gone.csv"), r"feed gone\.csv was not found"),
         (CLEAN.replace("items.csv", "{file: items.csv}"), "needs a file"),
     ],
-    ids=["key twice", "block twice", "tabs", "capital", "no feed", "no path"],
+    ids=["tabs", "capital", "no feed", "no path"],
 )
 def test_a_file_that_would_be_misread_is_refused_with_its_cause(read, text, message):
     with pytest.raises(StackmeterError, match=message):

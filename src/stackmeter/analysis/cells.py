@@ -98,7 +98,7 @@ def _figures(
 
 def _arrivals(trials: Sequence[Trial], level: Rate) -> ArrivalFigures:
     own = [trial.arrivals for trial in trials if trial.arrivals]
-    succeeded = {t.id: (t.arrivals.succeeded, t.seconds) for t in trials if t.arrivals}
+    succeeded = {t.id: (t.arrivals.succeeded, t.arrivals.seconds) for t in trials if t.arrivals}
     return ArrivalFigures(
         offered=level.rate,
         achieved=pooled(valid(trials), succeeded).value,

@@ -1,9 +1,10 @@
 """One target over another, from trials that were measured in the same rounds."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean
 from typing import Protocol, TypeVar
 
@@ -89,7 +90,8 @@ def ratios_of_pairs(pairs: dict[AnyLevel, list[Pair]], never_restarted: int = 0)
         return Ratios(LogEstimate(fmean(means.values())), levels, rounds, starts)
 
     lasting = never_restarted * statistics.START_SPREAD**2
-    assumed = lasting + (2 - never_restarted) * statistics.START_SPREAD**2 / starts
+    restarted = (2 - never_restarted) * statistics.START_SPREAD**2
+    assumed = lasting + restarted / _whole_starts(chain(*pairs.values()))
     # A level that was cut short after one round borrows the scatter of the others.
     typical = fmean(variances.values())
     scatter = fmean(variances.get(level, typical) / len(logs[level]) for level in logs) / len(logs)
@@ -103,12 +105,17 @@ def ratios_of_pairs(pairs: dict[AnyLevel, list[Pair]], never_restarted: int = 0)
 
     for level, level_variance in variances.items():
         count = len(logs[level])
-        own_starts = len({pair.start for pair in pairs[level]})
-        between = lasting + (assumed - lasting) * starts / own_starts
+        between = lasting + restarted / _whole_starts(pairs[level])
         levels[level] = widened(means[level], level_variance / count + between, count - 1)
     freedom = sum(len(values) - 1 for values in logs.values())
     overall = widened(fmean(means.values()), scatter + assumed, freedom)
     return Ratios(overall, levels, rounds, starts, lasting)
+
+
+def _whole_starts(pairs: Iterable[Pair]) -> float:
+    """Starts of unequal length, as in a resumed run, are worth fewer than their number."""
+    counts = Counter(pair.start for pair in pairs)
+    return counts.total() ** 2 / sum(count**2 for count in counts.values())
 
 
 def _start_means(

@@ -91,7 +91,7 @@ class Bench:
         table = as_sent = read_trial_samples(outcome.samples)
         arrivals, least_seconds = None, 0.0
         if isinstance(level, Rate):
-            outcome, table, arrivals = _from_due(outcome)
+            outcome, table, arrivals = _from_due(outcome, level)
             least_seconds = level.requests / level.rate  # the last pass has its gap too
         counts = tally(table)
         trial = Trial(
@@ -139,11 +139,12 @@ class Bench:
         return {side: Meter(pids) for side, pids in sides.items()}
 
 
-def _from_due(outcome: Outcome) -> tuple[Outcome, pl.DataFrame, Arrivals]:
+def _from_due(outcome: Outcome, level: Rate) -> tuple[Outcome, pl.DataFrame, Arrivals]:
     counted = count_from_due(outcome.samples)
     table, late = read_trial_samples(counted.samples), counted.late_ms
     arrivals = Arrivals(
         succeeded=len(late) - counted.failed_passes,
+        seconds=len(late) * max(counted.seconds_per_pass, 1 / level.rate),
         unsent=outcome.unsent,
         late=int((late > LATE_MS).sum()),
         worst_late_ms=max(late, default=0),

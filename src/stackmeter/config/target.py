@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field
 from stackmeter.bundled import bundled
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.target_keys import TargetEntry, TargetKeys
-from stackmeter.config.yaml_files import check_keys_are_single, check_size
+from stackmeter.config.yaml_files import check_size, note_repeated_keys
 from stackmeter.errors import StackmeterError
 
 MAX_TARGET_FILE_BYTES = 1_000_000
@@ -36,7 +36,7 @@ class Target(TargetKeys):
 def resolve_targets(
     entries: Iterable[object], project_dir: Path, where: str = "comparison.targets"
 ) -> list[Target]:
-    """Each entry is a folder's name, a URL or a mapping, as docs/targets.md describes."""
+    """Each entry is a folder's name, a URL or a mapping, as docs/reference.md describes."""
     folders = _Folders(project_dir.resolve())
     targets: dict[str, Target] = {}
     for index, entry in enumerate(entries):
@@ -95,7 +95,7 @@ def _read(file: Path) -> object:
     check_size(file, MAX_TARGET_FILE_BYTES)
     try:
         with file.open("rb") as stream:
-            check_keys_are_single(file, yaml.compose(stream, Loader=yaml.BaseLoader))
+            note_repeated_keys(file, yaml.compose(stream, Loader=yaml.BaseLoader))
             stream.seek(0)
             # This loader leaves values as they were typed: 1.10 and 010 are not numbers to it.
             keys = yaml.load(stream, Loader=yaml.BaseLoader)

@@ -69,7 +69,7 @@ Steps = Annotated[list[Command], BeforeValidator(_one_or_more)]
 
 
 class TargetKeys(BaseModel):
-    """docs/targets.md describes each key."""
+    """docs/reference.md describes each key."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")

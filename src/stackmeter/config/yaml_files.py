@@ -1,9 +1,10 @@
-"""Refuse what a YAML reader would take without a word: a key given twice, or a huge file."""
+"""What a YAML reader would take without a word: a key given twice, or a huge file."""
 
 from pathlib import Path
 
 import yaml
 
+from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 
 
@@ -15,7 +16,7 @@ def check_size(file: Path, limit: int) -> None:
         )
 
 
-def check_keys_are_single(file: Path, document: yaml.Node | None) -> None:
+def note_repeated_keys(file: Path, document: yaml.Node | None) -> None:
     pending, seen = [document], set[int]()
     while pending:
         node = pending.pop()
@@ -36,7 +37,8 @@ def _check_mapping(file: Path, mapping: yaml.MappingNode) -> None:
             continue
         line, first = earlier.setdefault(key.value, (key.start_mark.line + 1, value))
         if first is not value and yaml.serialize(first) != yaml.serialize(value):
-            raise StackmeterError(
+            notice = (
                 f"{file}: {key.value} is given twice, on lines {line} and "
-                f"{key.start_mark.line + 1}, and only the last would count. Keep one, or join them."
+                f"{key.start_mark.line + 1}, and only the last counts. Keep one, or join them."
             )
+            console.print(printable(notice), style="yellow")

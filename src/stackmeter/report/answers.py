@@ -14,6 +14,7 @@ from stackmeter.report.sections.delays import delay_sentences
 from stackmeter.report.text import listed
 
 _MOST_NAMED = 3
+_UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
 
 
 @dataclass(frozen=True)
@@ -89,12 +90,11 @@ def _pair(comparison: Comparison) -> str:
 
 
 def _requests(plan: str) -> str:
-    """Imported files do not say what their plan was called."""
-    return "requests" if plan == IMPORTED else f"{plan} requests"
+    return "requests" if plan in _UNNAMED else f"{plan} requests"
 
 
 def _on(plan: str) -> str:
-    return "" if plan == IMPORTED else f" on {plan}"
+    return "" if plan in _UNNAMED else f" on {plan}"
 
 
 def _in_short(comparison: Comparison) -> str:

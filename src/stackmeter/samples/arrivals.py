@@ -15,6 +15,7 @@ class FromDue:
     samples: bytes  # JMeter's CSV with the waits added, and a column `late` that holds them
     late_ms: pl.Series  # of each pass
     failed_passes: int
+    seconds_per_pass: float  # between one's end and the next's
 
 
 def count_from_due(csv: bytes) -> FromDue:
@@ -31,7 +32,15 @@ def count_from_due(csv: bytes) -> FromDue:
         start - late, pl.col("elapsed") + late, pl.col("Latency") + late, late=late
     )
     passes = rows.group_by(ARRIVAL).agg(
-        pl.col(LATE).first(), failed=(pl.col("success") != "true").any()
+        pl.col(LATE).first(),
+        failed=(pl.col("success") != "true").any(),
+        end=(start + pl.col("elapsed")).max(),
     )
     samples = moved.drop(ARRIVAL, LATE).write_csv().encode()
-    return FromDue(samples, passes[LATE], int(passes["failed"].sum()))
+    return FromDue(samples, passes[LATE], int(passes["failed"].sum()), _pace(passes["end"].sort()))
+
+
+def _pace(ends: pl.Series) -> float:
+    """Without the first and last tenths, where a pass's own length would count as slowness."""
+    middle = ends.slice(len(ends) // 10, len(ends) - 2 * (len(ends) // 10))
+    return float(middle[-1] - middle[0]) / 1000 / (len(middle) - 1) if len(middle) > 1 else 0.0

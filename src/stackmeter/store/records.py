@@ -28,6 +28,7 @@ class Arrivals(BaseModel):
     """What became of the passes that fell due in a trial at a rate."""
 
     succeeded: int
+    seconds: float  # that those sent took to complete, and no less than their schedule
     unsent: int
     late: int  # sent over LATE_MS after they were due
     worst_late_ms: int

@@ -11,7 +11,7 @@ import yaml
 from bzt import TaurusConfigError
 from bzt.engine import Engine
 
-from stackmeter.config.yaml_files import check_keys_are_single, check_size
+from stackmeter.config.yaml_files import check_size, note_repeated_keys
 from stackmeter.errors import StackmeterError
 
 MAX_TAURUS_FILE_BYTES = 10_000_000
@@ -45,4 +45,4 @@ def _check(file: Path) -> None:
         )
     with suppress(yaml.YAMLError):  # Taurus has read it, so it is JSON that YAML cannot read
         for document in yaml.compose_all(text.expandtabs(4)):
-            check_keys_are_single(file, document)
+            note_repeated_keys(file, document)

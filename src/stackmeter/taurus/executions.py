@@ -94,7 +94,7 @@ def _check_keys(execution: BetterDict) -> None:
             raise StackmeterError(
                 f"execution.{key} does not apply in a comparison: {_INSTEAD_OF[key]}."
             )
-        if key in Load.model_fields:
+        if str(key).replace("-", "_") in Load.model_fields:
             raise StackmeterError(f"execution.{key} belongs under that entry's `comparison:`.")
         if key not in _KNOWN_KEYS:
             raise StackmeterError(

@@ -36,5 +36,5 @@ def find_warnings(
         *steadiness.drift(trials),
         *steadiness.noisy(trials),
         *bottlenecks.concurrency_not_reached([c for c in cells if c.plan not in pausing]),
-        *bottlenecks.below_clock_resolution(cells),
+        *bottlenecks.below_clock_resolution(cells, trials),
     ]

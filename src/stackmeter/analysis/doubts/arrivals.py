@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from stackmeter.analysis.doubts.wording import at_levels, warning, warning_at
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
 from stackmeter.analysis.trials import grouped
-from stackmeter.config.level import Rate
 from stackmeter.store.records import LATE_MS, Manifest
 
 LATE_SHARE = 0.01  # fewer cannot move a 99th percentile
-OVERRUN = 0.05  # of a trial's duration
+KEPT_UP = 0.95  # of the rate offered
 
 
 def generator_behind(manifest: Manifest, cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -41,14 +40,14 @@ def generator_behind(manifest: Manifest, cells: Sequence[Cell]) -> Iterator[RunW
 
 
 def rate_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
-    for (plan, target), own in grouped(filter(_overran, cells), _whose).items():
+    for (plan, target), own in grouped(filter(_fell_short, cells), _whose).items():
         lowest = next(cell.arrivals for cell in own if cell.arrivals)
         yield warning_at(
             own,
             "rate-not-reached",
             f"{target} did not keep up on {plan} {at_levels(own)}: it achieved "
             f"{round(lowest.achieved or 0, 1):g} of {lowest.offered:g}.",
-            "Requests queued up, so the latencies there grow with comparison.duration.",
+            "Requests failed, or queued up so that the latencies grow with comparison.duration.",
             "Ask for a lower rate, or find the highest with comparison.capacity.",
         )
 
@@ -76,10 +75,8 @@ def _behind(cell: Cell) -> bool:
     return figures is not None and (figures.unsent > 0 or figures.late > LATE_SHARE * figures.due)
 
 
-def _overran(cell: Cell) -> bool:
-    """The last answer always comes one response time after the last request."""
-    if not (isinstance(cell.level, Rate) and cell.arrivals and cell.seconds):
+def _fell_short(cell: Cell) -> bool:
+    figures = cell.arrivals
+    if figures is None or figures.achieved is None:
         return False
-    allowed = cell.level.requests / cell.level.rate * (1 + OVERRUN)
-    usual_wait = (cell.latency_ms.min or 0) / 1000
-    return cell.arrivals.unsent > 0 or cell.seconds / cell.trials - usual_wait > allowed
+    return figures.achieved < KEPT_UP * figures.offered

@@ -1,11 +1,12 @@
 """Warnings that something other than the target shaped the figures."""
 
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 
 from stackmeter.analysis import limits
 from stackmeter.analysis.doubts.wording import at_levels, listed, warning_at
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.trials import at_level, grouped
+from stackmeter.analysis.trials import at_level, grouped, valid
 from stackmeter.store.records import Environment, Manifest, Trial
 
 CONCURRENCY_REACHED = 0.8  # of the users
@@ -68,7 +69,7 @@ def concurrency_not_reached(cells: Sequence[Cell]) -> Iterator[RunWarning]:
         )
 
 
-def below_clock_resolution(cells: Sequence[Cell]) -> Iterator[RunWarning]:
+def below_clock_resolution(cells: Sequence[Cell], trials: Sequence[Trial]) -> Iterator[RunWarning]:
     quick = [
         c for c in cells if c.latency_ms.p50 is not None and c.latency_ms.p50 < SHORTEST_MEDIAN_MS
     ]
@@ -79,10 +80,12 @@ def below_clock_resolution(cells: Sequence[Cell]) -> Iterator[RunWarning]:
             f"Most requests took under {SHORTEST_MEDIAN_MS} ms on "
             f"{listed(cell.plan for cell in quick)} {at_levels(quick)}.",
             "JMeter records whole milliseconds, so those latencies are coarse.",
-            "Compare throughput or CPU time per request there, or make each request heavier.",
+            "Rely on the mean there, not on percentiles, or make each request heavier.",
         )
     brief = [
-        c for c in cells if c.seconds is not None and c.seconds < SHORTEST_TRIAL_SECONDS * c.trials
+        own[0]
+        for own in grouped(valid(trials), lambda t: (t.plan, t.target, t.level)).values()
+        if fmean(trial.seconds for trial in own) < SHORTEST_TRIAL_SECONDS
     ]
     if brief:
         yield warning_at(

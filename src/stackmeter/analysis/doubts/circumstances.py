@@ -14,8 +14,8 @@ def incomplete(manifest: Manifest) -> Iterator[RunWarning]:
     if not manifest.complete:
         yield warning(
             "incomplete",
-            "The run did not finish, and these figures cover only the trials that did.",
-            "It was interrupted, killed or stopped by an error.",
+            "Not every planned trial was measured, and these figures cover only those that were.",
+            "The run was cut short, or some of its trials could not be used.",
             "Go on with `stackmeter resume FOLDER`, or repeat the run.",
         )
 

@@ -65,7 +65,7 @@ class ArrivalFigures(Described):
     offered: float
     """Arrivals that fell due each second."""
     achieved: float | None
-    """Arrivals a second whose requests all succeeded, without invalid trials."""
+    """Arrivals completed a second with no failed request, without invalid trials."""
     due: int
     """Arrivals that fell due, in all trials."""
     late: int
