@@ -118,7 +118,7 @@ def _doubtful_place(value: float, low: float, high: float) -> int:
 def _rounded(figures: tuple[float, float, float], place: int) -> Rounded:
     def own_place(figure: float) -> int:
         """A bound far below the value never reads as zero, nor one far above it as exact."""
-        if figure > 10 * figures[0]:
+        if abs(figure) > 10 * abs(figures[0]):
             return _magnitude(figure) - 1
         return min(place, _magnitude(figure)) if figure else place
 
