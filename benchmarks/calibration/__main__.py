@@ -60,7 +60,7 @@ def _capacity(rates: str = "150,800") -> None:
     print(capacity.capacity(FOLDER / "capacity", [int(rate) for rate in rates.split(",")]))
 
 
-@app.command("tenfold", help="The default run, and one with ten times its requests.")
+@app.command("tenfold", help="A run of the default's size, and one with ten times its requests.")
 def _tenfold() -> None:
     print(scale.tenfold(FOLDER / "tenfold"))
 

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from benchmarks.calibration.lab import PATHS, Kept, compare
+from benchmarks.calibration.lab import Kept, compare
 
 TARGETS = ["express", "aspnet"]
 
 
 def tenfold(folder: Path) -> str:
-    """Both have the default's six first rounds, since `max-time` would cut the larger short."""
+    """The default's 180,000 requests and 1.8 million, on the plan where servers take least time."""
     usual, large = (
-        compare(folder / str(requests), list(PATHS), targets=TARGETS, requests=requests, rounds=6)
-        for requests in (1000, 10_000)
+        compare(folder / str(requests), ["page"], targets=TARGETS, requests=requests, rounds=6)
+        for requests in (3000, 30_000)
     )
     lines = [f"{name}: {_costs(run)}" for name, run in (("Default", usual), ("Tenfold", large))]
     return "\n".join(

@@ -23,6 +23,7 @@ def verdicts(overall, *levels):
         (seen(1.2, 0.02), "faster"),
         (seen(0.8, 0.02), "slower"),
         (seen(1.2, 0.2), "inconclusive"),
+        (seen(1.1, 0.04), "inconclusive"),  # p = 0.02
         (seen(1.0, 0.028), "equivalent"),  # the 90% interval fits, though the 95% does not
         (seen(1.0, 0.031), "inconclusive"),
         (seen(1.03, 0.001), "equivalent"),  # certain, but too small to matter
@@ -41,9 +42,9 @@ def test_a_plans_verdict_follows_the_rule(evidence, expected):
 
 
 def test_a_plan_that_would_win_alone_does_not_among_several():
-    borderline, nothing = PlanEvidence(seen(1.1, 0.045)), PlanEvidence(seen(1, 0.05))
+    borderline, nothing = PlanEvidence(seen(1.1, 0.035)), PlanEvidence(seen(1, 0.05))
     assert judge([borderline], 0.05)[0].overall == "faster"
-    assert judge([borderline, nothing, nothing], 0.05)[0].overall == "inconclusive"
+    assert judge([borderline, *[nothing] * 9], 0.05)[0].overall == "inconclusive"
 
 
 def test_a_level_needs_less_evidence_when_its_plan_has_a_winner():

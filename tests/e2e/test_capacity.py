@@ -12,7 +12,7 @@ def run(tmp_path_factory):
         "targets": [known_server("small", 80), known_server("large", 5000)],
         "capacity": {"p90": "300ms", "max-rate": 250},
         "duration": "1s",
-        "rounds": 3,
+        "rounds": 4,
         "starts": 1,
         "warmup": "0.3s",
         "fail-if-slower": "10%",
@@ -26,7 +26,7 @@ def test_the_search_finds_a_known_capacity_with_an_interval(run):
     small = run.results["capacities"][0]
     assert small["rate"]["value"] == pytest.approx(80, rel=0.2)
     assert small["rate"]["low"] < small["rate"]["value"] < small["rate"]["high"]
-    assert (len(small["searches"]), small["at_least"]) == (3, False)
+    assert (len(small["searches"]), small["at_least"]) == (4, False)
 
 
 def test_a_target_that_outlasts_the_search_is_reported_as_at_least(run):

@@ -11,6 +11,7 @@ from stackmeter.analysis.results import Comparison
 from stackmeter.analysis.statistics import ALPHA, LogEstimate
 from stackmeter.analysis.trials import at_level, grouped, measure_of, run_seconds
 from stackmeter.analysis.verdicts import (
+    PLAN_ALPHA,
     Evidence,
     PlanEvidence,
     PlanVerdicts,
@@ -45,7 +46,7 @@ def compare_targets(manifest: Manifest, trials: Sequence[Trial]) -> list[Compari
     ]
     evidence = [contest.evidence for contest in contests]
     alphas = (
-        ALPHA / max(1, len(contests)),
+        min(PLAN_ALPHA, ALPHA / max(1, len(contests))),
         strict_level_alpha([level.p_value for plan in evidence for level in plan.levels]),
     )
     seconds = run_seconds(manifest, trials) or 0

@@ -2,8 +2,7 @@
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, Comparison, GateCheck, Results
-from stackmeter.analysis.statistics import holm
-from stackmeter.analysis.verdicts import strict_level_alpha
+from stackmeter.analysis.verdicts import plans_shown, strict_level_alpha
 from stackmeter.store.records import PlanRecord
 
 
@@ -48,7 +47,7 @@ def _regressions(comparisons: list[Comparison], limit: float) -> dict[tuple[str,
         for level in levels
         if level.p_value is not None and level.p_value < alpha and _lost(level.ratio.high) > limit
     ]
-    shown = zip(plans, holm([plan.p_value for plan in plans]), strict=True)
+    shown = zip(plans, plans_shown([plan.p_value for plan in plans]), strict=True)
     found += [plan for plan, passed in shown if passed and _lost(plan.ratio.value) > limit]
     return {(comparison.plan, comparison.target): comparison for comparison in found}
 

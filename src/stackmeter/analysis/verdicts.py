@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from stackmeter.analysis.results import Estimate, Verdict
 from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
 
+# Real twins stray further than Student's t allows: at 5%, one run in eight named a winner.
+PLAN_ALPHA = 0.01
 LEVEL_ALPHA = 0.01  # shared among all levels, for one whose plan has no winner
 EQUIVALENCE_CONFIDENCE = 0.90
 FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
@@ -57,7 +59,7 @@ def judge(plans: Sequence[PlanEvidence], margin: float) -> list[PlanVerdicts]:
     """Verdicts in the order given. A ratio with no interval gets None."""
     strict = strict_level_alpha([level.p_value for plan in plans for level in plan.levels])
     judged = []
-    for plan, shown in zip(plans, holm([plan.overall.p_value for plan in plans]), strict=True):
+    for plan, shown in zip(plans, plans_shown([plan.overall.p_value for plan in plans]), strict=True):
         overall = _verdict(plan.overall, shown, margin)
         if overall == "equivalent" and any(outside_margin(e.ratio, margin) for e in plan.levels):
             overall = "inconclusive"
@@ -68,6 +70,12 @@ def judge(plans: Sequence[PlanEvidence], margin: float) -> list[PlanVerdicts]:
         ]
         judged.append(PlanVerdicts(overall, levels))
     return judged
+
+
+def plans_shown(p_values: Sequence[float | None]) -> list[bool]:
+    """Which of a run's plan comparisons show a difference."""
+    tests = zip(p_values, holm(p_values), strict=True)
+    return [passed and p is not None and p < PLAN_ALPHA for p, passed in tests]
 
 
 def strict_level_alpha(level_p_values: Sequence[float | None]) -> float:
