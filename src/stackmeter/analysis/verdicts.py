@@ -59,7 +59,8 @@ def judge(plans: Sequence[PlanEvidence], margin: float) -> list[PlanVerdicts]:
     """Verdicts in the order given. A ratio with no interval gets None."""
     strict = strict_level_alpha([level.p_value for plan in plans for level in plan.levels])
     judged = []
-    for plan, shown in zip(plans, plans_shown([plan.overall.p_value for plan in plans]), strict=True):
+    differ = plans_shown([plan.overall.p_value for plan in plans])
+    for plan, shown in zip(plans, differ, strict=True):
         overall = _verdict(plan.overall, shown, margin)
         if overall == "equivalent" and any(outside_margin(e.ratio, margin) for e in plan.levels):
             overall = "inconclusive"
