@@ -64,7 +64,7 @@ def test_another_spelling_gives_the_same_run(read, text):
 
 
 def test_a_key_given_twice_is_named_and_its_last_value_counts(read, capsys):
-    request = read(CLEAN.replace("margin: 0.1", "users: 5"))
+    _, request = read(CLEAN.replace("margin: 0.1", "users: 5"))
     assert "users is given twice, on lines 3 and 5" in capsys.readouterr().err
     assert request.comparison.users == [5]
 
