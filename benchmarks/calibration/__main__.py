@@ -56,7 +56,7 @@ def _ceiling(requests: int = 120_000) -> None:
 
 
 @app.command("capacity", help=capacity.__doc__)
-def _capacity(rates: str = "150,800") -> None:
+def _capacity(rates: str = "800") -> None:
     print(capacity.capacity(FOLDER / "capacity", [int(rate) for rate in rates.split(",")]))
 
 
