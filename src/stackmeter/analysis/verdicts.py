@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from stackmeter.analysis.results import Estimate, Verdict
 from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
 
-# Real twins stray further than Student's t allows: at 5%, one run in eight named a winner.
+# Real twins stray further than Student's t allows: at 5%, one run in twelve has a winner.
 PLAN_ALPHA = 0.01
 LEVEL_ALPHA = 0.01  # shared among all levels, for one whose plan has no winner
 EQUIVALENCE_CONFIDENCE = 0.90
