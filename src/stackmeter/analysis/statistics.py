@@ -56,6 +56,12 @@ def variance(values: Sequence[float]) -> float:
     return sum((value - mean) ** 2 for value in values) / (len(values) - 1)
 
 
+def t_half_width(readings: Sequence[float]) -> float:
+    """Of the plain t interval on the mean of two or more readings."""
+    error = math.sqrt(variance(readings) / len(readings))
+    return _t_quantile(len(readings) - 1, CONFIDENCE) * error
+
+
 def log_mean(logs: Sequence[float], extra_variance: float = 0) -> LogEstimate:
     """Student's t on `logs`, widened by a variance that they do not show themselves."""
     if len(logs) < 2:
@@ -93,8 +99,7 @@ def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> E
     if len(readings) < 2:
         return Estimate(value=value)
     if min(readings) <= 0:  # has no logarithm
-        error = math.sqrt(variance(readings) / len(readings))
-        reach = _t_quantile(len(readings) - 1, CONFIDENCE) * error
+        reach = t_half_width(readings)
         return Estimate(value=value, low=max(value - reach, 0), high=value + reach)
     logs = [[math.log(reading) for reading in start] for start in starts]
     if len(logs) == 1:

@@ -10,6 +10,10 @@ def property_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def property_texts(values: Mapping[object, object]) -> dict[str, str]:
+    return {str(key): property_text(value) for key, value in values.items()}
+
+
 def properties_file(properties: Mapping[str, str]) -> str:
     return "".join(f"{_escaped(key)}={_escaped(value)}\n" for key, value in properties.items())
 

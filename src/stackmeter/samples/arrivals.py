@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from stackmeter.samples.fields import TRANSACTION_MESSAGE
+from stackmeter.store.sample_rows import read_rows
 
 # The gate sets these variables for each pass, and JMeter writes them beside its samples.
 ARRIVAL, LATE = "stackmeter_arrival", "stackmeter_late"
@@ -20,7 +21,7 @@ class FromDue:
 
 def count_from_due(csv: bytes) -> FromDue:
     """Only a pass's first request was due; its others follow from the answers."""
-    rows = pl.read_csv(csv, infer_schema=False, encoding="utf8-lossy").with_columns(
+    rows = read_rows(csv).with_columns(
         pl.col("timeStamp", "elapsed", "Latency", LATE).cast(pl.Int64)
     )
     start = pl.col("timeStamp")

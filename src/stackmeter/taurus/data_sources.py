@@ -14,7 +14,7 @@ from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
 from stackmeter.jmeter.feed_file import opened
 from stackmeter.jmeter.feeds import clean_feeds
 from stackmeter.jmeter.plan import Scenario
-from stackmeter.jmeter.properties import property_text
+from stackmeter.jmeter.properties import property_texts
 
 
 def settle_data_sources(engine: Engine, scenario: dict[str, Any]) -> None:
@@ -29,7 +29,7 @@ def prepare_feeds(engine: Engine, scenario: Scenario, targets: Sequence[Target])
     # A feed that changes with the target is left to JMeter.
     changing = [*ADDRESS_PROPERTIES, *(key for target in targets for key in target.properties)]
     properties = {
-        **{str(key): property_text(value) for key, value in general.items()},
+        **property_texts(general),
         **scenario.properties,
         **dict.fromkeys(changing, "${of the target}"),
     }

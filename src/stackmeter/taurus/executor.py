@@ -15,7 +15,7 @@ from stackmeter.jmeter.gate_jar import gate_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
 from stackmeter.jmeter.last_words import last_words
 from stackmeter.jmeter.plugin_needs import check_plugins
-from stackmeter.jmeter.properties import properties_file, property_text
+from stackmeter.jmeter.properties import properties_file, property_texts
 from stackmeter.taurus.mending import keep_requests_of_transactions, use_stock_json_assertions
 from stackmeter.taurus.plugins import named_plugins
 from stackmeter.tools.jmeter import JMETER_VERSION
@@ -54,7 +54,7 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
     @property
     def scenario_properties(self) -> dict[str, str]:
         properties = self.get_scenario().get("properties")
-        return {str(key): property_text(value) for key, value in properties.items()}
+        return property_texts(properties)
 
     def install_plugins(self) -> dict[str, str]:
         """Their versions. A plan that needs yet another is refused."""
@@ -72,7 +72,7 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         self.env.set({"JVM_ARGS": " ".join(flags)})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
-        usual = {str(key): property_text(value) for key, value in self.properties.items()}
+        usual = property_texts(self.properties)
         classpath = os.pathsep.join([str(gate_jar()), usual["user.classpath"]])
         ours = tuning.PROPERTIES | {"user.classpath": classpath}
         # Written again, since Taurus does not escape what it writes.

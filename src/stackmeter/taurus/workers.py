@@ -1,14 +1,14 @@
 """Give a plan, with all that Taurus would give its JMeter, to remote workers."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.plan import Plan
-from stackmeter.jmeter.properties import property_text
+from stackmeter.jmeter.properties import property_texts
 from stackmeter.jmeter.remote.generator import Group, RemoteGenerator
 from stackmeter.jmeter.remote.job import Job
 from stackmeter.jmeter.remote.key import default_key_path
@@ -32,7 +32,7 @@ def remote_generator(
             f"Plan {plan.name} runs unchanged, so every worker would send its whole load. Give it "
             "one ordinary thread group or a Workload fragment, or remove comparison.workers."
         )
-    scenario, properties = plan.scenario, _texts(executor.properties)
+    scenario, properties = plan.scenario, property_texts(executor.properties)
     classpath = [Path(entry) for entry in properties["user.classpath"].split(os.pathsep) if entry]
     jars = _jars([*classpath, scenario.folder] if scenario.source else classpath)
     job = Job(
@@ -42,7 +42,7 @@ def remote_generator(
         long_lived=long_lived,
         plan_properties=dict(scenario.properties),
         properties=properties,
-        system_properties=_texts(executor.settings.get("system-properties")),
+        system_properties=property_texts(executor.settings.get("system-properties")),
         plugins=executor.plugins,
         jars=sorted(map(str, jars)),
         plan_folder=str(scenario.folder),
@@ -50,10 +50,6 @@ def remote_generator(
     )
     files = jars | _listed_files(executor)
     return RemoteGenerator(group, job, scenario.tree, files, Path(executor.engine.artifacts_dir))
-
-
-def _texts(values: Mapping[object, object]) -> dict[str, str]:
-    return {str(key): property_text(value) for key, value in values.items()}
 
 
 def _jars(classpath: Iterable[Path]) -> set[Path]:

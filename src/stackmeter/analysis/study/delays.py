@@ -1,13 +1,11 @@
 """How much longer one kind of request takes in one plan than in another, on each target."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import polars as pl
-import scipy
 
 from stackmeter.analysis.results import Delay, Estimate
-from stackmeter.analysis.statistics import CONFIDENCE, variance
+from stackmeter.analysis.statistics import t_half_width
 from stackmeter.analysis.trials import at_level, grouped, pooled, valid
 from stackmeter.analysis.verdicts import FAILED_SHARE
 from stackmeter.config.study import DelayQuestion
@@ -59,6 +57,5 @@ def _added(pairs: list[tuple[Trial, Trial]], waits: _Waits) -> Estimate:
     value = gap(pairs)
     if len(readings) < 2:
         return Estimate(value=value)
-    quantile = float(scipy.special.stdtrit(len(readings) - 1, (1 + CONFIDENCE) / 2))
-    reach = quantile * math.sqrt(variance(readings) / len(readings))
+    reach = t_half_width(readings)
     return Estimate(value=value, low=value - reach, high=value + reach)
