@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.calibration.lab import CORES, bzt, comparison_config, serving, wrk
 from benchmarks.calibration.stock import stock_config
 from stackmeter.bundled import bundled
-from stackmeter.conduct.cores import pinned_to
+from stackmeter.measuring.cores import pinned_to
 from stackmeter.samples.run import read_trial_samples
 from stackmeter.samples.tally import tally
 

@@ -16,9 +16,9 @@ from typing import Any
 
 from stackmeter.analysis.results import Comparison, Results
 from stackmeter.bundled import bundled
-from stackmeter.conduct.cores import choose_cores, pinned_to, usable_cores
 from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
+from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
 from stackmeter.servers.address import Address
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Trial

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from benchmarks.calibration.lab import bzt, comparison_config, serving, wrk
 from stackmeter.analysis.statistics import unpaired_ratio
-from stackmeter.conduct.bench import Bench
+from stackmeter.measuring.bench import Bench
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import run_taurus
 

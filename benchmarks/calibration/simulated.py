@@ -17,7 +17,7 @@ from statistics import fmean
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.analysis.results import Comparison
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.store.records import (
     Environment,
     Manifest,

@@ -5,7 +5,7 @@ from stackmeter.analysis.objective import judge_probe
 from stackmeter.analysis.run import analyse
 from stackmeter.analysis.two_runs.matching import Run
 from stackmeter.analysis.two_runs.run import compare_runs
-from stackmeter.config.level import Rate
+from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
 from stackmeter.report.build import write_outputs
 from tests.support.queueing import OBJECTIVE, queued, run_at_rates, searched_run, trial_of

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from stackmeter.analysis import statistics
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.analysis.ratios import Pair, paired_ratios, ratios_of_pairs
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from tests.support.simulated_run import SimulatedRun
 
 LIGHT, HEAVY = Level(users=10, requests=1000), Level(users=100, requests=1000)

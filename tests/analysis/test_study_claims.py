@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.analysis.run import analyse
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.config.study import Study
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 

@@ -1,6 +1,7 @@
 import pytest
 
-from stackmeter.config.comparison import Comparison, CoreLists, Load, levels_of
+from stackmeter.config.comparison import Comparison, CoreLists, LoadKeys
+from stackmeter.config.load_choice import fixed_users
 from stackmeter.config.problems import validated
 from stackmeter.config.secrets import Secrets
 from stackmeter.errors import StackmeterError
@@ -66,7 +67,9 @@ def test_a_mistake_is_refused_by_its_key(keys, words):
 
 
 def test_an_executions_keys_override_the_files():
-    load = Load(users=[5], keepalive=False).over(comparison(users=10, requests=50, keepalive=True))
+    load = LoadKeys(users=[5], keepalive=False).over(
+        comparison(users=10, requests=50, keepalive=True)
+    )
     assert (load.users, load.requests, load.keepalive) == ([5], [50], False)
 
 
@@ -85,13 +88,13 @@ def test_an_objective_can_be_a_mapping_or_words(spelling):
 
 
 def test_an_executions_kind_of_load_stands_against_the_files():
-    assert Load(users=[5]).over(comparison(rate=100, duration=5)).rate is None
-    at_rate = Load(rate=[9]).over(comparison(users=10, capacity="p99<1s", duration=5))
+    assert LoadKeys(users=[5]).over(comparison(rate=100, duration=5)).rate is None
+    at_rate = LoadKeys(rate=[9]).over(comparison(users=10, capacity="p99<1s", duration=5))
     assert (at_rate.users, at_rate.capacity, at_rate.duration) == (None, None, [5])
 
 
 def test_levels_pair_every_number_of_users_with_every_number_of_requests():
-    levels = levels_of("page", [20, 10], [100, 50])
+    levels = fixed_users("page", LoadKeys(), [20, 10], [100, 50]).levels
     assert [(each.users, each.requests) for each in levels] == [
         (10, 50),
         (10, 100),
@@ -102,7 +105,7 @@ def test_levels_pair_every_number_of_users_with_every_number_of_requests():
 
 def test_fewer_requests_than_users_are_refused():
     with pytest.raises(StackmeterError, match=r"Raise comparison\.requests to 100"):
-        levels_of("page", [10, 100], [99])
+        fixed_users("page", LoadKeys(), [10, 100], [99])
 
 
 def test_a_secret_is_masked_whole_or_by_its_token_but_short_values_are_left():

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from stackmeter.bundled import bundled
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.config.study import load_study
 from stackmeter.errors import StackmeterError
 

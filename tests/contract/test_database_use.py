@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from stackmeter.conduct.machine import allow_connections
 from stackmeter.config.target import resolve_targets
+from stackmeter.measuring.machine import allow_connections
 from stackmeter.servers.fleet import Fleet
 from tests.support.targets import client_of, environment_of, eventually
 

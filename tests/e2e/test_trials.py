@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from stackmeter.conduct.schedule import shuffled
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
+from stackmeter.measuring.schedule import shuffled
 from tests.support.runs import COLD, requests_in, run_bzt, toy
 
 PAGE = [{"scenario": {"script": "plans/page.jmx"}}]

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
+from stackmeter.generator import GeneratorStoppedError, Order
 from stackmeter.jmeter import local, wrapping
 from stackmeter.jmeter.gate_jar import gate_jar
 from stackmeter.jmeter.gated import GatedGenerator
-from stackmeter.jmeter.generator import JMeterStoppedError, Order
 from stackmeter.jmeter.jmx import plan_xml, read_plan
 from stackmeter.jmeter.last_words import last_words
 from stackmeter.tools.jmeter import jmeter_home
@@ -70,7 +70,7 @@ def test_a_sampler_that_never_returns_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(wrapping, "LEAST_SECONDS_UNTIL_STUCK", 1)
     with (
         gathered(tmp_path, sleeper(3_600_000), gated=False) as generator,
-        pytest.raises(JMeterStoppedError, match="'Sleeper' has not returned in 1 s"),
+        pytest.raises(GeneratorStoppedError, match="'Sleeper' has not returned in 1 s"),
     ):
         generator.run()
 
@@ -82,7 +82,7 @@ def test_a_frozen_jmeter_is_ended_and_a_slow_one_is_not(tmp_path, monkeypatch):
         generator.gather(ONE_PASS)
         os.kill(generator.pid, signal.SIGSTOP)
         monkeypatch.setattr(local, "FROZEN_SECONDS", 1)
-        with pytest.raises(JMeterStoppedError, match="no sign of life"):
+        with pytest.raises(GeneratorStoppedError, match="no sign of life"):
             generator.run()
         assert generator.pid is None
 
@@ -90,6 +90,6 @@ def test_a_frozen_jmeter_is_ended_and_a_slow_one_is_not(tmp_path, monkeypatch):
 def test_an_ungated_plan_that_sends_nothing_is_an_error_though_jmeter_exits_0(tmp_path):
     with (
         gathered(tmp_path, feed("absent.csv") + sleeper(0), gated=False) as generator,
-        pytest.raises(JMeterStoppedError, match=r"(?s)sent no request.*absent\.csv"),
+        pytest.raises(GeneratorStoppedError, match=r"(?s)sent no request.*absent\.csv"),
     ):
         generator.run()

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import Locator, Page
 
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.report.build import write_outputs
 from tests.support.reports import CLIMBER, ERROR, MARKUP
 from tests.support.simulated_run import SimulatedRun

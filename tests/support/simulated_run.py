@@ -16,7 +16,7 @@ import polars as pl
 
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import analyse
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.samples.table import SCHEMA
 from stackmeter.store.records import (
     Environment,

@@ -39,7 +39,7 @@ def refusal(engine):
 
 def levels(engine):
     (plan,) = read_request(engine)[0].plans
-    return [(level.users, level.requests) for level in plan.levels]
+    return [(level.users, level.requests) for level in plan.load.levels]
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_another_spelling_gives_the_same_run(read, text):
     _, request = read(text)
     [plan], [target] = request.plans, request.targets
     assert (request.comparison.margin, request.comparison.timeout) == (0.1, 30)
-    assert [(level.users, level.requests) for level in plan.levels] == [(2, 10)]
+    assert [(level.users, level.requests) for level in plan.load.levels] == [(2, 10)]
     assert target.url == "http://127.0.0.1:1/shop"
     assert [
         feed.file.name for feed in plan_feeds(plan.scenario.tree, {}, plan.scenario.folder)

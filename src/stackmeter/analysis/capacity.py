@@ -7,7 +7,7 @@ from stackmeter.analysis.objective import BACKLOG_GROWTH
 from stackmeter.analysis.results import CapacityResult, Estimate
 from stackmeter.analysis.statistics import interval_across_starts
 from stackmeter.analysis.trials import grouped, valid
-from stackmeter.config.level import Rate
+from stackmeter.config.loads import Rate
 from stackmeter.config.objective import STEPS_TO_DOUBLE
 from stackmeter.store.records import Found, Manifest, Trial
 

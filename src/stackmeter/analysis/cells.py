@@ -10,7 +10,7 @@ from stackmeter.analysis import limits
 from stackmeter.analysis.results import ArrivalFigures, Cell, LabelCell, Resources
 from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
 from stackmeter.analysis.trials import pooled, valid
-from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.store.records import Trial, Usage
 
 

@@ -19,7 +19,7 @@ from stackmeter.analysis.verdicts import (
     outside_margin,
     strict_level_alpha,
 )
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
 
 

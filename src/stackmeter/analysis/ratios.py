@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 
 from stackmeter.analysis import statistics
 from stackmeter.analysis.statistics import LogEstimate, variance, welch_freedom
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import TargetRecord
 
 

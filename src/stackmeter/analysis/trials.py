@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from stackmeter.analysis.results import Estimate, Measure
 from stackmeter.analysis.statistics import interval_across_starts
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 Item = TypeVar("Item")

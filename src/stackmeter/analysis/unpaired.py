@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import Cell, Comparison, Verdict
 from stackmeter.analysis.verdicts import Evidence, margin_gap, spoilt_by_failures
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 
 
 def unpaired_comparison(

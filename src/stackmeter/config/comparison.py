@@ -1,15 +1,12 @@
 """The `comparison:` block of a Taurus file, and the smaller one that an execution may carry."""
 
-from itertools import product
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from stackmeter.config.level import Level
 from stackmeter.config.objective import MAX_RATE, Capacity
 from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole
 from stackmeter.config.workers import WorkerAddresses
-from stackmeter.errors import StackmeterError
 
 MAX_USERS = 10_000
 MAX_REQUESTS = 1_000_000
@@ -27,7 +24,7 @@ def _lower(value: object) -> str:
     return str(value).lower()
 
 
-class Load(Block):
+class LoadKeys(Block):
     """The keys that can differ from plan to plan."""
 
     users: Annotated[list[Annotated[Whole, Field(ge=1, le=MAX_USERS)]], *LISTED] | None = None
@@ -40,7 +37,7 @@ class Load(Block):
     judge_by: Annotated[Literal["throughput", "latency"], BeforeValidator(_lower)] | None = None
     max_users: Annotated[Whole, Field(ge=1, le=MAX_USERS)] | None = None
 
-    def over(self, general: "Load") -> "Load":
+    def over(self, general: "LoadKeys") -> "LoadKeys":
         """These keys, with those left unset taken from `general`. Their kind of load stands."""
         other_kinds: tuple[str, ...] = ()
         if self.capacity:
@@ -80,7 +77,7 @@ def _target_entries(value: object) -> object:
 Cpus = Literal["split", "shared"] | CoreLists
 
 
-class Comparison(Load):
+class Comparison(LoadKeys):
     targets: Annotated[
         list[Any], Field(min_length=1, max_length=MAX_TARGETS), BeforeValidator(_target_entries)
     ]
@@ -99,25 +96,3 @@ class Comparison(Load):
     workers: WorkerAddresses = Field(default_factory=list)
     worker_key: Annotated[str, BeforeValidator(str)] | None = None
     listen: Annotated[str, BeforeValidator(str)] | None = None
-
-
-def levels_of(plan: str, users: list[int], requests: list[int]) -> list[Level]:
-    """Every pairing of users and requests, from the lightest to the heaviest."""
-    most_users, fewest_requests = max(users), min(requests)
-    if fewest_requests < most_users:
-        raise StackmeterError(
-            f"Plan {plan}: comparison.requests is {fewest_requests}, which leaves some of "
-            f"{most_users} users with nothing to send. Raise comparison.requests to "
-            f"{most_users} or more, or lower comparison.users."
-        )
-    for what, count, limit in (
-        ("users", most_users, MAX_USERS),
-        ("requests in a trial", max(requests), MAX_REQUESTS),
-        ("levels", len(users) * len(requests), MAX_LEVELS),
-    ):
-        if count > limit:
-            raise StackmeterError(
-                f"Plan {plan} has {count} {what}, and the limit is {limit}. "
-                "Ask for fewer with comparison.users and comparison.requests."
-            )
-    return [Level(users=u, requests=r) for u, r in product(sorted(users), sorted(requests))]

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from stackmeter.bundled import bundled
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
 from stackmeter.errors import StackmeterError
 
 Metric = Literal[

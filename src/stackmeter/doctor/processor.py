@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 from stackmeter.analysis.doubts.circumstances import OTHERS_BUSY
-from stackmeter.conduct.cores import Cores, choose_cores, usable_cores
-from stackmeter.conduct.machine import OthersLoad
 from stackmeter.doctor.finding import Finding
 from stackmeter.doctor.quota import cpu_quota
 from stackmeter.doctor.system_files import text_of
+from stackmeter.measuring.cores import Cores, choose_cores, usable_cores
+from stackmeter.measuring.machine import OthersLoad
 
 _WATCH_SECONDS = 1.0
 

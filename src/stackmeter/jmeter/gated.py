@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
-from stackmeter.config.level import Rate
-from stackmeter.jmeter.generator import Order, Outcome
+from stackmeter.config.loads import Rate
+from stackmeter.generator import Order, Outcome
 from stackmeter.jmeter.local import Launcher, LocalGenerator
 from stackmeter.jmeter.tuning import ARRIVAL_PROPERTIES
 

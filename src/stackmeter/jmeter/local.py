@@ -9,7 +9,7 @@ from typing import Protocol
 
 import psutil
 
-from stackmeter.jmeter.generator import Generator, JMeterStoppedError, Order, Outcome
+from stackmeter.generator import Generator, GeneratorStoppedError, Order, Outcome
 
 START_SECONDS = 300
 FROZEN_SECONDS = 60
@@ -81,7 +81,7 @@ class LocalGenerator(Generator):
         self.stop()
         if self._process and self._process.returncode == _CANNOT_WRITE:
             return OSError(errno.EIO, "JMeter could not write its samples", str(self._results))
-        return JMeterStoppedError(f"{how} Its last words:\n{self._launcher.output()}")
+        return GeneratorStoppedError(f"{how} Its last words:\n{self._launcher.output()}")
 
 
 class FreshGenerator(LocalGenerator):

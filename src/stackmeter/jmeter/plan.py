@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stackmeter.config.comparison import Comparison, Load
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.load_choice import fixed_users, open_model
+from stackmeter.config.loads import Load
 from stackmeter.config.target import Target
+from stackmeter.errors import StackmeterError
 from stackmeter.jmeter import groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, check_follows_targets
 from stackmeter.jmeter.jmx import Node
-from stackmeter.jmeter.levels import plan_levels
 from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.variables import Variables
 
@@ -24,14 +25,13 @@ class Scenario:
     tree: Node
     folder: Path  # where its relative paths lead from
     properties: Mapping[str, str]
-    load: Load
+    keys: LoadKeys
 
 
 @dataclass(frozen=True)
 class Plan:
     scenario: Scenario  # its tree is wrapped by now
-    levels: list[AnyLevel]  # none for a capacity search
-    most_users: int
+    load: Load
     gated: bool
     keepalive: bool
     secrets: list[str]
@@ -41,23 +41,9 @@ class Plan:
         return self.scenario.name
 
     @property
-    def has_arrivals(self) -> bool:
-        """Whether its requests fall due on a schedule, instead of following answers."""
-        return bool(self.scenario.load.rate or self.scenario.load.capacity)
-
-    @property
-    def by_latency(self) -> bool:
-        return self.has_arrivals or self.scenario.load.judge_by == "latency"
-
-    @property
     def pauses(self) -> bool:
         kinds = (node.kind for node in self.scenario.tree.descendants())
         return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
-
-    @property
-    def round_levels(self) -> list[AnyLevel | None]:
-        """Where it has rounds: at each level, or at None for a capacity search."""
-        return [*self.levels] or [None]
 
     @property
     def same_requests_every_pass(self) -> bool:
@@ -70,14 +56,14 @@ class Plan:
 
 
 def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[Target]) -> Plan:
-    name, tree, load = scenario.name, scenario.tree, scenario.load
+    name, tree, keys = scenario.name, scenario.tree, scenario.keys
     variables = Variables(tree, scenario.properties)
     gated = groups.can_be_gated(name, tree)
     check_follows_targets(name, tree, variables, targets)
-    levels = plan_levels(name, tree, load, variables, gated=gated)
+    load = _load(scenario, variables, gated=gated)
 
-    if load.keepalive is not None:
-        wrapping.set_keepalive(tree, load.keepalive)
+    if keys.keepalive is not None:
+        wrapping.set_keepalive(tree, keys.keepalive)
     wrapping.set_timeout(
         tree, comparison.timeout, override="timeout" in comparison.model_fields_set
     )
@@ -87,9 +73,27 @@ def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[T
         wrapping.add_login(tree)
     wrapping.add_recorder(tree)
     if gated:
-        wrapping.add_gate(tree, levels.most_users, variables.following(_properties_of(targets)))
+        wrapping.add_gate(tree, load.max_users, variables.following(_properties_of(targets)))
     keepalive = wrapping.uses_keepalive(tree)
-    return Plan(scenario, levels.levels, levels.most_users, gated, keepalive, secrets)
+    return Plan(scenario, load, gated, keepalive, secrets)
+
+
+def _load(scenario: Scenario, variables: Variables, *, gated: bool) -> Load:
+    """The user's keys, and where those are silent the plan's own thread groups."""
+    name, tree, keys = scenario.name, scenario.tree, scenario.keys
+    if keys.capacity or keys.rate:
+        if not gated:
+            raise StackmeterError(
+                f"Plan {name} runs unchanged, so its own thread groups set its pace, and "
+                "comparison.rate and comparison.capacity cannot. Give it one ordinary thread "
+                "group, or a Workload fragment."
+            )
+        return open_model(name, keys)
+    users = keys.users or (
+        groups.own_users(name, tree, variables) if gated else [groups.all_users(tree, variables)]
+    )
+    requests = keys.requests or [groups.own_requests(tree, variables, users)]
+    return fixed_users(name, keys, users, requests)
 
 
 def _properties_of(targets: Sequence[Target]) -> set[str]:

@@ -15,7 +15,7 @@ from stackmeter.analysis.results import (
     TrialResult,
 )
 from stackmeter.analysis.trials import measure_of
-from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.config.objective import Objective
 from stackmeter.report import figures
 

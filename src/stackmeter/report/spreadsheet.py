@@ -13,7 +13,7 @@ from stackmeter.analysis.results import (
     Latency,
     Results,
 )
-from stackmeter.config.level import Rate
+from stackmeter.config.loads import Rate
 from stackmeter.report.text import printable
 
 Field = str | float | None

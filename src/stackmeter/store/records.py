@@ -5,7 +5,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import (
+    AnyLevel,
+    ArrivalRate,
+    CapacitySearch,
+    FixedUsers,
+    Level,
+    Load,
+    Rate,
+)
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
 
@@ -141,6 +149,16 @@ class PlanRecord(BaseModel):
     objective: Objective | None = None  # set for a capacity search
     max_users: int | None = None  # set where passes fall due at a rate
     samples: str  # its result file, relative to the run folder
+
+    @property
+    def load(self) -> Load:
+        """The only place that tells the kinds apart by the fields above."""
+        if self.objective:
+            return CapacitySearch(self.objective, self.max_users or 0)
+        if rates := tuple(level for level in self.levels if isinstance(level, Rate)):
+            return ArrivalRate(rates, self.max_users or 0)
+        levels = tuple(level for level in self.levels if isinstance(level, Level))
+        return FixedUsers(levels, self.by_latency)
 
 
 class Settings(BaseModel):

@@ -6,7 +6,7 @@ from bzt.engine import Engine
 from bzt.utils import BetterDict
 
 from stackmeter.bundled import bundled
-from stackmeter.config.comparison import MAX_PLANS, Comparison, Load
+from stackmeter.config.comparison import MAX_PLANS, Comparison, LoadKeys
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
@@ -70,7 +70,7 @@ def _read(
     engine: Engine, execution: BetterDict, comparison: Comparison
 ) -> tuple[Scenario, TrialExecutor]:
     _check_keys(execution)
-    load = validated(Load, execution.get("comparison") or {}, "execution.comparison")
+    load = validated(LoadKeys, execution.get("comparison") or {}, "execution.comparison")
     name, definition = _definition(engine, execution)
     _check_shape(name, definition)
     source = definition.get("script", None)
@@ -94,7 +94,7 @@ def _check_keys(execution: BetterDict) -> None:
             raise StackmeterError(
                 f"execution.{key} does not apply in a comparison: {_INSTEAD_OF[key]}."
             )
-        if str(key).replace("-", "_") in Load.model_fields:
+        if str(key).replace("-", "_") in LoadKeys.model_fields:
             raise StackmeterError(f"execution.{key} belongs under that entry's `comparison:`.")
         if key not in _KNOWN_KEYS:
             raise StackmeterError(

@@ -5,9 +5,9 @@ from pathlib import Path
 import polars as pl
 from bzt.engine import Engine
 
-from stackmeter.conduct.bench import Result
 from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.jmeter.plan import Plan
+from stackmeter.measuring.bench import Result
 from stackmeter.store.sample_rows import append_rows, read_rows
 
 _BASE_REPORTERS = ["final-stats", "console"]
@@ -29,7 +29,7 @@ class Feed:
     def __init__(self, plan: Plan, kpi_file: Path) -> None:
         self._plan = plan
         self._kpi_file = kpi_file
-        self._several_lengths = len({level.key[1] for level in plan.levels}) > 1
+        self._several_lengths = len({level.key[1] for level in plan.load.levels}) > 1
         self._several_labels = len(http_samplers(plan.scenario.tree)) > 1
 
     def add(self, result: Result) -> None:
@@ -39,7 +39,7 @@ class Feed:
             label += f"x{level.key[1]:.12g}"
         if self._several_labels:
             label += "/" + pl.col("label").fill_null("")
-        users = level.users or self._plan.most_users
+        users = level.users or self._plan.load.max_users
         rows = read_rows(result.outcome.samples)
         append_rows(
             self._kpi_file, rows.with_columns(label=label, allThreads=users, grpThreads=users)

@@ -5,16 +5,17 @@ from pathlib import Path
 
 from bzt.engine import Engine
 
-from stackmeter.conduct.request import RunRequest
 from stackmeter.config.comparison import Comparison
+from stackmeter.config.loads import FixedUsers
 from stackmeter.config.problems import validated
 from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
+from stackmeter.generator import Generator
 from stackmeter.jmeter.gated import GatedGenerator
-from stackmeter.jmeter.generator import Generator
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.jmeter.tuning import jvm_flags
+from stackmeter.measuring.request import RunRequest
 from stackmeter.slug import slug
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.config_files import check_config_files
@@ -65,9 +66,14 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
 def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
     folder = plan.scenario.folder
     if plan.gated:
-        users, properties = plan.most_users, plan.scenario.properties
+        users, properties = plan.load.max_users, plan.scenario.properties
         return GatedGenerator(
-            executor, results, folder, users, properties, arrivals=plan.has_arrivals
+            executor,
+            results,
+            folder,
+            users,
+            properties,
+            arrivals=not isinstance(plan.load, FixedUsers),
         )
     return FreshGenerator(executor, results, folder)
 

@@ -12,9 +12,9 @@ from bzt import RCProvider, TaurusException
 from bzt.engine import Engine
 
 from stackmeter.analysis.results import Results
-from stackmeter.conduct.run import Run
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
+from stackmeter.measuring.run import Run
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
+from stackmeter.config.loads import FixedUsers
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.plan import Plan
@@ -37,8 +38,8 @@ def remote_generator(
     jars = _jars([*classpath, scenario.folder] if scenario.source else classpath)
     job = Job(
         name=plan.name,
-        users=plan.most_users,
-        arrivals=plan.has_arrivals,
+        users=plan.load.max_users,
+        arrivals=not isinstance(plan.load, FixedUsers),
         long_lived=long_lived,
         plan_properties=dict(scenario.properties),
         properties=properties,

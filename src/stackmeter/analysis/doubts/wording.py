@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 from stackmeter.analysis.results import RunWarning
-from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.config.loads import AnyLevel, Rate
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from stackmeter.analysis.results.figures import (
     Described,
     Estimate,
 )
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 Measure = Literal["throughput", "latency", "capacity"]

@@ -10,7 +10,7 @@ from stackmeter.analysis.results.figures import (
     Latency,
     Resources,
 )
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
 from stackmeter.store.records import Found, Probe
 

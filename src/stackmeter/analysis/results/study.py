@@ -8,7 +8,7 @@ from stackmeter.analysis.results.figures import (
     Described,
     Estimate,
 )
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.config.study import Metric
 
 Doubt = Literal[

@@ -11,7 +11,7 @@ from stackmeter.analysis.ratios import paired_ratios
 from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.trials import at_level
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.config.study import Metric
 from stackmeter.store.records import Manifest, TargetRecord, Trial
 

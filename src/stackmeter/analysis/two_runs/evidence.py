@@ -12,7 +12,7 @@ from stackmeter.analysis.statistics import LogEstimate, welch_freedom
 from stackmeter.analysis.trials import at_level, valid
 from stackmeter.analysis.unpaired import failed_share
 from stackmeter.analysis.verdicts import Evidence, PlanEvidence
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Environment, TargetRecord, Trial
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from stackmeter.analysis.trials import grouped, measured
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
 from stackmeter.store.records import Manifest, Trial
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from stackmeter.config.workers import WorkerAddress
-from stackmeter.jmeter.generator import JMeterStoppedError, Order, Outcome
+from stackmeter.generator import GeneratorStoppedError, Order, Outcome
 from stackmeter.jmeter.remote.job import ORDER, Job
 from stackmeter.jmeter.remote.key import Key
 from stackmeter.jmeter.remote.line import SILENCE_SECONDS, Line, Message, build
@@ -35,12 +35,12 @@ class Client:
             self._host: str = connection.getpeername()[0]
             self.line = Line(key.tls(worker=False).wrap_socket(connection))
         except ssl.SSLCertVerificationError as error:
-            raise JMeterStoppedError(
+            raise GeneratorStoppedError(
                 f"Worker {name} has another key than {key.path}. Copy that file to the worker's "
                 "machine and start the worker again with it, or set comparison.worker-key."
             ) from error
         except (OSError, UnicodeError) as error:
-            raise JMeterStoppedError(
+            raise GeneratorStoppedError(
                 f"No worker answers at {name}: {error}. Start one there with `stackmeter worker "
                 "--listen ADDRESS --port PORT`, and let this machine through its firewall."
             ) from error
@@ -54,14 +54,14 @@ class Client:
         server, _ = self._ask({"job": job.model_dump(mode="json"), "place": place}, files)
         registry = WorkerAddress(server["host"], server["port"])
         if registry.host != self._host:
-            raise JMeterStoppedError(
+            raise GeneratorStoppedError(
                 f"Worker {self.name} has the address {registry.host}, and JMeter's remote mode "
                 "does not pass through address translation. List it by that address."
             )
         try:
             socket.create_connection(registry, SILENCE_SECONDS).close()
         except OSError as error:
-            raise JMeterStoppedError(
+            raise GeneratorStoppedError(
                 f"Worker {self.name} answers, but its JMeter at {registry} does not: {error}. "
                 "JMeter takes any free port, so its firewall must let this machine reach them all."
             ) from error
@@ -97,7 +97,7 @@ class Client:
         except OSError as error:
             self.line.cut()
             why = f"silent for {SILENCE_SECONDS} s" if isinstance(error, TimeoutError) else error
-            raise JMeterStoppedError(f"Worker {self.name} was lost ({why}).") from error
+            raise GeneratorStoppedError(f"Worker {self.name} was lost ({why}).") from error
         if "error" in reply:
-            raise JMeterStoppedError(f"Worker {self.name}: {reply['error']}")
+            raise GeneratorStoppedError(f"Worker {self.name}: {reply['error']}")
         return reply, payload

@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from stackmeter.generator import GeneratorStoppedError
 from stackmeter.jmeter.gate_jar import gate_jar, java_environment, jmeter_classpath
-from stackmeter.jmeter.generator import JMeterStoppedError
 from stackmeter.jmeter.last_words import last_words
 from stackmeter.jmeter.properties import properties_file
 from stackmeter.jmeter.remote.job import Job
@@ -38,7 +38,7 @@ class Dispatch:
             (folder / "rmi.properties").write_text(properties_file(RMI_PROPERTIES))
             self._key.link_into(folder)
             if self._run(command, folder):
-                raise JMeterStoppedError(
+                raise GeneratorStoppedError(
                     f"The plan did not reach the workers.\n{last_words(folder / 'output')}"
                 )
 
@@ -62,6 +62,6 @@ class Dispatch:
                 return self._process.wait(_SECONDS)
             except subprocess.TimeoutExpired:
                 self.cancel()
-                raise JMeterStoppedError(
+                raise GeneratorStoppedError(
                     f"The workers did not take the plan within {_SECONDS} s."
                 ) from None

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from stackmeter.generator import Generator, GeneratorStoppedError, Order, Outcome
 from stackmeter.jmeter import wrapping
-from stackmeter.jmeter.generator import Generator, JMeterStoppedError, Order, Outcome
 from stackmeter.jmeter.jmx import Node, plan_xml
 from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.client import Client, Part
@@ -42,7 +42,7 @@ class RemoteGenerator(Generator):
         self._clients: list[Client] = []
         self._threads = ThreadPoolExecutor(len(self._names) + 1)
         self._dispatch: Dispatch | None = None
-        self._lost: JMeterStoppedError | None = None
+        self._lost: GeneratorStoppedError | None = None
         self._header = b""
 
     def start(self) -> None:
@@ -60,7 +60,7 @@ class RemoteGenerator(Generator):
         """Waits for every worker that is left, so that no trial can overlap the next."""
         try:
             outcome = _together([part.result() for part in self._on_each(Client.run)])
-        except JMeterStoppedError as error:
+        except GeneratorStoppedError as error:
             if not self._header:  # the first trial only checks the targets' answers
                 raise
             self._lost = error

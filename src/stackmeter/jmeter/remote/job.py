@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, TypeAdapter
 
-from stackmeter.jmeter.generator import Order
+from stackmeter.generator import Order
 from stackmeter.tools.plugins import Plugins
 
 ORDER = TypeAdapter(Order)

@@ -3,7 +3,7 @@
 from statistics import median
 
 from stackmeter.analysis.trials import grouped
-from stackmeter.config.level import Rate
+from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
 from stackmeter.report import figures
 from stackmeter.report.charts.chart import Spec, amount, layer

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stackmeter.analysis.results import Estimate
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
 from stackmeter.report.charts.palette import INK, SURFACE, Palette

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from stackmeter.analysis.results import LabelCell
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart

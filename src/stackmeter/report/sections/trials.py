@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from statistics import median
 
 from stackmeter.analysis.results import Results, TrialResult
-from stackmeter.config.level import Rate
+from stackmeter.config.loads import Rate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.chart import Chart

@@ -2,7 +2,7 @@
 
 import time
 
-from stackmeter.config.level import AnyLevel, Level
+from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.jmeter.tuning import UNCHECKED_IDLE_SECONDS
 
 # A connection must not pass JMeter's idle limit during the trial either.

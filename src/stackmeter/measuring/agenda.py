@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.precision import plan_precision
-from stackmeter.conduct.schedule import first_starts, next_start
-from stackmeter.conduct.slots import Slot, filled_slots
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
+from stackmeter.measuring.schedule import first_starts, next_start
+from stackmeter.measuring.slots import Slot, filled_slots
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 

@@ -3,8 +3,8 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stackmeter.conduct.schedule import first_starts, next_start, shuffled
-from stackmeter.config.level import Level
+from stackmeter.config.loads import Level
+from stackmeter.measuring.schedule import first_starts, next_start, shuffled
 
 LEVEL = Level(users=10, requests=1000)
 

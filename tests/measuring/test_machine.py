@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from stackmeter.conduct.cores import Cores, choose_cores, pinned_to, usable_cores
-from stackmeter.conduct.neighbours import has_neighbour, presence
 from stackmeter.config.comparison import CoreLists
 from stackmeter.errors import StackmeterError
+from stackmeter.measuring.cores import Cores, choose_cores, pinned_to, usable_cores
+from stackmeter.measuring.neighbours import has_neighbour, presence
 from stackmeter.store.lock import locked
 from stackmeter.store.new_run import claim_folder, link_as_latest
 
@@ -41,7 +41,7 @@ def test_children_inherit_the_pinning_until_it_is_undone():
 def test_the_open_file_limit_is_raised_where_allowed_and_otherwise_refused():
     script = """
 import os, resource
-from stackmeter.conduct.machine import allow_connections
+from stackmeter.measuring.machine import allow_connections
 resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 3000))
 if os.geteuid() == 0:
     os.setuid(65534)

@@ -1,7 +1,7 @@
 """The words for what can go wrong while a run is under way."""
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
-from stackmeter.conduct.bench import Entrant, Result
+from stackmeter.measuring.bench import Entrant, Result
 from stackmeter.servers.server import Server
 from stackmeter.store.records import Incident
 

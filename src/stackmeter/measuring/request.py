@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
+from stackmeter.config.loads import FixedUsers
 from stackmeter.config.secrets import Secrets
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
-from stackmeter.jmeter.generator import Generator
+from stackmeter.generator import Generator
 from stackmeter.jmeter.plan import Plan
 from stackmeter.slug import slug
 from stackmeter.store.records import Environment, Manifest, PlanRecord, Settings, TargetRecord
@@ -62,14 +63,14 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
     return PlanRecord(
         name=plan.name,
         source=scenario.source,
-        levels=plan.levels,
-        rounds=scenario.load.rounds,
+        levels=list(plan.load.levels),
+        rounds=scenario.keys.rounds,
         properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
         keepalive=plan.keepalive,
         gated=plan.gated,
-        objective=scenario.load.capacity.objective if scenario.load.capacity else None,
-        max_users=plan.most_users if plan.has_arrivals else None,
+        objective=scenario.keys.capacity.objective if scenario.keys.capacity else None,
+        max_users=plan.load.max_users if not isinstance(plan.load, FixedUsers) else None,
         pauses=plan.pauses,
-        by_latency=plan.by_latency,
+        by_latency=getattr(plan.load, "by_latency", True),
         samples=f"samples/{slug(plan.name)}.jtl",
     )

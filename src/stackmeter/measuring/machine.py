@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from stackmeter.conduct.cores import Cores, usable_cores
 from stackmeter.errors import StackmeterError
+from stackmeter.measuring.cores import Cores, usable_cores
 from stackmeter.store.records import Environment
 
 _FILES_BESIDE_CONNECTIONS = 400  # JMeter keeps each of its jars open

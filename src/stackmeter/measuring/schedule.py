@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 
 LEAST_ROUNDS = 6
 ROUNDS_PER_START = 2

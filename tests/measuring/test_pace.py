@@ -1,6 +1,6 @@
 import pytest
 
-from stackmeter.conduct.pace import Pace
+from stackmeter.measuring.pace import Pace
 
 
 def test_a_wait_for_a_first_trial_is_expected_once_a_visit_and_not_for_every_trial():

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from stackmeter.config.comparison import MAX_REQUESTS
+from stackmeter.config.comparison import MAX_REQUESTS, LoadKeys
 from stackmeter.config.objective import STEPS_TO_DOUBLE
-from stackmeter.jmeter.levels import probe_seconds
 from stackmeter.jmeter.plan import Plan
 from stackmeter.store.records import Found, Probe, Trial
 
@@ -69,7 +68,7 @@ class Search:
 
 def begin_search(plan: Plan, target: str, trials: Sequence[Trial]) -> Search:
     """Near earlier results; or well below the warm-up's rate, to chart light load too."""
-    load = plan.scenario.load
+    load = plan.scenario.keys
     assert load.capacity
     top_rate = min(load.capacity.max_rate, MAX_REQUESTS // probe_seconds(load))
     own = [t for t in trials if (t.plan, t.target) == (plan.name, target) and not t.invalid]
@@ -77,3 +76,9 @@ def begin_search(plan: Plan, target: str, trials: Sequence[Trial]) -> Search:
         return Search(step_of(median(found)), 2, top_rate)
     warm = [t.level.requests / t.seconds for t in own if t.kind == "warmup" and t.seconds]
     return Search(step_of(max(warm, default=_COLD_GUESS) / 4), STEPS_TO_DOUBLE, top_rate)
+
+
+def probe_seconds(keys: LoadKeys) -> float:
+    """Long enough for a queue to outgrow the objective's limit."""
+    limit_ms = keys.capacity.objective.limit_ms if keys.capacity else 0
+    return keys.duration[-1] if keys.duration else max(4.0, 4 * limit_ms / 1000)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from stackmeter.analysis.objective import judge_probe
-from stackmeter.conduct.journal import Journal
-from stackmeter.conduct.settling import Settler
-from stackmeter.config.level import AnyLevel, Rate
+from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.config.target import Target
+from stackmeter.generator import Generator, Order, Outcome
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
-from stackmeter.jmeter.generator import Generator, Order, Outcome
 from stackmeter.jmeter.plan import Plan
 from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
+from stackmeter.measuring.journal import Journal
+from stackmeter.measuring.settling import Settler
 from stackmeter.samples.arrivals import count_from_due
 from stackmeter.samples.run import read_trial_samples
 from stackmeter.samples.tally import tally
@@ -108,7 +108,9 @@ class Bench:
             seconds=max(counts.seconds, least_seconds),
             window_seconds=window,
             invalid=outcome.spoilt,
-            mean_latency_ms=_mean_latency(table) if self.plan.by_latency else None,
+            mean_latency_ms=_mean_latency(table)
+            if getattr(self.plan.load, "by_latency", True)
+            else None,
             generator_load=outcome.generator_load,
             arrivals=arrivals,
         )
@@ -118,7 +120,7 @@ class Bench:
             if reading.cpu_seconds is not None
         }
         trial = trial.model_copy(update=usage)
-        if (capacity := self.plan.scenario.load.capacity) and kind == "measured":
+        if (capacity := self.plan.scenario.keys.capacity) and kind == "measured":
             machine = self.journal.manifest.environment
             trial.probe = judge_probe(capacity.objective, trial, (table, as_sent), machine)
         return Result(trial, outcome, table)
@@ -126,7 +128,7 @@ class Bench:
     @property
     def _patience(self) -> float:
         """A probe that is far behind has missed its objective, and need not go on."""
-        if capacity := self.plan.scenario.load.capacity:
+        if capacity := self.plan.scenario.keys.capacity:
             return max(1.0, 2 * capacity.objective.limit_ms / 1000)
         return self.journal.manifest.settings.timeout
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from stackmeter.conduct import incidents
-from stackmeter.conduct.bench import Bench, Entrant, Result
-from stackmeter.conduct.connections import Connections
-from stackmeter.conduct.progress import RunProgress
-from stackmeter.conduct.schedule import shuffled
-from stackmeter.conduct.search import begin_search
-from stackmeter.conduct.slots import Slot, filled_slots
-from stackmeter.conduct.warming import Warming
-from stackmeter.config.level import AnyLevel, Level, Rate
-from stackmeter.jmeter.levels import probe_seconds
+from stackmeter.config.loads import AnyLevel, Level, Rate
+from stackmeter.measuring import incidents
+from stackmeter.measuring.bench import Bench, Entrant, Result
+from stackmeter.measuring.connections import Connections
+from stackmeter.measuring.progress import RunProgress
+from stackmeter.measuring.schedule import shuffled
+from stackmeter.measuring.search import begin_search, probe_seconds
+from stackmeter.measuring.slots import Slot, filled_slots
+from stackmeter.measuring.warming import Warming
 from stackmeter.store.records import Incident, Warmup
 
 _ONE_PASS = Level(users=1, requests=1)
@@ -50,7 +49,7 @@ class Visit:
         """Yields every trial. Levels ascend, so no trial shares a server with idle connections."""
         if self._settings.warmup:
             yield from self._warm(self._settings.warmup)
-        for level in self.plan.round_levels:
+        for level in self.plan.load.levels or [None]:
             for round_ in rounds:
                 turns = self._turns(level, round_)
                 if level:
@@ -75,7 +74,7 @@ class Visit:
     def _searches(self, turns: list[str], round_: int) -> Iterator[Result]:
         """Targets alternate trial by trial, so that drift falls on all their searches alike."""
         searches = {name: begin_search(self.plan, name, self._journal.trials) for name in turns}
-        seconds = probe_seconds(self.plan.scenario.load)
+        seconds = probe_seconds(self.plan.scenario.keys)
         while searches:
             for name, search in list(searches.items()):
                 over = True

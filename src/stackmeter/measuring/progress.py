@@ -7,8 +7,8 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
-from stackmeter.conduct.pace import Pace
 from stackmeter.console import console, printable
+from stackmeter.measuring.pace import Pace
 
 _LOG_EVERY_SECONDS = 10
 

@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 
 from stackmeter.analysis.trials import run_seconds
 from stackmeter.cli.main import app
-from stackmeter.conduct.agenda import Agenda
-from stackmeter.conduct.resuming import take_up
-from stackmeter.conduct.sameness import changed_facts, changed_plans
-from stackmeter.conduct.slots import Slot, filled_slots
-from stackmeter.config.level import Level, Rate
+from stackmeter.config.loads import Level, Rate
+from stackmeter.measuring.agenda import Agenda
+from stackmeter.measuring.resuming import take_up
+from stackmeter.measuring.sameness import changed_facts, changed_plans
+from stackmeter.measuring.slots import Slot, filled_slots
 from stackmeter.store.origin import Origin
 from stackmeter.store.records import (
     Environment,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from stackmeter.conduct.slots import filled_slots, slot_of
+from stackmeter.measuring.slots import filled_slots, slot_of
 from stackmeter.store.records import Manifest, Resume, Trial
 
 _REPEATED = "Its round was not finished, and was measured again when the run was resumed."

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from stackmeter.conduct import sameness
-from stackmeter.conduct.digests import digests_of
-from stackmeter.conduct.journal import Journal
-from stackmeter.conduct.request import RunRequest
-from stackmeter.conduct.resuming import take_up
 from stackmeter.jmeter.masking import masked_xml
+from stackmeter.measuring import sameness
+from stackmeter.measuring.digests import digests_of
+from stackmeter.measuring.journal import Journal
+from stackmeter.measuring.request import RunRequest
+from stackmeter.measuring.resuming import take_up
 from stackmeter.store.new_run import link_as_latest
 from stackmeter.store.origin import Origin
 from stackmeter.store.records import Environment

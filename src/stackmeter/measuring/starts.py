@@ -5,20 +5,20 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 
 from stackmeter.analysis.trials import run_seconds
-from stackmeter.conduct import incidents
-from stackmeter.conduct.agenda import Agenda
-from stackmeter.conduct.bench import Bench, Entrant, Result
-from stackmeter.conduct.cores import Cores
-from stackmeter.conduct.journal import Journal
-from stackmeter.conduct.machine import OthersLoad
-from stackmeter.conduct.progress import RunProgress
-from stackmeter.conduct.request import RunRequest
-from stackmeter.conduct.settling import Settler
-from stackmeter.conduct.slots import filled_slots
-from stackmeter.conduct.visit import Visit
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.generator import JMeterStoppedError
+from stackmeter.generator import GeneratorStoppedError
 from stackmeter.jmeter.plan import Plan
+from stackmeter.measuring import incidents
+from stackmeter.measuring.agenda import Agenda
+from stackmeter.measuring.bench import Bench, Entrant, Result
+from stackmeter.measuring.cores import Cores
+from stackmeter.measuring.journal import Journal
+from stackmeter.measuring.machine import OthersLoad
+from stackmeter.measuring.progress import RunProgress
+from stackmeter.measuring.request import RunRequest
+from stackmeter.measuring.settling import Settler
+from stackmeter.measuring.slots import filled_slots
+from stackmeter.measuring.visit import Visit
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Incident, MachineLoad
 
@@ -88,7 +88,7 @@ class Starts:
         try:
             for problem in visit.verify():
                 self._report(problem)
-        except JMeterStoppedError as error:
+        except GeneratorStoppedError as error:
             self._give_up(plan, error)
         return visit
 
@@ -97,7 +97,7 @@ class Starts:
         self._progress.begin_visit(visit.plan.name)
         try:
             yield from visit.measure(rounds)
-        except JMeterStoppedError as error:
+        except GeneratorStoppedError as error:
             self._give_up(visit.plan, error)
         seconds, taken = others.read()
         self._journal.manifest.machine_load.append(
@@ -105,7 +105,7 @@ class Starts:
         )
         self._journal.save()
 
-    def _give_up(self, plan: Plan, error: JMeterStoppedError) -> None:
+    def _give_up(self, plan: Plan, error: GeneratorStoppedError) -> None:
         self.agenda.give_up(plan.name)
         self._report(incidents.generator_stopped(plan.name, error))
 

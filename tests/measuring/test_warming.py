@@ -1,6 +1,6 @@
 from itertools import chain, count, repeat
 
-from stackmeter.conduct.warming import Warming
+from stackmeter.measuring.warming import Warming
 from stackmeter.store.records import Trial
 
 

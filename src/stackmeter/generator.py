@@ -1,14 +1,14 @@
-"""What runs one given trial in JMeter, on this machine or on workers."""
+"""What sends the requests of one given trial. The runner knows a generator by this alone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from stackmeter.config.level import AnyLevel
+from stackmeter.config.loads import AnyLevel
 from stackmeter.errors import StackmeterError
 
 
-class JMeterStoppedError(StackmeterError):
+class GeneratorStoppedError(StackmeterError):
     pass
 
 
@@ -18,6 +18,7 @@ class Order:
     properties: Mapping[str, str]  # the target's address and its own properties
     keep_answers: bool = False
     patience: float = 30  # at a rate, seconds that a pass may wait for a user before the trial ends
+    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Generator(ABC):
 
     @property
     def pid(self) -> int | None:
-        """The JMeter that stays up on this machine between trials, if there is one."""
+        """The process that stays up on this machine between trials, if there is one."""
         return None
 
     @abstractmethod

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from stackmeter.analysis.levelling import has_levelled
 from stackmeter.config.comparison import MAX_REQUESTS
-from stackmeter.config.level import AnyLevel, Level, Rate
+from stackmeter.config.loads import AnyLevel, Level, Rate
 from stackmeter.config.target import Target
 from stackmeter.jmeter.plan import Plan
 from stackmeter.store.records import Trial
@@ -26,8 +26,8 @@ class Warming:
     @classmethod
     def of(cls, plan: Plan, target: Target, limit: float, warmed: float) -> "Warming":
         """`warmed` is the seconds that earlier plans gave it in this start."""
-        lightest = plan.levels[0].users if plan.levels else None
-        users = lightest or min(_USERS_BEFORE_ARRIVALS, plan.most_users)
+        lightest = plan.load.levels[0].users if plan.load.levels else None
+        users = lightest or min(_USERS_BEFORE_ARRIVALS, plan.load.max_users)
         return cls(users, limit, target.least_warmup - warmed, fixed=_fixed_level(plan, target))
 
     @property
@@ -55,9 +55,9 @@ class Warming:
 
 
 def _fixed_level(plan: Plan, target: Target) -> AnyLevel | None:
-    load = plan.scenario.load
+    load = plan.scenario.keys
     if not plan.gated:
-        return plan.levels[0]
+        return plan.load.levels[0]
     # A service that is already running may have other users, so it gets no more than was asked.
     if load.capacity:
         cap = load.capacity.max_rate if "max_rate" in load.capacity.model_fields_set else None

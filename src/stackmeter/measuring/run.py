@@ -5,15 +5,15 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from stackmeter.conduct import incidents
-from stackmeter.conduct.bench import Result
-from stackmeter.conduct.cores import choose_cores, pinned_to, usable_cores
-from stackmeter.conduct.machine import allow_connections, describe_machine
-from stackmeter.conduct.neighbours import has_neighbour, presence
-from stackmeter.conduct.opening import NewRun, ResumedRun
-from stackmeter.conduct.request import RunRequest
-from stackmeter.conduct.starts import Starts
 from stackmeter.jmeter.gate_jar import gate_jar
+from stackmeter.measuring import incidents
+from stackmeter.measuring.bench import Result
+from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
+from stackmeter.measuring.machine import allow_connections, describe_machine
+from stackmeter.measuring.neighbours import has_neighbour, presence
+from stackmeter.measuring.opening import NewRun, ResumedRun
+from stackmeter.measuring.request import RunRequest
+from stackmeter.measuring.starts import Starts
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.lock import locked
 from stackmeter.store.new_run import claim_folder
@@ -31,7 +31,7 @@ class Run:
         self._request = request
         comparison = request.comparison
         self._cores = cores = choose_cores(comparison.cpus, usable_cores())
-        allow_connections(max(plan.most_users for plan in request.plans) * len(request.targets))
+        allow_connections(max(plan.load.max_users for plan in request.plans) * len(request.targets))
         self._fleet = Fleet(request.targets, request.private_logs, cores.targets, comparison.listen)
         with ExitStack() as stack:
             wanted = Path(comparison.report).expanduser() if comparison.report else None

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from stackmeter.conduct.request import RunRequest
 from stackmeter.config.secrets import SECRET_NAME
 from stackmeter.config.target import Target
 from stackmeter.jmeter.feeds import plan_feeds
+from stackmeter.measuring.request import RunRequest
 from stackmeter.servers.build import digest, source_files
 
 _WITHOUT_EFFECT = {"title", "notes", "folder", "services", "url_credentials"}
