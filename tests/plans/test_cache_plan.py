@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from stackmeter.bundled import bundled
-from stackmeter.servers.certificate import write_certificate
+from stackmeter.servers.fleet import write_certificate
 from stackmeter.tools.jmeter import jmeter_home
 
 PASSES = 4

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from stackmeter.servers.usage import Meter, Reading
+from stackmeter.servers.usage import Consumption, Meter
 
 MEBIBYTE = 2**20
 OBEY = """
@@ -66,4 +66,4 @@ def test_what_cannot_be_read_is_none_and_not_zero():
         for meter in meters:
             meter.begin()
         process.kill()
-    assert [meter.end() for meter in meters] == [Reading(None, None)] * 2
+    assert [meter.end() for meter in meters] == [Consumption(None, None)] * 2

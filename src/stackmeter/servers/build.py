@@ -10,7 +10,7 @@ from pathlib import Path
 from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
 from stackmeter.console import console
-from stackmeter.servers.commands import Runner
+from stackmeter.servers.shell import Shell
 from stackmeter.tools.cache import cache_dir, cached
 
 _LEFT_OUT = {".git", ".venv", "__pycache__", "node_modules", "reports"}
@@ -18,7 +18,7 @@ _TIMEOUT_SECONDS = 1800
 
 
 def built_folder(
-    target: Target, tool_versions: Mapping[str, str], runner_in: Callable[[Path], Runner]
+    target: Target, tool_versions: Mapping[str, str], shell_in: Callable[[Path], Shell]
 ) -> Path:
     """The folder that the target's commands run in: its own, if it has no build steps."""
     if not target.build:
@@ -30,9 +30,9 @@ def built_folder(
             destination = copy / source.relative_to(target.folder)
             destination.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, destination)
-        runner = runner_in(copy)
+        shell = shell_in(copy)
         for step in target.build:
-            runner.run(step, "build", _TIMEOUT_SECONDS)
+            shell.run(step, "build", _TIMEOUT_SECONDS)
 
     return cached(f"build-{_fingerprint(target, tool_versions)}", build)
 

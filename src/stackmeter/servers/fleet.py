@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
@@ -11,15 +11,16 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Self
 
+import trustme
+from cryptography.hazmat.primitives import serialization
+
 from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
 from stackmeter.servers.build import built_folder
-from stackmeter.servers.certificate import write_certificate
-from stackmeter.servers.commands import Runner, expand
-from stackmeter.servers.log import Log
 from stackmeter.servers.server import Server, StartedServer
+from stackmeter.servers.shell import Output, Shell, expand
 from stackmeter.servers.workspace import Workspace
 from stackmeter.slug import slug
 from stackmeter.tools.toolbox import require
@@ -50,7 +51,7 @@ class Fleet:
         self._services: dict[str, Server] = {}
         self._provided: dict[str, dict[str, str]] = {}
         self._builds: dict[str, Path] = {}
-        self._kept_logs: list[tuple[str, Log]] = []
+        self._kept_logs: list[tuple[str, Output]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +66,7 @@ class Fleet:
             require(tools)
         for target in everything:
             if target.build:
-                self._runner(target)
+                self._shell(target)
         for service in _needed_by(self._targets):
             self._provide(service)
 
@@ -73,27 +74,25 @@ class Fleet:
         """Returns once the server is ready. A service that has died is started again first."""
         if target.url is None:
             return self._launch(target, self._host, port, self._password)[0]
-        runner = self._configured(target, {}) if target.reset else None
-        server = Server(target, Address.of_url(target.url), dict(target.properties), runner)
+        shell = self._configured(target, {}) if target.reset else None
+        server = Server(target, Address.of_url(target.url), dict(target.properties), shell)
         server.start()
         return server
 
     def services(self, target: Target) -> list[Server]:
-        names = dict.fromkeys(service.name for service in _needed_by([target]))
-        return [self._services[name] for name in names if name in self._services]
+        return [self._services[s.name] for s in _needed_by([target]) if s.name in self._services]
 
     def versions(self, target: Target) -> dict[str, str]:
         found = {}
         for label, command in target.versions.items():
             log = self._log(target)
-            runner = replace(self._configured(target, {}), log=log)
-            runner.run(command, f"versions.{label}", _VERSION_TIMEOUT_SECONDS)
+            shell = replace(self._configured(target, {}), log=log)
+            shell.run(command, f"versions.{label}", _VERSION_TIMEOUT_SECONDS)
             found[label] = log.first_line()
         return found
 
     def service_versions(self) -> dict[str, str]:
-        services = {service.name: service for service in _needed_by(self._targets)}
-        return dict(pair for s in services.values() for pair in self.versions(s).items())
+        return dict(pair for s in _needed_by(self._targets) for pair in self.versions(s).items())
 
     def secrets(self) -> list[str]:
         """The generated values that must stay out of the run folder."""
@@ -110,16 +109,16 @@ class Fleet:
         if service.name not in self._provided or (running and not running.alive()):
             if service.command:
                 password = self._service_passwords[service.name]
-                server, runner = self._launch(service, LOOPBACK, None, password)
+                server, shell = self._launch(service, LOOPBACK, None, password)
                 self._services[service.name] = server
             else:
-                runner = self._configured(service, {})
-            self._provided[service.name] = expand(service.provides, runner.variables)
+                shell = self._configured(service, {})
+            self._provided[service.name] = expand(service.provides, shell.variables)
         return self._provided[service.name]
 
     def _launch(
         self, target: Target, host: str, port: int | None, password: str
-    ) -> tuple[Server, Runner]:
+    ) -> tuple[Server, Shell]:
         variables: dict[str, str] = {}
         for service in target.services:
             variables |= self._provide(service)
@@ -131,21 +130,21 @@ class Fleet:
             variables |= {"AUTH_USER": _USER, "AUTH_PASSWORD": password}
             properties |= {"username": _USER, "password": password}
         with self._ports.reserved(host, port) as port:
-            runner = self._configured(target, variables | {"PORT": str(port)})
+            shell = self._configured(target, variables | {"PORT": str(port)})
             address = Address("https" if target.tls else "http", host, port)
-            server = StartedServer(target, address, properties, runner)
+            server = StartedServer(target, address, properties, shell)
             self._cleanup.callback(server.stop)
             try:
                 server.start()
             except BaseException:
                 server.stop()
                 raise
-        return server, runner
+        return server, shell
 
-    def _configured(self, target: Target, given: dict[str, str]) -> Runner:
-        """A runner on the targets' cores, with the target's `env` and the variables `given`."""
-        runner = self._runner(target)
-        variables = {**runner.variables, **given}
+    def _configured(self, target: Target, given: dict[str, str]) -> Shell:
+        """A shell on the targets' cores, with the target's `env` and the variables `given`."""
+        shell = self._shell(target)
+        variables = {**shell.variables, **given}
         variables |= expand(target.bundled_env | target.env, {**os.environ, **variables})
         if clash := [key for key in ("PORT", "SCRATCH_DIR") if key in target.env and key in given]:
             raise StackmeterError(
@@ -153,12 +152,12 @@ class Fleet:
                 "from env, or start the server yourself and give its url."
             )
         log = self._kept_log(target, [variables[key] for key in target.env])
-        return replace(runner, variables=variables, log=log, cpus=self._cpus)
+        return replace(shell, variables=variables, log=log, cpus=self._cpus)
 
-    def _runner(self, target: Target) -> Runner:
-        """A runner in the target's built folder, with its tools."""
+    def _shell(self, target: Target) -> Shell:
+        """A shell in the target's built folder, with its tools."""
         toolbox = require(target.tools) if target.tools else None
-        in_folder = partial(self._runner_in, target, toolbox.env if toolbox else {})
+        in_folder = partial(self._shell_in, target, toolbox.env if toolbox else {})
         # Looked up once, so that every start runs the same build even if the sources are edited.
         recipe = repr((target.folder, target.build, target.tools))
         if recipe not in self._builds:
@@ -166,7 +165,7 @@ class Fleet:
             self._builds[recipe] = built_folder(target, versions, in_folder)
         return in_folder(self._builds[recipe])
 
-    def _runner_in(self, target: Target, tools: dict[str, str], folder: Path) -> Runner:
+    def _shell_in(self, target: Target, tools: dict[str, str], folder: Path) -> Shell:
         given = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         unproxied = dict.fromkeys([given, "localhost", LOOPBACK, self._host])
         variables = tools | {
@@ -175,13 +174,13 @@ class Fleet:
             "TARGET_DIR": str(folder),
             "no_proxy": ",".join(filter(None, unproxied)),
         }
-        return Runner(target.name, folder, variables, self._kept_log(target), self._workspace)
+        return Shell(target.name, folder, variables, self._kept_log(target), self._workspace)
 
-    def _log(self, target: Target, secrets: Iterable[str] = ()) -> Log:
+    def _log(self, target: Target, secrets: Iterable[str] = ()) -> Output:
         hidden = [*self.secrets(), *target.env.values(), *secrets]
-        return Log(self._workspace.new_folder(), hidden)
+        return Output(self._workspace.new_folder(), hidden)
 
-    def _kept_log(self, target: Target, secrets: Iterable[str] = ()) -> Log:
+    def _kept_log(self, target: Target, secrets: Iterable[str] = ()) -> Output:
         log = self._log(target, secrets)
         self._kept_logs.append((target.name, log))
         return log
@@ -198,9 +197,24 @@ class Fleet:
         return write_certificate(self._workspace.new_folder(), self._host)
 
 
-def _needed_by(targets: Iterable[Target]) -> Iterator[Target]:
-    """Each service comes after those that it needs itself."""
-    for target in targets:
-        for service in target.services:
-            yield from _needed_by([service])
-            yield service
+def write_certificate(private_folder: Path, *addresses: str) -> dict[str, str]:
+    """Write PEM files for loopback and `addresses`, and return the variables that name them."""
+    authority = trustme.CA()
+    issued = authority.issue_cert("localhost", "127.0.0.1", "::1", *addresses)
+    # PKCS #8 is the one form of key that every runtime reads.
+    key = serialization.load_pem_private_key(issued.private_key_pem.bytes(), None).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    contents = {"CERT": issued.cert_chain_pems[0].bytes(), "KEY": key}
+    variables = {}
+    for part, content in (contents | {"CA": authority.cert_pem.bytes()}).items():
+        file = private_folder / f"{part.lower()}.pem"
+        file.write_bytes(content)
+        variables[f"TLS_{part}_FILE"] = str(file)
+    return variables
+
+
+def _needed_by(targets: Iterable[Target]) -> list[Target]:
+    """Each service once, after those that it needs itself."""
+    direct = [service for target in targets for service in target.services]
+    return list({each.name: each for s in direct for each in [*_needed_by([s]), s]}.values())

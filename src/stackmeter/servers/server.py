@@ -6,30 +6,29 @@ import shutil
 import ssl
 import time
 from dataclasses import replace
-from pathlib import Path
 from urllib.parse import quote
 
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
-from stackmeter.servers.commands import Process, Runner
+from stackmeter.servers.shell import Process, Shell
 
 _STEP_TIMEOUT_SECONDS = 300
 _POLL_SECONDS = 0.05
 
 
 class Server:
-    """A server that somebody else runs. `runner` is there if the target has a `reset`."""
+    """A server that somebody else runs. `shell` is there if the target has a `reset`."""
 
     def __init__(
-        self, target: Target, address: Address, properties: dict[str, str], runner: Runner | None
+        self, target: Target, address: Address, properties: dict[str, str], shell: Shell | None
     ) -> None:
         self.name = target.name
         self.address = address
         self.properties = properties
         self.pid: int | None = None
         self._target = target
-        self._runner = runner
+        self._shell = shell
 
     def start(self) -> None:
         if self.address.host == "localhost":
@@ -52,11 +51,11 @@ class Server:
         return True
 
     def log_tail(self) -> str:
-        return self._runner.log.tail() if self._runner else ""
+        return self._shell.log.tail() if self._shell else ""
 
     def reset(self) -> None:
-        if self._runner and self._target.reset:
-            self._runner.run(self._target.reset, "reset", _STEP_TIMEOUT_SECONDS)
+        if self._shell and self._target.reset:
+            self._shell.run(self._target.reset, "reset", _STEP_TIMEOUT_SECONDS)
 
     def stop(self) -> None:
         """It is not ours to stop."""
@@ -65,14 +64,14 @@ class Server:
 class StartedServer(Server):
     """A server that is run from the target's `command`."""
 
-    _runner: Runner
+    _shell: Shell
     _process: Process | None = None
 
     def start(self) -> None:
         for step in self._target.setup:
-            self._runner.run(step, "setup", _STEP_TIMEOUT_SECONDS)
+            self._shell.run(step, "setup", _STEP_TIMEOUT_SECONDS)
         assert self._target.command
-        self._process = self._runner.start(self._target.command)
+        self._process = self._shell.start(self._target.command)
         self.pid = self._process.pid
         self._await_ready(self._process)
 
@@ -82,18 +81,18 @@ class StartedServer(Server):
     def stop(self) -> None:
         if self._process:
             self._process.stop()
-        shutil.rmtree(Path(self._runner.variables["SCRATCH_DIR"]), ignore_errors=True)
+        shutil.rmtree(self._shell.variables["SCRATCH_DIR"], ignore_errors=True)
 
     def _await_ready(self, process: Process) -> None:
         deadline = time.monotonic() + self._target.ready_timeout
         while obstacle := self._not_ready():
             if (status := process.status(wait=_POLL_SECONDS)) is not None:
-                raise self._runner.failure(
+                raise self._shell.failure(
                     f"its command exited with status {status} before it was ready. "
                     "It must stay in the foreground and listen on the port in $PORT."
                 )
             if time.monotonic() > deadline:
-                raise self._runner.failure(
+                raise self._shell.failure(
                     f"not ready after {self._target.ready_timeout:g} s: {obstacle}. It must listen "
                     f"on {self.address.host} ($HOST), on the port in $PORT; if it is only slow, "
                     "raise ready-timeout."
@@ -115,7 +114,7 @@ class StartedServer(Server):
         host, port = self.address.host, self.address.port
         connection = http.client.HTTPConnection(host, port, timeout=5)
         if self._target.tls:
-            trust = ssl.create_default_context(cafile=self._runner.variables["TLS_CA_FILE"])
+            trust = ssl.create_default_context(cafile=self._shell.variables["TLS_CA_FILE"])
             connection = http.client.HTTPSConnection(host, port, timeout=5, context=trust)
         try:
             connection.request("GET", path)

@@ -19,7 +19,7 @@ Children = dict[int, list[int]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Consumption:
     """None stands for what could not be read."""
 
     cpu_seconds: float | None
@@ -40,13 +40,15 @@ class Meter:
         self._peaks_are_fresh = _LINUX and all(map(_forget_peak, tree))
         self._cpu_before = self._cpu_seconds(tree)
 
-    def end(self, children: Children | None = None) -> Reading:
+    def end(self, children: Children | None = None) -> Consumption:
         tree = _tree(self._roots, children)
         before, after = self._cpu_before, self._cpu_seconds(tree)
         if before is None or after is None:
-            return Reading(None, None)
+            return Consumption(None, None)
         # Reaped children are counted in clock ticks, which can round a small difference below 0.
-        return Reading(max(after - before, 0), _peak_bytes(tree) if self._peaks_are_fresh else None)
+        return Consumption(
+            max(after - before, 0), _peak_bytes(tree) if self._peaks_are_fresh else None
+        )
 
     def _cpu_seconds(self, tree: list[int]) -> float | None:
         seconds = _cpu_by_process(tree)
@@ -56,7 +58,7 @@ class Meter:
 
 def cpu_counter(pids: Iterable[int | None]) -> Callable[[], float]:
     """Reads the CPU time of these trees as they are now, cheaply enough to be polled."""
-    tree = _tree([pid for pid in pids if pid is not None], None)
+    tree = _tree([pid for pid in pids if pid is not None])
     return lambda: sum(_cpu_by_process(tree).values())
 
 
@@ -69,7 +71,7 @@ def child_processes() -> Children:
     return children
 
 
-def _tree(roots: list[int], children: Children | None) -> list[int]:
+def _tree(roots: list[int], children: Children | None = None) -> list[int]:
     unvisited = dict(children or child_processes())
     tree = list(roots)
     for pid in tree:

@@ -7,16 +7,19 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from stackmeter.config.secrets import Secrets
 from stackmeter.config.target_keys import Command
 from stackmeter.errors import StackmeterError
-from stackmeter.servers.log import Log
 from stackmeter.servers.workspace import Workspace
 
 _KEEPER = Path(__file__).with_name("keeper.py")
+_TAIL_BYTES = 8_000
+_TAIL_LINES = 20
 _BRACED = re.compile(r"\$\{(\w+)\}")
 _BRACED_OR_BARE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 
@@ -30,10 +33,46 @@ def _substitute(pattern: re.Pattern[str], text: str, variables: Mapping[str, str
     return pattern.sub(lambda found: variables.get(found[0].strip("${}"), found[0]), text)
 
 
+class Output:
+    """What commands print. It goes to a private file, and leaves it only with secrets masked."""
+
+    def __init__(self, private_folder: Path, secrets: Iterable[str]) -> None:
+        self.path = private_folder / "output.log"
+        self.path.touch()
+        self._appended_bytes = 0
+        self._secrets = Secrets()
+        self._secrets.add(line for secret in secrets for line in secret.splitlines())
+
+    def masked(self, text: str) -> str:
+        return self._secrets.scrub(text)
+
+    def tail(self) -> str:
+        return "".join(deque(self._lines(), _TAIL_LINES))[-_TAIL_BYTES:].rstrip()
+
+    def first_line(self) -> str:
+        return next((line.strip() for line in self._lines() if line.strip()), "")
+
+    def append_to(self, file: Path, *, ended: bool = True) -> None:
+        """Add what is new. Half a line may hold half a secret, so it waits for the end."""
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("rb") as private, file.open("a", encoding="utf-8") as public:
+            size = self.path.stat().st_size  # a server may write faster than this reads
+            private.seek(self._appended_bytes)
+            while line := private.readline(size - self._appended_bytes):
+                if not (ended or line.endswith(b"\n")):
+                    break
+                public.write(self.masked(line.decode(errors="replace")))
+                self._appended_bytes += len(line)
+
+    def _lines(self) -> Iterator[str]:
+        with self.path.open(encoding="utf-8", errors="replace") as private:
+            yield from map(self.masked, private)
+
+
 class Process:
     """A running command, with every process that it starts."""
 
-    def __init__(self, orders: Mapping[str, object], log: Log, workspace: Workspace) -> None:
+    def __init__(self, orders: Mapping[str, object], log: Output, workspace: Workspace) -> None:
         with log.path.open("ab") as output:
             # Its own session keeps Ctrl-C away from the keeper, which must outlast the driver.
             self._keeper = subprocess.Popen(
@@ -69,13 +108,13 @@ class Process:
 
 
 @dataclass(frozen=True)
-class Runner:
+class Shell:
     """Where, with which variables and on which cores one target's commands run."""
 
     target: str
     folder: Path
     variables: Mapping[str, str] = field(repr=False)
-    log: Log
+    log: Output
     workspace: Workspace
     cpus: Sequence[int] = ()
 
