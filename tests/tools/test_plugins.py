@@ -13,8 +13,14 @@ import pytest
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.cache import cache_dir, marker_file
 from stackmeter.tools.gui import gui_home
-from stackmeter.tools.jmeter import home_name, jmeter_home, locked_catalogue, managed_java
-from stackmeter.tools.jmeter_jars import JMETER_LOCK, LOCKED_PLUGINS
+from stackmeter.tools.jmeter import (
+    JMETER_LOCK,
+    LOCKED_PLUGINS,
+    home_name,
+    jmeter_home,
+    locked_catalogue,
+    managed_java,
+)
 from stackmeter.tools.plugin_names import plugin_of
 from stackmeter.tools.plugins import Plugins, equipped_homes, install_plugins
 from tests.support.dead_ends import dead_end

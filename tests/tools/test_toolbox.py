@@ -8,8 +8,8 @@ import pytest
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.cache import cache_dir
 from stackmeter.tools.catalogue import LOCKS
-from stackmeter.tools.jmeter_jars import check_jars, hashes
-from stackmeter.tools.system_java import system_java
+from stackmeter.tools.installed import system_java
+from stackmeter.tools.jmeter import check_jars, hashes
 from stackmeter.tools.toolbox import require, tool_names
 
 

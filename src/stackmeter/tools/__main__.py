@@ -11,7 +11,7 @@ import typer
 
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.catalogue import catalogue
-from stackmeter.tools.jmeter_jars import JMETER_LOCK, fetch_jars, hashes
+from stackmeter.tools.jmeter import JMETER_LOCK, fetch_jars, hashes
 from stackmeter.tools.toolbox import require, tool_names
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -24,7 +24,7 @@ def is_cached(name: str) -> bool:
     return marker_file(name).exists() and (cache_dir() / name).is_dir()
 
 
-def cached(name: str, fill: Callable[[Path], None]) -> Path:
+def cached(name: str, fill: Callable[[Path], object]) -> Path:
     """The cache's folder `name`, which `fill` is given, empty, unless it has filled it before.
 
     It is filled where it stays, because tools and builds record their own paths. A marker beside
@@ -88,7 +88,7 @@ def _turn_to_fill(name: str) -> FileLock:
     return lock
 
 
-def _fill_afresh(folder: Path, marker: Path, fill: Callable[[Path], None]) -> None:
+def _fill_afresh(folder: Path, marker: Path, fill: Callable[[Path], object]) -> None:
     marker.unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()

@@ -21,11 +21,7 @@ _PATIENCE_SECONDS = 3
 
 def gui_home() -> Path:
     plain = jmeter_home()
-
-    def fill(home: Path) -> None:
-        shutil.copytree(plain, home, dirs_exist_ok=True)
-
-    home = cached(f"{home_name()}-gui", fill)
+    home = cached(f"{home_name()}-gui", lambda to: shutil.copytree(plain, to, dirs_exist_ok=True))
     for source in equipped_homes():
         _take_newer_jars(source, home)
     return home

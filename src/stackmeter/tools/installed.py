@@ -1,14 +1,20 @@
-"""One tool of the catalogue, ready to run."""
+"""One tool of the catalogue, ready to run: the locked one, or else the system's own Java."""
 
+import os
 import platform
+import re
+import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.cache import cache_dir, cached, is_cached
 from stackmeter.tools.catalogue import Tool, catalogue
 from stackmeter.tools.maven import keep_repository_in_cache, maven_options
-from stackmeter.tools.system_java import system_java
+
+_SUPPORTED = range(17, 22)  # versions of a system's own Java
 
 
 @dataclass(frozen=True)
@@ -57,5 +63,24 @@ def _stand_in(name: str) -> Installed:
             f"stackmeter fetches {name} only for Linux on x86-64, and this is {platform.system()} "
             f"on {platform.machine()}. Start the server yourself, and give it as a `url` target."
         )
-    home, version = system_java()
+    return system_java()
+
+
+@cache
+def system_java() -> Installed:
+    java = Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
+    try:
+        command = [java, "-XshowSettings:properties", "-version"]
+        shown = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    except OSError:
+        shown = ""
+    found = dict(re.findall(r"^ +java\.(home|version) = (.+)$", shown, re.MULTILINE))
+    home, version = Path(found.get("home", "")), found.get("version", "")
+    if not (version.startswith(tuple(map(str, _SUPPORTED))) and (home / "bin" / "javac").exists()):
+        raise StackmeterError(
+            "stackmeter fetches Java only for Linux on x86-64. Here it needs a JDK of your own, "
+            f"version {_SUPPORTED[0]} to {_SUPPORTED[-1]} and with javac, and found "
+            f"{f'Java {version} in {home}' if version else 'none'}. Install one and set JAVA_HOME."
+        )
+    console.print(f"Using your Java {version}: stackmeter's own is only for Linux on x86-64.")
     return Installed(version, [str(home / "bin")], {"JAVA_HOME": str(home)})

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from stackmeter.errors import StackmeterError
-from stackmeter.tools.jmeter_jars import LOCKED_PLUGINS
+from stackmeter.tools.jmeter import LOCKED_PLUGINS
 
 PLUGINS_KEY = "modules.jmeter.plugins"
 
