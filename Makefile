@@ -8,12 +8,17 @@ INSTALL := $(UV) pip install --python .venv --compile-bytecode --constraint cons
 
 LINTERS := $(wildcard scripts/lint/*.sh)
 
-.PHONY: run setup test lint chromium lock checks python-lint $(LINTERS)
+.PHONY: run setup quick test lint chromium lock checks python-lint $(LINTERS)
 
 run: setup
 	.venv/bin/bzt taurus.yml
 
 setup: .venv/.runs
+
+# The tests that need no JVM, server or browser. They fetch no tool.
+quick: .venv/.tests
+	.venv/bin/python -m compileall -q src
+	.venv/bin/pytest --numprocesses 2 --dist loadfile -m 'not integration'
 
 # Two at a time, a file each, in the order that tests/conftest.py gives them. With
 # PYTHONDONTWRITEBYTECODE set, as in many CI images, every real run would compile src/ again.

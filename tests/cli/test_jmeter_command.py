@@ -12,6 +12,8 @@ from stackmeter.tools.gui import gui_home
 from stackmeter.tools.jmeter import locked_catalogue
 from tests.support.dead_ends import dead_end
 
+pytestmark = pytest.mark.integration
+
 STACKMETER = Path(sys.executable).with_name("stackmeter")
 
 

@@ -14,6 +14,8 @@ from stackmeter.bundled import bundled
 from stackmeter.servers.address import Address, Ports
 from tests.support.targets import write_target
 
+pytestmark = pytest.mark.integration
+
 STACKMETER = Path(sys.executable).with_name("stackmeter")
 FILES = ["$PYTHON", "-m", "http.server", "--bind", "$HOST", "$PORT"]
 

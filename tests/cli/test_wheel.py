@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.runs import ROOT, bzt_command, finish, running_toy, start
 
+pytestmark = pytest.mark.integration
+
 SHIPPED = ("src/stackmeter", "data", "plans", "starter", "targets")
 LITTER = (
     "targets/any/node_modules/left.js",

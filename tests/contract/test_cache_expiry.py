@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.caches import CACHES, running_caches
 
+pytestmark = pytest.mark.integration
+
 EXPIRY_SECONDS = 1
 
 

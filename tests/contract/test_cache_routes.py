@@ -18,6 +18,8 @@ from tests.support.caches import (
 )
 from tests.support.targets import environment_of
 
+pytestmark = pytest.mark.integration
+
 NEXT = dict(zip(CACHES, [*CACHES[1:], CACHES[0]], strict=True))
 MAX_BODY_BYTES = 65_536
 MAX_VALUE_BYTES = 16_384

@@ -14,7 +14,7 @@ from stackmeter.measuring.machine import allow_connections
 from stackmeter.servers.fleet import Fleet
 from tests.support.targets import client_of, environment_of, eventually
 
-pytestmark = pytest.mark.parametrize("target", ["express", "aspnet"])
+pytestmark = [pytest.mark.integration, pytest.mark.parametrize("target", ["express", "aspnet"])]
 
 GREETING = 10  # the version of the protocol; a refusal has 255 there
 AS_ROOT = """

@@ -11,6 +11,8 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
 from tests.support.targets import client_of, environment_of, eventually
 
+pytestmark = pytest.mark.integration
+
 SEPARATOR = "This is text that is"
 PATH = "/documents/document-07"
 

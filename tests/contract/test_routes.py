@@ -11,6 +11,8 @@ from stackmeter.bundled import bundled
 from stackmeter.config.target import resolve_targets
 from tests.support.targets import declared_routes, environment_of, serving
 
+pytestmark = pytest.mark.integration
+
 JSON = "application/json; charset=utf-8"
 LARGEST = {"records": 2**31 - 1, "fibonacci": 40, "delay": 10_000, "primes": 100_000}
 MALFORMED = ["-1", "abc", "1.5", "1e1", "0x5", "+5", "%205", "%20", "5%0A", "٣", "9" * 30]

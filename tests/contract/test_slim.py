@@ -5,11 +5,13 @@ import subprocess
 from pathlib import Path
 
 import psutil
+import pytest
 
 from stackmeter.bundled import bundled
 from tests.support.targets import client_of, environment_of
 
 
+@pytest.mark.integration
 def test_php_runs_with_opcache_on_and_its_jit_off(started):
     server = started("slim")
     public = Path(environment_of(server)["SCRATCH_DIR"], "app", "public")
@@ -29,6 +31,7 @@ def test_php_runs_with_opcache_on_and_its_jit_off(started):
     assert status["errors"] == ""
 
 
+@pytest.mark.integration
 def test_no_worker_serves_as_root(started):
     children = psutil.Process(started("slim").pid).children()
     workers = [child for child in children if child.name() == "apache2"]

@@ -65,6 +65,7 @@ def test_no_example_escapes_under_another_languages_name():
     assert not [str(e) for e in EXAMPLES if e.language in ("yml", "bash", "shell", "console")]
 
 
+@pytest.mark.integration
 @of_language("yaml")
 def test_a_yaml_example_works(example, project, toy_port):
     content = yaml.safe_load(example.text)
@@ -82,6 +83,7 @@ def test_a_yaml_example_works(example, project, toy_port):
         validated(TargetKeys, content, str(example))
 
 
+@pytest.mark.integration
 @of_language("sh")
 def test_a_shell_example_works(example, project, toy_port):
     try_shell(example, project, toy_port)

@@ -54,12 +54,14 @@ def test_a_cramped_machine_gets_each_remedy_and_nothing_is_fetched(tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.integration
 def test_fetched_tools_are_listed_with_their_versions():
     versions = require(["jmeter"]).versions
     found = {each.subject: each.reading for each in tools.findings() if each.state == "ok"}
     assert versions.items() <= found.items()
 
 
+@pytest.mark.integration
 def test_another_system_is_told_which_tools_it_cannot_have(monkeypatch):
     monkeypatch.setenv("JAVA_HOME", require(["java"]).env["JAVA_HOME"])
     monkeypatch.setattr(platform, "system", lambda: "Darwin")

@@ -7,6 +7,8 @@ import pytest
 from benchmarks.calibration.capacity import known_server
 from tests.support.runs import COLD, requests_in, run_bzt, toy
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def frozen(tmp_path_factory):

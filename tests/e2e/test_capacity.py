@@ -5,6 +5,8 @@ import pytest
 from benchmarks.calibration.capacity import known_server
 from tests.support.runs import run_bzt
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.runs import ROOT, bzt_command, finish, start
 
+pytestmark = pytest.mark.integration
+
 SMALL = ["users=[2,7]", "requests=45", "rounds=2", "starts=2", "warmup=0.2s"]
 
 

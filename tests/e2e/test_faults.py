@@ -6,6 +6,8 @@ from tests.support import plans
 from tests.support.faults import PAGE
 from tests.support.runs import COLD, run_bzt, toy
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

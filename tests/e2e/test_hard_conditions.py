@@ -12,6 +12,8 @@ from stackmeter.tools.jmeter import home_name, jmeter_home
 from tests.support.faults import Hold, in_namespaces, started_by
 from tests.support.runs import TOY_SERVER, bzt_command, finish, start, toy
 
+pytestmark = pytest.mark.integration
+
 REQUESTS = 40
 URL_PORT = 8099  # in a network of its own
 

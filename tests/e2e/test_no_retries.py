@@ -4,8 +4,12 @@ import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 from tests.support.plans import group, request, write_plan
 from tests.support.runs import COLD, run_bzt
+
+pytestmark = pytest.mark.integration
 
 RETRIES = {"httpclient4.retrycount": 3, "httpclient4.request_sent_retry_enabled": True}
 

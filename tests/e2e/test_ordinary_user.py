@@ -11,6 +11,8 @@ from stackmeter.tools.toolbox import require
 from tests.support import plans
 from tests.support.runs import COLD, bzt_command, finish, requests_in, start, toy
 
+pytestmark = pytest.mark.integration
+
 USER = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 # Root's Python and cache lie where no one else may look, so the user keeps the right to read.
 # It can write only its own files, and has none of root's other rights.

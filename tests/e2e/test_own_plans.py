@@ -9,6 +9,8 @@ from stackmeter.tools.toolbox import require
 from tests.support import plans
 from tests.support.runs import requests_in, run_bzt, running_toy, toy
 
+pytestmark = pytest.mark.integration
+
 HEADER_SECRET, ENV_SECRET = "hush-4f9a1c", "hush-77e0b2"
 
 

@@ -12,6 +12,8 @@ from tests.support import plans, plugin_plans
 from tests.support.dead_ends import dead_end
 from tests.support.runs import COLD, requests_in, run_bzt, toy
 
+pytestmark = pytest.mark.integration
+
 LOCKED = {"jpgc-casutg": "2.10", "jpgc-tst": "2.5", "jpgc-graphs-basic": "2.0"}
 NAMED = ("jpgc-casutg=2.10", "jpgc-tst", "jpgc-graphs-basic")
 

@@ -23,6 +23,8 @@ from tests.support.runs import (
     toy,
 )
 
+pytestmark = pytest.mark.integration
+
 REQUESTS = 20
 ROUNDS = 4
 RESUME = [BIN / "stackmeter", "resume"]

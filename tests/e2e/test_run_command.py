@@ -20,6 +20,8 @@ from tests.support.runs import (
     wait_until,
 )
 
+pytestmark = pytest.mark.integration
+
 BODY = '{"grüße": "${__time()} \\n, =1"}'
 QUICK = ["-o", "run", "--users", "2", "--requests", "10", "--warmup", "0"]
 

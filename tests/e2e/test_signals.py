@@ -56,6 +56,7 @@ def stopped(process, scratch, number):
     return run
 
 
+@pytest.mark.integration
 def test_a_signal_while_tools_are_fetched_leaves_no_run_and_no_tool_that_looks_whole(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         proxy = f"http://127.0.0.1:{silent.getsockname()[1]}"
@@ -69,6 +70,7 @@ def test_a_signal_while_tools_are_fetched_leaves_no_run_and_no_tool_that_looks_w
     assert list((tmp_path / "cache").glob("*.complete")) == []
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(("key", "number"), [("build", signal.SIGINT), ("command", signal.SIGTERM)])
 def test_a_signal_while_a_target_is_built_or_started_leaves_no_run(tmp_path, key, number):
     (tmp_path / "app").mkdir()
@@ -78,6 +80,7 @@ def test_a_signal_while_a_target_is_built_or_started_leaves_no_run(tmp_path, key
     assert list(stopped(process, tmp_path, number).folder.iterdir()) == []
 
 
+@pytest.mark.integration
 def test_signals_in_the_warm_up_and_again_in_the_report_still_give_the_report(tmp_path):
     hold = Hold(tmp_path / "hold")
     hold.after(1)
@@ -96,6 +99,7 @@ def test_signals_in_the_warm_up_and_again_in_the_report_still_give_the_report(tm
     assert "holding" in (run.folder / "logs" / "target-a.log").read_text()
 
 
+@pytest.mark.integration
 def test_urls_are_compared_stopped_and_resumed_with_nothing_that_only_linux_has(tmp_path):
     hold, log = Hold(tmp_path / "hold"), tmp_path / "a.log"
     stackmeter = [sys.executable, "-c", NOT_LINUX]

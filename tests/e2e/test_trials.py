@@ -9,6 +9,8 @@ from stackmeter.config.loads import Level
 from stackmeter.measuring.schedule import shuffled
 from tests.support.runs import COLD, requests_in, run_bzt, toy
 
+pytestmark = pytest.mark.integration
+
 PAGE = [{"scenario": {"script": "plans/page.jmx"}}]
 
 

@@ -22,6 +22,8 @@ from tests.support import runs
 from tests.support.plans import element, feed, group, request, write_plan
 from tests.support.runs import BIN, COLD, bzt_command, requests_in, toy, wait_until
 
+pytestmark = pytest.mark.integration
+
 # Which worker sent a request. A user's thread is named after it.
 SENDER = "${__BeanShell(ctx.getThread().getThreadName().split(&quot;-&quot;)[0])}"
 # Run as a JMeter starts, this sets the clock that stamps its samples an hour ahead.

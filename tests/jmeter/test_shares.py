@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from stackmeter.jmeter.gate_jar import gate_jar, java_environment, jmeter_classpath
 from stackmeter.tools.jmeter import jmeter_home
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def share_out(tmp_path_factory):

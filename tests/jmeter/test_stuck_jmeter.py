@@ -18,6 +18,8 @@ from stackmeter.jmeter.last_words import last_words
 from stackmeter.tools.jmeter import jmeter_home
 from tests.support.plans import element, feed, group, write_plan
 
+pytestmark = pytest.mark.integration
+
 ONE_PASS = Order(Level(users=1, requests=1), {})
 
 

@@ -13,6 +13,8 @@ from stackmeter.bundled import bundled
 from stackmeter.servers.fleet import write_certificate
 from stackmeter.tools.jmeter import jmeter_home
 
+pytestmark = pytest.mark.integration
+
 PASSES = 4
 PASSWORD = "a,b'c\"d$e"
 RIGHT = {

@@ -15,6 +15,8 @@ import pytest
 from stackmeter.bundled import bundled
 from stackmeter.tools.jmeter import jmeter_home
 
+pytestmark = pytest.mark.integration
+
 UNEVEN_USERS = (1, 3, 7, 20, 30)
 WRONG_BODIES: dict[str, list[Callable[[str], str]]] = {
     "page": [lambda body: body[: len(body) // 2]],

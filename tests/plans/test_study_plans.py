@@ -45,16 +45,19 @@ def passes(tmp_path):
     return run
 
 
+@pytest.mark.integration
 def test_delay_accepts_only_the_wait_that_it_asked_for(passes):
     assert passes("delay", ['{"ms":7}', '{"ms":70}'], "-Jms=7") == [True, False]
 
 
+@pytest.mark.integration
 def test_primes_accepts_only_the_whole_list(passes):
     lists = ["[2,3,5,7,11]", "[2,3,5,7]", "[2,3,5,7,9,11]"]
 
     assert passes("primes", lists, "-Jlimit=11") == [True, False, False]
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("kept", [0, 1024])
 def test_file_hashes_a_body_unless_jmeter_is_told_to_keep_only_its_start(kept, passes, tmp_path):
     file = tmp_path / "lines.txt"
@@ -69,6 +72,7 @@ def test_file_hashes_a_body_unless_jmeter_is_told_to_keep_only_its_start(kept, p
     assert accepted == [True, False, False, bool(kept)]
 
 
+@pytest.mark.integration
 def test_documents_accepts_only_the_sorted_document_and_a_whole_append(passes):
     def document(number, lines=(0, 1)):
         return "".join(f"This is text that is line {n:03} of document-{number:02}\n" for n in lines)

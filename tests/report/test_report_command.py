@@ -55,6 +55,7 @@ def test_a_folder_that_cannot_be_written_is_named_with_the_remedy(tmp_path):
         build_report(small_run().write(tmp_path / "run"), tmp_path / "file")
 
 
+@pytest.mark.integration
 def test_jmeters_dashboard_agrees_with_the_report_and_stays_linked(tmp_path):
     folder = small_run(labels=[MARKUP], requests=1000).write(tmp_path / "my run")
 

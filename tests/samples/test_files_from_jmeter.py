@@ -5,8 +5,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+import pytest
+
 from stackmeter.tools.jmeter import jmeter_home
 from tests.support.result_files import read_sides
+
+pytestmark = pytest.mark.integration
 
 
 class Shop(BaseHTTPRequestHandler):

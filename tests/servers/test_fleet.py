@@ -14,6 +14,8 @@ from stackmeter.errors import StackmeterError
 from stackmeter.servers.fleet import Fleet
 from tests.support.targets import environment_of, eventually, write_target
 
+pytestmark = pytest.mark.integration
+
 FILES = ["$PYTHON", "-m", "http.server", "--bind", "$HOST", "$PORT"]
 FILES_BY_SHELL = 'exec "$PYTHON" -m http.server --bind $HOST $PORT'
 # Leaves an orphan in a session of its own, which ignores SIGTERM.

@@ -1,7 +1,11 @@
 """The two studies with Java targets, run by bzt at a tiny scale."""
 
+import pytest
+
 from tests.support.caches import CACHES
 from tests.support.runs import ROOT, run_bzt
+
+pytestmark = pytest.mark.integration
 
 STUDIES = ROOT / "plans" / "studies"
 TINY = ["comparison.warmup=0", "comparison.rounds=1", "comparison.requests=10"]

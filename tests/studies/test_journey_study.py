@@ -28,6 +28,7 @@ def labels_of(run, plan):
     return {cell["label"]: cell for cell in run.results["labels"] if cell["plan"] == plan}
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(("plan", "computed"), [("journey", {"compute": 4}), ("browsing", {})])
 def test_each_step_and_each_journey_is_counted_and_no_request_twice(run, plan, computed):
     journeys = JOURNEYS * ROUNDS
@@ -42,6 +43,7 @@ def test_each_step_and_each_journey_is_counted_and_no_request_twice(run, plan, c
     assert (cell["requests"], cell["failed"]) == (sum(steps.values()), 0)
 
 
+@pytest.mark.integration
 def test_the_delay_to_the_page_is_in_the_results_and_heads_the_report(run):
     (delay,) = run.results["study"]["delays"]
     slowed, plain = (labels_of(run, plan)["page"] for plan in ("journey", "browsing"))
@@ -56,6 +58,7 @@ def test_the_delay_to_the_page_is_in_the_results_and_heads_the_report(run):
     assert "the delay to page" in page.get_element_by_id("study").text_content()
 
 
+@pytest.mark.integration
 def test_thinking_is_not_taken_for_a_fault(run):
     assert not run.warnings("concurrency-not-reached") + run.warnings("users-pause")
 

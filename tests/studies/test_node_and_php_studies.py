@@ -1,6 +1,10 @@
 """The apache, thesis and cluster studies, run by bzt at a tiny scale."""
 
+import pytest
+
 from tests.support.runs import ROOT, run_bzt
+
+pytestmark = pytest.mark.integration
 
 
 def tiny_run(name, folder, *overrides):

@@ -26,6 +26,8 @@ from stackmeter.tools.plugins import Plugins, equipped_homes, install_plugins
 from tests.support.dead_ends import dead_end
 from tests.support.runs import wait_until
 
+pytestmark = pytest.mark.integration
+
 INSTALL = (
     "from stackmeter.tools.plugins import *; "
     "print(install_plugins(Plugins(('jpgc-casutg',))).versions)"

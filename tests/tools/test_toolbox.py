@@ -13,6 +13,7 @@ from stackmeter.tools.jmeter import check_jars, hashes
 from stackmeter.tools.toolbox import require, tool_names
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(
     ("name", "command"),
     [
@@ -32,6 +33,7 @@ def test_a_tool_runs_from_the_cache_at_its_locked_version(name, command):
     assert toolbox.versions[name] in shown
 
 
+@pytest.mark.integration
 def test_jmeter_needs_only_java_and_once_cached_fetches_nothing(monkeypatch):
     first = require(["jmeter"])
     monkeypatch.setattr("stackmeter.tools.conda.install", lambda *_: pytest.fail("fetched"))
@@ -74,6 +76,7 @@ def on_a_mac(monkeypatch):
     return jdk
 
 
+@pytest.mark.integration
 def test_another_system_uses_its_own_java_with_a_note(on_a_mac, monkeypatch, capsys):
     monkeypatch.setenv("JAVA_HOME", str(on_a_mac))
 
@@ -81,6 +84,7 @@ def test_another_system_uses_its_own_java_with_a_note(on_a_mac, monkeypatch, cap
     assert "Using your Java 21" in capsys.readouterr().err
 
 
+@pytest.mark.integration
 def test_another_system_is_told_when_its_java_is_too_new(on_a_mac, monkeypatch, tmp_path):
     java = tmp_path / "bin" / "java"
     java.parent.mkdir()
@@ -94,6 +98,7 @@ def test_another_system_is_told_when_its_java_is_too_new(on_a_mac, monkeypatch, 
         require(["java"])
 
 
+@pytest.mark.integration
 def test_another_system_is_told_to_start_its_servers_itself(on_a_mac):
     with pytest.raises(StackmeterError, match=r"node only for Linux.*Darwin on arm64.*`url`"):
         require(["node"])
