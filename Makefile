@@ -6,9 +6,14 @@ UV_VERSION := 0.13.15
 UV := .venv/bin/uv --quiet --system-certs
 INSTALL := $(UV) pip install --python .venv --compile-bytecode --constraint constraints.txt --editable
 
+# A file to a worker at a time, in the order that tests/conftest.py gives them.
+PYTEST := .venv/bin/pytest --dist loadfile --no-loadscope-reorder
+# Many CI images set it, and every real run in the tests would then compile src/ again.
+unexport PYTHONDONTWRITEBYTECODE
+
 LINTERS := $(wildcard scripts/lint/*.sh)
 
-.PHONY: run setup quick test lint chromium lock checks python-lint $(LINTERS)
+.PHONY: run setup quick test lint chromium lock pytest lint-beside checks python-lint $(LINTERS)
 
 run: setup
 	.venv/bin/bzt taurus.yml
@@ -17,14 +22,18 @@ setup: .venv/.runs
 
 # The tests that need no JVM, server or browser. They fetch no tool.
 quick: .venv/.tests
-	.venv/bin/python -m compileall -q src
-	.venv/bin/pytest --numprocesses 2 --dist loadfile -m 'not integration'
+	$(PYTEST) --numprocesses 2 -m 'not integration'
 
-# Two at a time, a file each, in the order that tests/conftest.py gives them. With
-# PYTHONDONTWRITEBYTECODE set, as in many CI images, every real run would compile src/ again.
-test: chromium lint
-	.venv/bin/python -m compileall -q src
-	.venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 20
+# The linters compute while the first tests wait for their tools. Three test workers keep two
+# cores busy, since a real run often waits.
+test: chromium .venv/.tests
+	@$(MAKE) --no-print-directory --jobs 4 --keep-going pytest lint-beside
+
+pytest:
+	$(PYTEST) --numprocesses 3 --durations 20
+
+lint-beside:
+	@$(MAKE) --no-print-directory --output-sync checks
 
 # Side by side, so that one check computes while another downloads its tools.
 lint: .venv/.tests

@@ -27,7 +27,8 @@ format() {
 # `path` would only complain of other people's jars.
 compile() {
   find "$1" -name '*.java' -exec \
-    javac -Xlint:all,-path -Werror -proc:none -d "$scratch/classes" -cp "$2" {} +
+    javac -J-XX:TieredStopAtLevel=1 -Xlint:all,-path -Werror -proc:none \
+    -d "$scratch/classes" -cp "$2" {} +
 }
 
 linters=$(classpath_of scripts/lint/java/pom.xml)
