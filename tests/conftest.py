@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.class_archive import SHORT_LIVED, archive_flags
 from tests.support.quick_guard import without_tools
 
-# No test's JVM lives long enough for the optimising compiler to pay for the time that it takes.
-for variable in ("JVM_ARGS", "MAVEN_OPTS"):
-    os.environ.setdefault(variable, "-XX:TieredStopAtLevel=1")
+os.environ.setdefault("MAVEN_OPTS", SHORT_LIVED)
+os.environ.setdefault("DOTNET_TieredPGO", "0")
 
-_SLOWEST_FIRST = ["e2e", "studies", "docs", "cli", "contract", "plans", "report"]
+# The linters run beside the first of these, so the runs that are timed, in e2e, come after.
+_SLOWEST_FIRST = ["studies", "contract", "plans", "docs", "cli", "e2e", "tools", "jmeter", "report"]
 
 
 def pytest_configure(config):
@@ -45,3 +46,8 @@ def pytest_runtest_protocol(item):
 def _own_neighbourhood(tmp_path_factory):
     """Runs find each other through this folder, and would warn of another worker's."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _quick_jmeter_starts():
+    os.environ["JVM_ARGS"] = f"{SHORT_LIVED} {archive_flags()}"

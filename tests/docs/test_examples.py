@@ -20,6 +20,7 @@ import dataclasses
 import importlib.util
 import re
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,15 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.config.target_keys import TargetKeys
 from stackmeter.tools.toolbox import require
 from tests.docs.examples import EXAMPLES, write_project
-from tests.support.runs import ROOT, bzt_command, finish, run_stackmeter, running_toy, start
+from tests.support.runs import (
+    BLANK_CHARTS,
+    ROOT,
+    bzt_command,
+    finish,
+    run_stackmeter,
+    running_toy,
+    start,
+)
 from tests.support.taurus import offline_file, read_arguments
 
 LOOPBACK = re.compile(r"(?<=http://127\.0\.0\.1:)\d+\b(?!@)")
@@ -44,13 +53,21 @@ PAGE_NAME = {"scenarios": {"page": {"script": "plans/page.jmx"}}}
 
 
 def of_language(language):
-    chosen = [example for example in EXAMPLES if example.language == language]
+    chosen = [
+        pytest.param(example, marks=[pytest.mark.integration] if may_be_run(example) else [])
+        for example in EXAMPLES
+        if example.language == language
+    ]
     return pytest.mark.parametrize("example", chosen, ids=str)
 
 
-@pytest.fixture(scope="module")
-def toy_port():
-    with running_toy() as port:
+def may_be_run(example):
+    return LOOPBACK.search(example.text) or "server.js" in example.text
+
+
+@pytest.fixture
+def toy_port(example):
+    with running_toy() if may_be_run(example) else nullcontext() as port:
         yield str(port)
 
 
@@ -65,7 +82,6 @@ def test_no_example_escapes_under_another_languages_name():
     assert not [str(e) for e in EXAMPLES if e.language in ("yml", "bash", "shell", "console")]
 
 
-@pytest.mark.integration
 @of_language("yaml")
 def test_a_yaml_example_works(example, project, toy_port):
     content = yaml.safe_load(example.text)
@@ -83,7 +99,6 @@ def test_a_yaml_example_works(example, project, toy_port):
         validated(TargetKeys, content, str(example))
 
 
-@pytest.mark.integration
 @of_language("sh")
 def test_a_shell_example_works(example, project, toy_port):
     try_shell(example, project, toy_port)
@@ -108,7 +123,7 @@ def try_taurus_file(text, project, toy_port):
     file.write_text(LOOPBACK.sub(toy_port, text), encoding="utf-8")
     shrunk = ["duration=1s"] if "rate:" in text else ["users=2", "requests=4"]
     overrides = [f"comparison.{each}" for each in ("rounds=1", "warmup=0", *shrunk)]
-    env = {"PATH": require(["node"]).env["PATH"]}
+    env = BLANK_CHARTS | {"PATH": require(["node"]).env["PATH"]}
     command = [*bzt_command(file, project, *overrides), offline_file(project)]
     assert_whole(finish(start(command, project, env=env), project))
 
@@ -164,5 +179,5 @@ def try_run(given, words, project, toy_port):
         shrunk = ["--duration=1s"] if given.get("rate") else ["--users=2", "--requests=4"]
         flags = ["--rounds=1", "--warmup=0", "--expect-status=200", "--out=run", *shrunk]
         aimed = [LOOPBACK.sub(toy_port, word) for word in words]
-        assert_whole(run_stackmeter(project, "run", *aimed, *flags))
+        assert_whole(run_stackmeter(project, "run", *aimed, *flags, env=BLANK_CHARTS))
         (project / "run").rename(project / f"run-{len(list(project.glob('run*')))}")

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 from contextlib import suppress
 
@@ -11,7 +12,7 @@ from tests.support.runs import ROOT, bzt_command, finish, start
 
 pytestmark = pytest.mark.integration
 
-SMALL = ["users=[2,7]", "requests=45", "rounds=2", "starts=2", "warmup=0.2s"]
+SMALL = ["users=[2,7]", "requests=45", "rounds=2", "starts=2", "warmup=0.2s", "cpus=split"]
 
 
 def files_in_checkout():
@@ -80,4 +81,5 @@ def test_the_terminal_shows_time_left_and_ends_with_the_report(run):
 
 
 def test_nothing_is_left_in_the_checkout(run):
-    assert {line for line in run.litter if "__pycache__" not in line} == set()
+    # Python, and the linters that run beside the tests, keep caches there.
+    assert {line for line in run.litter if not re.search(r"(__pycache__|_cache)/", line)} == set()

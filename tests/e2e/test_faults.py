@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import plans
 from tests.support.faults import PAGE
-from tests.support.runs import COLD, run_bzt, toy
+from tests.support.runs import BLANK_CHARTS, COLD, run_bzt, toy
 
 pytestmark = pytest.mark.integration
 
@@ -78,6 +78,6 @@ def test_a_thread_that_stops_does_not_hang_those_at_the_gate(tmp_path):
     workload = plans.feed("words.csv", recycle=False) + plans.request("/${word}")
     script = plans.write_plan(tmp_path / "plan.jmx", plans.group(workload, users=3, loops=5))
     config = {"comparison": COLD | {"targets": [toy("a")]}, "execution": [{"scenario": script}]}
-    run = run_bzt(config, tmp_path)
+    run = run_bzt(config, tmp_path, env=BLANK_CHARTS)
     assert run.status == 1
     assert "data file that ran out" in run.warnings("generator-stopped")[0]["message"]

@@ -10,7 +10,7 @@ import pytest
 from stackmeter.tools.cache import cache_dir
 from stackmeter.tools.jmeter import home_name, jmeter_home
 from tests.support.faults import Hold, in_namespaces, started_by
-from tests.support.runs import TOY_SERVER, bzt_command, finish, start, toy
+from tests.support.runs import BLANK_CHARTS, TOY_SERVER, bzt_command, finish, start, toy
 
 pytestmark = pytest.mark.integration
 
@@ -74,7 +74,7 @@ def start_with_a_database(scratch, hold, env):
     comparison |= {"users": 2, "requests": REQUESTS, "rounds": 4, "starts": 2}
     scenario = {"requests": ["/records/1"]}
     config = {"comparison": comparison, "execution": [{"scenario": scenario}]}
-    return start(bzt_command(config, scratch), scratch, env=env)
+    return start(bzt_command(config, scratch), scratch, env=env | BLANK_CHARTS)
 
 
 @pytest.fixture(scope="module")

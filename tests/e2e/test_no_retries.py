@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support.plans import group, request, write_plan
-from tests.support.runs import COLD, run_bzt
+from tests.support.runs import BLANK_CHARTS, COLD, run_bzt
 
 pytestmark = pytest.mark.integration
 
@@ -52,7 +52,7 @@ def test_no_client_repeats_a_request_though_every_setting_asks_for_it(tmp_path):
             "scenarios": {n: {"script": s, "properties": RETRIES} for n, s in scripts.items()},
             "modules": {"jmeter": {"properties": RETRIES | {"jmeter.httpsampler": "Java"}}},
         }
-        run = run_bzt(config, tmp_path)
+        run = run_bzt(config, tmp_path, env=BLANK_CHARTS)
         server.shutdown()
     assert [plan["gated"] for plan in run.results["run"]["plans"]] == [True, False], run.output
     # The gated plan is checked with one pass first.

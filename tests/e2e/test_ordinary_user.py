@@ -9,7 +9,7 @@ import pytest
 from stackmeter.jmeter.gate_jar import gate_jar
 from stackmeter.tools.toolbox import require
 from tests.support import plans
-from tests.support.runs import COLD, bzt_command, finish, requests_in, start, toy
+from tests.support.runs import BLANK_CHARTS, COLD, bzt_command, finish, requests_in, start, toy
 
 pytestmark = pytest.mark.integration
 
@@ -45,13 +45,13 @@ def run(tmp_path_factory):
     buy = {"url": "/buy", "method": "POST", "body": "${item} at ${price}"}
     targets = [toy(name, LOG=home / f"{name}.log") for name in "ab"]
     config = {
-        "comparison": COLD | {"targets": targets, "users": 2, "requests": 4},
+        "comparison": COLD | {"targets": targets, "users": 2, "requests": 4, "cpus": "split"},
         "execution": [
             {"scenario": {"data-sources": ["items.csv"], "requests": [buy]}},
             {"scenario": {"script": script}},
         ],
     }
-    env = {"HOME": str(home), "STACKMETER_CACHE": str(cache)}
+    env = BLANK_CHARTS | {"HOME": str(home), "STACKMETER_CACHE": str(cache)}
     run = finish(start([*prefix, *bzt_command(config, home)], home, env=env), home)
     assert run.status == 0, run.output
     return run

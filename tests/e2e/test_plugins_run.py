@@ -10,7 +10,7 @@ from stackmeter.jmeter.plugin_needs import check_plugins
 from stackmeter.tools.plugins import Plugins, install_plugins
 from tests.support import plans, plugin_plans
 from tests.support.dead_ends import dead_end
-from tests.support.runs import COLD, requests_in, run_bzt, toy
+from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
 
 pytestmark = pytest.mark.integration
 
@@ -41,7 +41,9 @@ def run(tmp_path_factory):
         "modules": {"jmeter": {"plugins": list(NAMED)}},
     }
     with dead_end() as proxy:  # which load on loopback must not go through
-        run = run_bzt(config | {"settings": {"proxy": {"address": proxy}}}, folder)
+        run = run_bzt(
+            config | {"settings": {"proxy": {"address": proxy}}}, folder, env=BLANK_CHARTS
+        )
     assert run.status == 0, run.output
     run.served = Counter(request["path"] for request in requests_in(folder / "requests.log"))
     return run

@@ -14,6 +14,7 @@ import pytest
 from tests.support.faults import Hold, started_by
 from tests.support.runs import (
     BIN,
+    BLANK_CHARTS,
     ROOT,
     TOY_SERVER,
     bzt_command,
@@ -38,7 +39,8 @@ def story(tmp_path_factory):
 
     def cut_short(command, after, harm):
         hold.after(after)
-        process = start(command, scratch, cwd=scratch if command[0].name == "bzt" else folder)
+        cwd = scratch if command[0].name == "bzt" else folder
+        process = start(command, scratch, cwd, env=BLANK_CHARTS)
         hold.wait(process)
         harm(process)
         hold.release()
@@ -61,7 +63,7 @@ def story(tmp_path_factory):
     with (folder / "trials.jsonl").open("a") as trials:
         trials.write('{"id":8,"kind":"meas')
     story.first_log = (folder / "logs" / "target-b.log").read_text()
-    story.report = run_stackmeter(scratch, "report", "run").results
+    story.report = run_stackmeter(scratch, "report", "run", env=BLANK_CHARTS).results
 
     before = contents(folder)
     with (

@@ -10,6 +10,7 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.servers.fleet import Fleet
 from tests.support.runs import (
     BIN,
+    BLANK_CHARTS,
     TOY_SERVER,
     finish,
     requests_in,
@@ -32,12 +33,17 @@ def run(tmp_path_factory):
     with (
         running_toy(LOG=scratch / "old.log") as old,
         running_toy(LOG=scratch / "new.log", DELAY=0.1, BODY=" and more") as new,
+        running_toy(FAULT=500, AFTER=15) as refusing,
     ):
         urls = [f"localhost:{old}/a/?q=1", f"http://ann:hush-pw%2F1@127.0.0.1:{new}/b"]
-        flags = ["--name", "old", "--name", "<new>", "-H", "X-Key: hush-${k}", "--body", BODY]
+        urls.append(f"127.0.0.1:{refusing}")
+        flags = ["--name", "old", "--name", "<new>", "--name", "refusing"]
+        flags += ["-H", "X-Key: hush-${k}", "--body", BODY]
         flags += ["--expect-text", "End of", "--expect-status", "200", "--fail-if-slower", "10%"]
         process = start(
-            [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--max-time", "0"], scratch
+            [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--max-time", "0"],
+            scratch,
+            env=BLANK_CHARTS,
         )
         wait_until(lambda: jmeter_commands(process.marker), "JMeter")
         commands = jmeter_commands(process.marker)
@@ -70,9 +76,14 @@ def test_each_url_gets_the_request_exactly_as_given(run):
         } == {("POST", path, BODY, "hush-${k}", authorization)}
 
 
-def test_the_gate_exits_3_on_a_planted_slowdown_and_writes_junit(run):
+def test_the_gate_exits_3_on_a_planted_slowdown_and_on_failures_and_writes_junit(run):
     assert run.status == 3, run.output
-    assert "<failure" in (run.folder / "junit.xml").read_text()
+    assert {check["target"]: check["passed"] for check in run.results["gate"]} == {
+        "old": True,
+        "<new>": False,
+        "refusing": False,
+    }
+    assert (run.folder / "junit.xml").read_text().count("<failure") == 2
 
 
 def test_the_first_six_rounds_run_even_with_no_time_and_no_more_are_added(run):
@@ -95,20 +106,17 @@ def test_secrets_reach_neither_the_run_folder_nor_jmeters_command_line(run):
     assert "--seed" in run.results["run"]["command"]
 
 
-def test_a_secret_that_the_server_echoes_is_masked_and_failures_fail_the_gate(tmp_path):
-    with running_toy(FAULT=500, AFTER=5) as port:
-        flags = ["-H", "Authorization: Bearer hush-0a1b2c", "--fail-if-slower", "10%"]
-        run = run_stackmeter(tmp_path, "run", f"127.0.0.1:{port}", *flags, *QUICK, "--rounds", "1")
-    assert run.status == 3, run.output
-    assert "Refused ***" in run.results["totals"][0]["failures"][0]["cause"]
-    assert not any(b"hush" in path.read_bytes() for path in run.folder.rglob("*.*"))
+def test_a_secret_that_the_server_echoes_is_masked(run):
+    assert "Refused ***" in run.total("refusing")["failures"][0]["cause"]
 
 
 def test_one_https_url_gives_its_figures_alone(tmp_path):
     (target,) = resolve_targets([{"name": "tls", "command": TOY_SERVER, "tls": True}], tmp_path)
     with Fleet([target], tmp_path) as fleet:
         url = fleet.start(target).address.url
-        run = run_stackmeter(tmp_path, "run", url, *QUICK, "--fail-if-slower", "10%")
+        run = run_stackmeter(
+            tmp_path, "run", url, *QUICK, "--fail-if-slower", "10%", env=BLANK_CHARTS
+        )
     assert run.status == 0, run.output
     assert (run.total(url)["trials"], run.total(url)["failed"]) == (6, 0)
     assert run.results["comparisons"] == []

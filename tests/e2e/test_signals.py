@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.faults import PAGE, Hold, wait_for_file
 from tests.support.runs import (
+    BLANK_CHARTS,
     COLD,
     bzt_command,
     finish,
@@ -108,7 +109,7 @@ def test_urls_are_compared_stopped_and_resumed_with_nothing_that_only_linux_has(
         command += ["--users", "1", "--requests", "10", "--rounds", "3", "--starts", "1"]
         command += ["--warmup", "0", "-o", "run", "-H", "X-Key: hush-hush"]
         hold.after(1 + 10)
-        process = start([*stackmeter, *command], tmp_path, process_group=0)
+        process = start([*stackmeter, *command], tmp_path, env=BLANK_CHARTS, process_group=0)
         hold.wait(process)
         run = stopped(process, tmp_path, signal.SIGTERM)
         hold.release()
@@ -120,7 +121,7 @@ def test_urls_are_compared_stopped_and_resumed_with_nothing_that_only_linux_has(
         assert refused.status == 1
         assert "'X-Key: ***'" in refused.output
         again = [*stackmeter, "resume", "run", "--", "stackmeter", *command]
-        run = finish(start(again, tmp_path), tmp_path)
+        run = finish(start(again, tmp_path, env=BLANK_CHARTS), tmp_path)
     assert run.status == 0, run.output
     assert [run.total(name)["requests"] for name in "ab"] == [30, 30]
     assert {request["headers"]["x-key"] for request in requests_in(log)} == {"hush-hush"}

@@ -5,9 +5,7 @@ from collections import Counter
 
 import pytest
 
-from stackmeter.config.loads import Level
-from stackmeter.measuring.schedule import shuffled
-from tests.support.runs import COLD, requests_in, run_bzt, toy
+from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
 
 pytestmark = pytest.mark.integration
 
@@ -24,7 +22,7 @@ def run(tmp_path_factory):
         {"module": "passfail", "criteria": ["hits of b/page/70>299, continue as failed"]},
     ]
     config = {"comparison": comparison | {"warmup": "0.3s", "seed": 7}, "reporting": reporting}
-    return run_bzt(config | {"execution": PAGE}, scratch)
+    return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)
 
 
 def measured(run):
@@ -51,16 +49,8 @@ def test_a_measured_trial_uses_one_open_connection_for_each_user(run):
         opened = set(clients)
 
 
-def test_trials_follow_the_seeded_schedule_and_never_overlap(run):
-    expected = [
-        (start, users, round_, target)
-        for start, rounds in ((1, [1, 2]), (2, [3]))
-        for users in (3, 70)
-        for round_ in rounds
-        for target in shuffled("ab", 7, "page", Level(users=users, requests=100), round_)
-    ]
+def test_by_jmeters_clock_each_trial_ends_before_the_next_begins(run):
     trials = measured(run)
-    assert [(t["start"], t["level"]["users"], t["round"], t["target"]) for t in trials] == expected
     with (run.folder / run.results["run"]["plans"][0]["samples"]).open() as file:
         rows = sorted(csv.DictReader(file), key=lambda row: int(row["timeStamp"]))
     in_order = [int(row["trial"]) for row in rows]

@@ -4,6 +4,7 @@ The first run is killed, the second is whole, and the third loses a worker.
 """
 
 import csv
+import os
 import socket
 import ssl
 import stat
@@ -20,7 +21,7 @@ from stackmeter.jmeter.remote import client
 from stackmeter.jmeter.remote.key import Key, make_key
 from tests.support import runs
 from tests.support.plans import element, feed, group, request, write_plan
-from tests.support.runs import BIN, COLD, bzt_command, requests_in, toy, wait_until
+from tests.support.runs import BIN, BLANK_CHARTS, COLD, bzt_command, requests_in, toy, wait_until
 
 pytestmark = pytest.mark.integration
 
@@ -37,7 +38,6 @@ offset.setLong(null, offset.getLong(null) + 3600000L);
 new File("%s").createNewFile();
 """
 RMI_OPENING, WORKER_OPENING = b"JRMI\0\2K", b'{"build": "", "run": "", "bytes": 0}\n'
-QUICK_START = "-XX:TieredStopAtLevel=1"
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,8 @@ def workers(tmp_path_factory):
     env = {"XDG_CONFIG_HOME": str(home / "my config é"), "TMPDIR": str(home / "tmp é")}
     (home / "tmp é").mkdir()
     (home / "clock.bsh").write_text(AN_HOUR_AHEAD % (home / "shifted"))
-    flags = [QUICK_START, f"{QUICK_START} -Dbeanshell.init.file={home / 'clock.bsh'}"]
+    usual = os.environ["JVM_ARGS"]
+    flags = [usual, f"{usual} -Dbeanshell.init.file={home / 'clock.bsh'}"]
     command = [BIN / "stackmeter", "worker", "--port", "0"]
     processes = [runs.start(command, home, env=env | {"JVM_ARGS": each}) for each in flags]
     try:
@@ -66,7 +67,8 @@ def workers(tmp_path_factory):
 def start_run(workers, scratch, comparison, **config):
     comparison = COLD | {"workers": workers.names} | comparison
     command = bzt_command({"comparison": comparison, **config}, scratch)
-    return runs.start(command, scratch, env={"XDG_CONFIG_HOME": workers.env["XDG_CONFIG_HOME"]})
+    env = BLANK_CHARTS | {"XDG_CONFIG_HOME": workers.env["XDG_CONFIG_HOME"]}
+    return runs.start(command, scratch, env=env)
 
 
 def start_slow_trial(workers, scratch, requests):

@@ -12,6 +12,7 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.servers.address import Ports
 from stackmeter.servers.fleet import Fleet
 from stackmeter.servers.server import Server
+from tests.support.class_archive import SHORT_LIVED
 from tests.support.targets import client_of
 
 CACHES = ["cache-node", "cache-jersey", "cache-axis2"]
@@ -74,7 +75,9 @@ def running_caches(
     free = Ports()
     ports = {name: free.take() for name in CACHES}
     urls = {name: f"https://127.0.0.1:{port}" for name, port in ports.items()}
-    targets = resolve_targets([{"use": name, "env": env_of(name, urls)} for name in CACHES], folder)
+    java = {"JAVA_TOOL_OPTIONS": SHORT_LIVED}
+    entries = [{"use": name, "env": java | env_of(name, urls)} for name in CACHES]
+    targets = resolve_targets(entries, folder)
     with Fleet(targets, folder) as fleet, ExitStack() as clients:
         fleet.prepare()
         caches = {}

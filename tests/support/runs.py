@@ -20,6 +20,8 @@ ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 TOY_SERVER = [sys.executable, str(Path(__file__).with_name("toy_server.py"))]
 COLD = {"warmup": 0, "rounds": 1}  # the cheapest run there is
+# Drawing takes a quarter of a small run. One real run of each kind still draws its charts.
+BLANK_CHARTS = {"PYTHONPATH": str(Path(__file__).with_name("blank_charts"))}
 
 
 @dataclass
@@ -92,19 +94,9 @@ def bzt_command(config, scratch, *overrides):
     places = [f"comparison.report={scratch / 'run'}", f"settings.artifacts-dir={scratch / 'bzt'}"]
     found = filter(Path.is_file, [scratch / config, ROOT / config])
     if not any(b"cpus:" in file.read_bytes() for file in found):
-        places += _own_cores()
+        # Pinned, the runs of all test workers would put JMeter on the same core.
+        places.append("comparison.cpus=shared")
     return [BIN / "bzt", config, *(word for each in [*places, *overrides] for word in ("-o", each))]
-
-
-def _own_cores():
-    """Left to themselves, the runs of all test workers would put JMeter on the same core."""
-    cores = sorted(os.sched_getaffinity(0))
-    if len(cores) < 2:
-        return []
-    halves = [cores[: len(cores) // 2], cores[len(cores) // 2 :]]
-    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-    generator, targets = halves[::-1] if worker % 2 else halves
-    return [f"comparison.cpus={{generator: {generator}, targets: {targets}}}"]
 
 
 def run_bzt(config, scratch, *overrides, **options):

@@ -2,7 +2,7 @@
 
 PORT      where to listen, on HOST or else on loopback
 LOG       a file that gets one JSON line per request
-FAULT     500, wrong, hang or die; it begins after AFTER requests
+FAULT     500 (which echoes X-Key), wrong, hang or die; it begins after AFTER requests
 DELAY     seconds to wait before each answer
 IDLE      seconds after which an idle connection is closed
 BODY      text to add to each answer
@@ -55,7 +55,7 @@ async def answer(request):
         os._exit(1)
     await asyncio.sleep(3600 if fault == "hang" else DELAY)
     if fault == "500":
-        return f"500 Refused {request['headers'].get('authorization', '')}".strip(), "no"
+        return f"500 Refused {request['headers'].get('x-key', '')}".strip(), "no"
     return "200 OK", "something else" if fault == "wrong" else PAGE
 
 
