@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from stackmeter.doctor import limits, processor, storage, tools
-from stackmeter.doctor.quota import cpu_quota
+from stackmeter.doctor.processor import cpu_quota
 from stackmeter.tools.toolbox import require
 from tests.support.runs import run_stackmeter
 
@@ -57,7 +57,7 @@ def test_a_cramped_machine_gets_each_remedy_and_nothing_is_fetched(tmp_path):
 @pytest.mark.integration
 def test_fetched_tools_are_listed_with_their_versions():
     versions = require(["jmeter"]).versions
-    found = {each.subject: each.reading for each in tools.findings() if each.state == "ok"}
+    found = {each.subject: each.reading for each in tools.checks() if each.state == "ok"}
     assert versions.items() <= found.items()
 
 
@@ -65,7 +65,7 @@ def test_fetched_tools_are_listed_with_their_versions():
 def test_another_system_is_told_which_tools_it_cannot_have(monkeypatch):
     monkeypatch.setenv("JAVA_HOME", require(["java"]).env["JAVA_HOME"])
     monkeypatch.setattr(platform, "system", lambda: "Darwin")
-    found = {each.subject: each for each in tools.findings()}
+    found = {each.subject: each for each in tools.checks()}
     assert "the system's own" in found["java"].reading
     assert (found["node"].state, "`url` target" in found["node"].remedy) == ("note", True)
 
@@ -121,9 +121,9 @@ def test_the_tightest_quota_of_either_cgroup_version_counts(tmp_path, membership
 )
 def test_a_setting_that_would_distort_a_run_is_a_warning(tmp_path, reading, good, bad, remedy):
     assert reading(system(tmp_path, good)).state != "warning"
-    finding = reading(system(tmp_path, bad))
-    assert finding.state == "warning"
-    assert remedy in finding.remedy
+    check = reading(system(tmp_path, bad))
+    assert check.state == "warning"
+    assert remedy in check.remedy
 
 
 def test_a_cache_that_cannot_be_made_is_a_warning(tmp_path, monkeypatch):

@@ -5,11 +5,9 @@ import sys
 import typer
 
 from stackmeter.cli.cache import cache
-from stackmeter.cli.compare import compare
-from stackmeter.cli.doctor import doctor
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
-from stackmeter.cli.report import report
+from stackmeter.cli.report import compare, report
 from stackmeter.cli.resume import resume
 from stackmeter.cli.run import run
 from stackmeter.cli.serve import serve
@@ -26,13 +24,20 @@ app.command()(serve)
 app.command(cls=PassThrough)(jmeter)
 app.command()(init)
 app.command()(worker)
-app.command()(doctor)
 app.add_typer(cache, name="cache")
 
 
 @app.callback()
 def _describe() -> None:
     """Which web stack is faster, at what load, and how sure is that?"""
+
+
+@app.command()
+def doctor() -> None:
+    """Say what is installed, what is missing and what would distort a measurement."""
+    from stackmeter.doctor.examination import examine, written_out
+
+    typer.echo(written_out(examine()))
 
 
 def main() -> None:

@@ -1,14 +1,21 @@
-"""`stackmeter report`: rebuild a run's outputs, or report on JMeter's result files."""
+"""`stackmeter report` and `compare`: reports on a run, on JMeter's result files, on two runs."""
 
 import shlex
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stackmeter.cli.showing import AsJson, show
+from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
+if TYPE_CHECKING:
+    from stackmeter.analysis.results import Results
+
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print results.json, alone, on standard output.")
+]
 _FOR_FILES = "For result files"
 
 
@@ -63,9 +70,8 @@ def report(
     ] = False,
 ) -> None:
     """Report on a run folder, or on JMeter's result files. Needs no Java."""
-    from stackmeter.report.build import build_report
+    from stackmeter.report.build import build_report, report_on_files
     from stackmeter.report.dashboards import write_dashboards
-    from stackmeter.report.side_by_side import report_on_files
     from stackmeter.samples.files.sides import find_sides
     from stackmeter.samples.files.source import Source
     from stackmeter.store.run_folder import RunFolder
@@ -81,7 +87,7 @@ def report(
             raise StackmeterError(f"{options[0]} is for result files; a run folder needs none.")
         if dashboards:
             write_dashboards(folder, out)
-        show(build_report(folder, out), out or folder.path, as_json)
+        _show(build_report(folder, out), out or folder.path, as_json)
         return
     if dashboards:
         raise StackmeterError(
@@ -94,7 +100,19 @@ def report(
         for name, files in find_sides(paths).items()
     }
     command = shlex.join(["stackmeter", "report", *paths, *options])
-    show(*report_on_files(sides, _margin(margin), out, command), as_json)
+    _show(*report_on_files(sides, _margin(margin), out, command), as_json)
+
+
+def _show(results: "Results", out: Path, as_json: bool) -> None:
+    from stackmeter.report.build import results_json
+    from stackmeter.report.terminal import print_summary
+
+    if as_json:
+        # As bytes, since JSON is UTF-8 whatever the locale.
+        sys.stdout.buffer.write(results_json(results).encode())
+    else:
+        print_summary(results)
+    console.print(f"Report: {out / 'index.html'}")
 
 
 def _margin(typed: str | None) -> float:
@@ -107,3 +125,19 @@ def _margin(typed: str | None) -> float:
         return TypeAdapter(Share).validate_python(typed) if typed else Settings(seed=0).margin
     except ValidationError as error:
         raise StackmeterError(f"--margin: {error.errors()[0]['ctx']['error']}.") from error
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(help="The earlier run's folder: the baseline.")],
+    new: Annotated[Path, typer.Argument(help="The later run's folder.")],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", help="Write here.", show_default="reports/<time>-compare"),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare two run folders, target by target. Needs no Java."""
+    from stackmeter.report.build import report_on_two_runs
+
+    command = shlex.join(["stackmeter", "compare", str(old), str(new)])
+    _show(*report_on_two_runs(old, new, out, command), as_json)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from stackmeter.servers.server import Server
 
 _PLANS_PORT = 8080
-_INTERRUPTED = 2
 
 
 def serve(
@@ -32,16 +31,13 @@ def serve(
     resolved = resolve_targets(targets, Path.cwd(), where="TARGET")
     ports = [Ports().take(port + offset) for offset in range(len(resolved))]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with Fleet(resolved, logs=None) as fleet:
-            fleet.prepare()
-            servers = [fleet.start(*pair) for pair in zip(resolved, ports, strict=True)]
-            for server in servers:
-                typer.echo(_announcement(server))
-            console.print("Press Ctrl-C to stop.")
-            _watch([*servers, *(s for target in resolved for s in fleet.services(target))])
-    except KeyboardInterrupt:
-        raise typer.Exit(_INTERRUPTED) from None
+    with Fleet(resolved, logs=None) as fleet:
+        fleet.prepare()
+        servers = [fleet.start(*pair) for pair in zip(resolved, ports, strict=True)]
+        for server in servers:
+            typer.echo(_announcement(server))
+        console.print("Press Ctrl-C to stop.")
+        _watch([*servers, *(s for target in resolved for s in fleet.services(target))])
 
 
 def _announcement(server: "Server") -> str:

@@ -9,8 +9,6 @@ import typer
 from stackmeter.config.workers import DEFAULT_PORT
 from stackmeter.console import console
 
-_INTERRUPTED = 2
-
 
 def worker(
     listen: Annotated[
@@ -43,10 +41,7 @@ def worker(
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
-    try:
-        gate_jar()  # fetches Java and JMeter now, so that no run waits for them
-        server = Worker(listen, port, group_key)
-        typer.echo(f"Worker ready at {server.address}")
-        server.serve()
-    except KeyboardInterrupt:
-        raise typer.Exit(_INTERRUPTED) from None
+    gate_jar()  # fetches Java and JMeter now, so that no run waits for them
+    server = Worker(listen, port, group_key)
+    typer.echo(f"Worker ready at {server.address}")
+    server.serve()

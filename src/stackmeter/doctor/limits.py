@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from stackmeter.doctor.finding import Finding
-from stackmeter.doctor.system_files import numbers_in
+from stackmeter.doctor.checks import Check, numbers_in
 
 # Enough for 1000 users, the bundled plans' highest level, against four targets.
 _FILES = _THREADS = _BACKLOG = 4096
@@ -12,43 +11,43 @@ _PORTS = 20_000
 _TIME_WAIT_SECONDS = 60
 
 
-def open_files() -> Finding:
+def open_files() -> Check:
     limit = _ceiling("RLIMIT_NOFILE")
     if limit is None:
-        return Finding("note", "open files", "this system states no limit")
+        return Check("note", "open files", "this system states no limit")
     reading = f"up to {limit:,}; a run needs one for each user and target"
     if limit > _FILES:
-        return Finding("ok", "open files", reading)
+        return Check("ok", "open files", reading)
     remedy = "Raise it for this shell: sudo prlimit --pid $$ --nofile=65536"
-    return Finding("warning", "open files", reading, remedy)
+    return Check("warning", "open files", reading, remedy)
 
 
-def threads() -> Finding:
+def threads() -> Check:
     limit = _ceiling("RLIMIT_NPROC", soft=True)
     if limit is None or os.geteuid() == 0:
-        return Finding("ok", "threads", "no limit is set for this user")
+        return Check("ok", "threads", "no limit is set for this user")
     reading = f"up to {limit:,}; JMeter needs one for each user"
     if limit >= _THREADS:
-        return Finding("ok", "threads", reading)
+        return Check("ok", "threads", reading)
     remedy = "Raise it for this shell: sudo prlimit --pid $$ --nproc=32768"
-    return Finding("warning", "threads", reading, remedy)
+    return Check("warning", "threads", reading, remedy)
 
 
-def ports(root: Path) -> Finding:
+def ports(root: Path) -> Check:
     settings = root / "proc/sys/net/ipv4"
     bounds = numbers_in(settings / "ip_local_port_range")
     if not bounds:
-        return Finding("note", "ports", "this system does not show its range")
+        return Check("note", "ports", "this system does not show its range")
     count = bounds[1] - bounds[0] + 1
     reading = f"{count:,} for outgoing connections"
     if count < _PORTS:
         remedy = "Widen the range: sudo sysctl net.ipv4.ip_local_port_range='16384 65535'"
-        return Finding("warning", "ports", reading, remedy)
+        return Check("warning", "ports", reading, remedy)
     # 1 reuses a closed connection's port at once, and 2 does so on loopback alone.
     reuse = numbers_in(settings / "tcp_tw_reuse")
     if reuse == [1]:
-        return Finding("ok", "ports", reading)
-    return Finding(
+        return Check("ok", "ports", reading)
+    return Check(
         "ok" if reuse == [2] else "note",
         "ports",
         reading,
@@ -58,18 +57,18 @@ def ports(root: Path) -> Finding:
     )
 
 
-def backlog(root: Path) -> Finding:
+def backlog(root: Path) -> Check:
     found = numbers_in(root / "proc/sys/net/core/somaxconn")
     if not found:
-        return Finding("note", "listen queue", "this system does not show its limit")
+        return Check("note", "listen queue", "this system does not show its limit")
     reading = f"up to {found[0]:,} connections can wait for a server"
     if found[0] >= _BACKLOG:
-        return Finding("ok", "listen queue", reading)
+        return Check("ok", "listen queue", reading)
     remedy = (
         "More users than that, connecting at once, wait a second or longer.\n"
         f"Raise it: sudo sysctl net.core.somaxconn={_BACKLOG}"
     )
-    return Finding("warning", "listen queue", reading, remedy)
+    return Check("warning", "listen queue", reading, remedy)
 
 
 def _ceiling(name: str, *, soft: bool = False) -> int | None:

@@ -2,54 +2,53 @@
 
 import os
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 from stackmeter.analysis.doubts.circumstances import OTHERS_BUSY
-from stackmeter.doctor.finding import Finding
-from stackmeter.doctor.quota import cpu_quota
-from stackmeter.doctor.system_files import text_of
+from stackmeter.doctor.checks import Check, numbers_in, text_of
 from stackmeter.measuring.cores import Cores, choose_cores, usable_cores
 from stackmeter.measuring.machine import OthersLoad
 
 _WATCH_SECONDS = 1.0
 
 
-def cores() -> Finding:
+def cores() -> Check:
     count, split = _count(), choose_cores("split", usable_cores())
     if count == 1:
         remedy = "Runs work, but rates read low and differences shrink. Use two cores or more."
-        return Finding("warning", "cores", "1, which JMeter and the targets must share", remedy)
+        return Check("warning", "cores", "1, which JMeter and the targets must share", remedy)
     if not (split.generator and split.targets):
         remedy = "JMeter and the targets share them. To keep them apart, use two machines."
-        return Finding("note", "cores", f"{count}; this system cannot pin a process", remedy)
+        return Check("note", "cores", f"{count}; this system cannot pin a process", remedy)
     reading = f"{count}: {len(split.generator)} for JMeter and {len(split.targets)} for the targets"
     if len(split.targets) > 1:
-        return Finding("ok", "cores", reading)
+        return Check("ok", "cores", reading)
     remedy = "One core hides what a stack gains from threads. Use four cores, or cpus: shared."
-    return Finding("note", "cores", reading, remedy)
+    return Check("note", "cores", reading, remedy)
 
 
-def quota(root: Path) -> Finding:
+def quota(root: Path) -> Check:
     if not text_of(root / "proc/self/cgroup"):
-        return Finding("note", "CPU quota", "this system has no control groups to read")
+        return Check("note", "CPU quota", "this system has no control groups to read")
     allowed = cpu_quota(root)
     if allowed is None:
-        return Finding("ok", "CPU quota", "none")
+        return Check("ok", "CPU quota", "none")
     reading = f"the time of {allowed:g} cores, spread over {_count()}"
     if allowed >= _count():
-        return Finding("ok", "CPU quota", reading)
+        return Check("ok", "CPU quota", reading)
     remedy = (
         "Once it is used up, JMeter and the targets are paused, which reads as latency.\n"
         "Give the container whole cores instead, as with: docker run --cpuset-cpus 0-3"
     )
-    return Finding("warning", "CPU quota", reading, remedy)
+    return Check("warning", "CPU quota", reading, remedy)
 
 
-def frequency(root: Path) -> Finding:
+def frequency(root: Path) -> Check:
     cpus = root / "sys/devices/system/cpu"
     governors = {text_of(file) for file in cpus.glob("cpu[0-9]*/cpufreq/scaling_governor")}
     if not governors:
-        return Finding("note", "frequency", "not shown by this system, as in most virtual machines")
+        return Check("note", "frequency", "not shown by this system, as in most virtual machines")
     remedies = []
     if governors != {"performance"}:
         remedies.append("Hold it steady: sudo cpupower frequency-set --governor performance")
@@ -60,21 +59,43 @@ def frequency(root: Path) -> Finding:
             remedies.append(f"End boost: echo {off} | sudo tee /sys/devices/system/cpu/{switch}")
     reading = f"governor {', '.join(sorted(governors))}{', with boost' if boosts else ''}"
     if not remedies:
-        return Finding("ok", "frequency", reading)
+        return Check("ok", "frequency", reading)
     cause = "The speed follows load and heat, which scatters trials."
-    return Finding("warning", "frequency", reading, "\n".join([cause, *remedies]))
+    return Check("warning", "frequency", reading, "\n".join([cause, *remedies]))
 
 
-def other_load() -> Finding:
+def other_load() -> Check:
     others = OthersLoad(Cores())
     time.sleep(_WATCH_SECONDS)
     seconds, taken = others.read()
     reading = f"{taken / seconds:.2f} cores were busy over {seconds:.0f} s"
     if taken / seconds <= OTHERS_BUSY * _count():
-        return Finding("ok", "other load", reading)
+        return Check("ok", "other load", reading)
     remedy = "It scatters trials. Stop other programs (top lists them), or use a quieter machine."
-    return Finding("warning", "other load", reading, remedy)
+    return Check("warning", "other load", reading, remedy)
 
 
 def _count() -> int:
     return len(usable_cores()) or os.cpu_count() or 1
+
+
+def cpu_quota(root: Path = Path("/")) -> float | None:
+    """In cores. The tightest of this process's group and those above it counts."""
+    quotas = []
+    for group in _groups(root):
+        version_1 = numbers_in(group / "cpu.cfs_quota_us") + numbers_in(group / "cpu.cfs_period_us")
+        # With no quota, version 2 writes "max" and version 1 writes -1.
+        match numbers_in(group / "cpu.max") or version_1:
+            case [allowed, period] if allowed > 0:
+                quotas.append(allowed / period)
+    return min(quotas, default=None)
+
+
+def _groups(root: Path) -> Iterator[Path]:
+    """A container often has its own group mounted as the top one, so that is always among them."""
+    for line in text_of(root / "proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
+        if not controllers or "cpu" in controllers.split(","):
+            own = PurePosixPath(path.lstrip("/"))
+            for mount in {controllers, controllers and "cpu"}:
+                yield from (root / "sys/fs/cgroup" / mount / each for each in (own, *own.parents))

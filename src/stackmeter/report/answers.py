@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass
 
-from stackmeter.analysis.files.imported import PLAN as IMPORTED
-from stackmeter.analysis.results import Cell, Comparison, Results
+from stackmeter.analysis.doubts.wording import listed
+from stackmeter.analysis.results import Comparison, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.doubts import INCOMPLETE
-from stackmeter.report.headlines import capacity_figure
-from stackmeter.report.measures import WORDINGS
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.delays import delay_sentences
-from stackmeter.report.text import listed
+from stackmeter.report.warnings import INCOMPLETE
 
 _MOST_NAMED = 3
-_UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
 
 
 @dataclass(frozen=True)
@@ -28,13 +24,14 @@ def answer(plan: PlanView) -> Answer:
     if not plan.totals:
         sentence = f"No trial of {plan.name} was finished, so there is nothing to report."
     elif not rated:
-        sentence = listed(_alone(plan, total) for total in plan.totals) + "."
+        sentence = listed(map(plan.alone, plan.totals)) + "."
     elif len(plan.overall) == 1:
-        sentence = _pair(rated[0])
+        sentence = _pair(plan, rated[0])
     else:
         sentence = _field(plan)
-    notes = (_objective, _delays, _exceptions, _cpu_times, _time_per_request, _advice)
-    return Answer(sentence, [note for notes_on in notes for note in notes_on(plan)])
+    delays = delay_sentences(plan.results.study, plan.name)
+    notes = plan.preface() + delays + _exceptions(plan) + _cpu_times(plan) + plan.postscript()
+    return Answer(sentence, notes + _advice(plan))
 
 
 def shortfall(results: Results) -> str | None:
@@ -47,65 +44,32 @@ def shortfall(results: Results) -> str | None:
     return " ".join(said) or "What was recorded stops short, and the figures cover only that."
 
 
-def _alone(plan: PlanView, total: Cell) -> str:
-    if plan.objective:
-        return _sustained(plan, total) + _on(plan.name)
-    if total.failed == total.requests:
-        return f"{total.target} failed all {total.requests:,} of its {_requests(plan.name)}"
-    if plan.measure == "latency":
-        mean = figures.estimate(total.mean_latency_ms)
-        answered = f"{total.target} answered {_requests(plan.name)}"
-        return f"{answered} in {mean.value} ms on average{_bracket(mean)}"
-    rate = figures.estimate(total.throughput)
-    if total.throughput.value is None:
-        return f"{total.target} has no usable rate{_on(plan.name)}"
-    return f"{total.target} served {rate.value} {_requests(plan.name)} a second{_bracket(rate)}"
-
-
-def _sustained(plan: PlanView, total: Cell) -> str:
-    capacity = plan.capacity(total.target)
-    if capacity is None:
-        return f"{total.target} finished no search"
-    if not capacity.rate.value:
-        return f"{total.target} met the objective at no rate"
-    rate = capacity_figure(capacity)
-    return f"{total.target} sustained {rate.value} arrivals a second{_bracket(rate)}"
-
-
-def _pair(comparison: Comparison) -> str:
-    target, baseline, plan = comparison.target, comparison.baseline, comparison.plan
+def _pair(plan: PlanView, comparison: Comparison) -> str:
+    target, baseline = comparison.target, comparison.baseline
     ratio = figures.ratio(comparison.ratio)
-    in_full = WORDINGS[comparison.measure].in_full.format(
-        ratio=ratio.value, requests=_requests(plan), baseline=baseline, on=_on(plan)
+    in_full = plan.wording.in_full.format(
+        ratio=ratio.value, requests=plan.requests, baseline=baseline, on=plan.on
     )
-    in_short = f"{target} {_in_short(comparison)}"
+    in_short = f"{target} {_in_short(plan, comparison)}"
     match comparison.verdict:
         case "equivalent":
-            return f"{target} and {baseline} were equivalent{_on(plan)}: {in_short}"
+            return f"{target} and {baseline} were equivalent{plan.on}: {in_short}"
         case "inconclusive":
-            return f"This run cannot tell which is faster{_on(plan)}: {in_short}"
+            return f"This run cannot tell which is faster{plan.on}: {in_short}"
         case None:
-            return f"{target} {in_full}{_bracket(ratio)}, with no verdict."
-    return f"{target} {in_full}{_bracket(ratio)}."
+            return f"{target} {in_full}{ratio.bracket}, with no verdict."
+    return f"{target} {in_full}{ratio.bracket}."
 
 
-def _requests(plan: str) -> str:
-    return "requests" if plan in _UNNAMED else f"{plan} requests"
-
-
-def _on(plan: str) -> str:
-    return "" if plan in _UNNAMED else f" on {plan}"
-
-
-def _in_short(comparison: Comparison) -> str:
+def _in_short(plan: PlanView, comparison: Comparison) -> str:
     ratio = figures.ratio(comparison.ratio)
-    return f"{WORDINGS[comparison.measure].in_short.format(ratio=ratio.value)}{_bracket(ratio)}."
+    return f"{plan.wording.in_short.format(ratio=ratio.value)}{ratio.bracket}."
 
 
 def _field(plan: PlanView) -> str:
     """Several targets against one baseline: by name if they are few, and else counted."""
     ranked = sorted(plan.overall, key=lambda comparison: -(comparison.ratio.value or 0))
-    against = f"{baseline_name(ranked)}{_on(plan.name)}"
+    against = f"{baseline_name(ranked)}{plan.on}"
     if len(ranked) <= _MOST_NAMED:
         clauses = (f"{c.target} {_outcome(c.verdict, 1)}{_ratio_in_brackets(c)}" for c in ranked)
         return f"Against {against}, {listed(clauses)}."
@@ -115,7 +79,7 @@ def _field(plan: PlanView) -> str:
     )
     return (
         f"Of {len(ranked)} targets set against {against}, {counts}. "
-        f"The highest, {ranked[0].target}, {_in_short(ranked[0])}"
+        f"The highest, {ranked[0].target}, {_in_short(plan, ranked[0])}"
     )
 
 
@@ -140,28 +104,14 @@ def _advice(plan: PlanView) -> list[str]:
     ]
 
 
-def _objective(plan: PlanView) -> list[str]:
-    if not (plan.objective and plan.totals):
-        return []
-    if not any(each.ratio.value for each in plan.overall):
-        return [f"The objective was {plan.objective}."]
-    return [f"Keeping {plan.objective}, {listed(_sustained(plan, each) for each in plan.totals)}."]
-
-
-def _delays(plan: PlanView) -> list[str]:
-    return delay_sentences(plan.study, plan.name)
-
-
 def _exceptions(plan: PlanView) -> list[str]:
     """Levels with a winner that the plan's verdict does not lead a reader to expect."""
     notes = []
-    # One overloaded level can put any size on a ratio of latencies.
-    verdicts = ["faster", "slower", *(["equivalent"] if plan.measure == "latency" else [])]
     for whole in plan.overall:
         own = [each for each in plan.by_level if each.target == whole.target]
         parts = [
             f"{verdict} at {listed(plan.level_name(each.level) for each in matching)}"
-            for verdict in verdicts
+            for verdict in plan.notable
             if verdict != whole.verdict and (matching := [c for c in own if c.verdict == verdict])
         ]
         if parts:
@@ -173,19 +123,7 @@ def _cpu_times(plan: PlanView) -> list[str]:
     """Where the generator held the rates down, this is what still tells the targets apart."""
     return [
         f"Per request, {each.target} used {ratio.value} times the CPU time of {each.baseline}"
-        f"{_bracket(ratio)}."
+        f"{ratio.bracket}."
         for each in plan.overall
         if each.generator_bound and (ratio := figures.ratio(each.cpu_ratio)).interval
     ]
-
-
-def _time_per_request(plan: PlanView) -> list[str]:
-    compared_by_time = plan.single_user or (plan.measure == "latency" and plan.overall)
-    if not (compared_by_time and plan.totals):
-        return []
-    times = (f"{each.target} {figures.estimate(each.mean_latency_ms)}" for each in plan.totals)
-    return [f"Milliseconds per request: {listed(times)}."]
-
-
-def _bracket(figure: figures.Rounded) -> str:
-    return f" ({figure.interval})" if figure.interval else ""

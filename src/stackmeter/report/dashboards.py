@@ -11,7 +11,7 @@ import polars as pl
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.text import printable
+from stackmeter.report.text import one_line
 from stackmeter.samples.csv_rows import end_of_whole_rows
 from stackmeter.slug import slug
 from stackmeter.store.records import Trial
@@ -43,7 +43,7 @@ def write_dashboards(folder: RunFolder, out: Path | None = None) -> None:
         csv = (folder.path / plan.samples).read_bytes()
         samples = pl.read_csv(csv[: end_of_whole_rows(csv)], infer_schema=False)
         for target in dict.fromkeys(trial.target for trial in plan_trials):
-            title = printable(f"{target} on {plan.name}")
+            title = one_line(f"{target} on {plan.name}")
             console.print(f"Making JMeter's dashboard for {title}")
             own = _end_to_end(samples, [trial for trial in plan_trials if trial.target == target])
             _generate(own, title, (out or folder.path) / _place(plan.name, target))
@@ -100,7 +100,7 @@ def _generate(samples: pl.DataFrame, title: str, destination: Path) -> None:
         if done.returncode or not (made / "index.html").is_file():
             said = (done.stdout + done.stderr).decode(errors="replace").strip()[-500:]
             raise StackmeterError(
-                f"JMeter could not make the dashboard for {title}: {printable(said)} "
+                f"JMeter could not make the dashboard for {title}: {one_line(said)} "
                 "Leave out --dashboards to build the rest."
             )
         shutil.rmtree(destination, ignore_errors=True)

@@ -21,8 +21,12 @@ class Rounded(NamedTuple):
     def interval(self) -> str:
         return f"{self.low} to {self.high}" if self.low else ""
 
+    @property
+    def bracket(self) -> str:
+        return f" ({self.interval})" if self.low else ""
+
     def __str__(self) -> str:
-        return f"{self.value} ({self.interval})" if self.low else self.value
+        return self.value + self.bracket
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -55,12 +59,12 @@ def estimate(figure: Estimate | None, scale: float | None = 1) -> Rounded:
     return _rounded(figures, _doubtful_place(*figures))
 
 
-def ratio(figure: Estimate | None) -> Rounded:
+def ratio(figure: Estimate | None, bounds: tuple[str, str] = ("at least ", "at most ")) -> Rounded:
     """As `estimate`, with a digit more where rounding would hide which side of 1 a figure is."""
     if figure is None or not figure.value:
         return estimate(figure)
     if figure.low is None or figure.high is None:
-        bound = "at least " if figure.low else "at most " if figure.high else ""
+        bound = bounds[0] if figure.low else bounds[1] if figure.high else ""
         return Rounded(bound + number(figure.value, 3 if 1 <= figure.value < 2 else 2))
     figures = (figure.value, figure.low, figure.high)
     place = _doubtful_place(*figures)
@@ -72,7 +76,7 @@ def ratio(figure: Estimate | None) -> Rounded:
 
 def times(figure: Estimate) -> str:
     """A ratio where there is little room."""
-    return ratio(figure).value.replace("at least ", "≥").replace("at most ", "≤") + TIMES
+    return ratio(figure, ("≥", "≤")).value + TIMES
 
 
 def percent(share: float | None) -> str:

@@ -9,16 +9,18 @@ from lxml import etree
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.answers import shortfall
-from stackmeter.report.headlines import capacity_figure
-from stackmeter.report.plan_view import plan_views, verdict_name
-from stackmeter.report.text import printable
+from stackmeter.report.loads import plan_views
+from stackmeter.report.plan_view import verdict_name
+from stackmeter.report.text import one_line
+
+_Mishap = Literal["failure", "error", "skipped"] | None  # JUnit's names for them
 
 
 @dataclass(frozen=True)
 class _Case:
     plan: str
     name: str
-    mishap: Literal["failure", "error", "skipped"] | None  # JUnit's names for them
+    mishap: _Mishap
     message: str
 
 
@@ -34,11 +36,11 @@ def junit_xml(results: Results) -> bytes:
     root = etree.Element("testsuites", counts)
     suite = etree.SubElement(root, "testsuite", counts, name="stackmeter", skipped=count("skipped"))
     for case in cases:
-        names = {"classname": printable(case.plan), "name": printable(case.name)}
+        names = {"classname": one_line(case.plan), "name": one_line(case.name)}
         element = etree.SubElement(suite, "testcase", names)
         if case.mishap:
-            etree.SubElement(element, case.mishap, message=printable(case.message))
-        etree.SubElement(element, "system-out").text = printable(case.message)
+            etree.SubElement(element, case.mishap, message=one_line(case.message))
+        etree.SubElement(element, "system-out").text = one_line(case.message)
     return etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
 
 
@@ -49,18 +51,11 @@ def _gate_cases(results: Results) -> Iterator[_Case]:
 
 def _comparison_cases(results: Results) -> Iterator[_Case]:
     for plan in plan_views(results):
-        mishap: Literal["failure", "skipped"] | None
-        for found in plan.capacities:
-            message = f"It sustained {capacity_figure(found)} arrivals a second."
-            mishap = None if found.rate.value else "failure"
-            yield _Case(plan.name, f"{found.target} met the objective", mishap, message)
-        for total in [] if plan.objective else plan.totals:
-            message = f"{total.failed:,} of {total.requests:,} requests failed."
-            mishap = "failure" if total.failed else None
-            yield _Case(plan.name, f"{total.target} answered every request", mishap, message)
+        for name, passed, message in plan.checks():
+            yield _Case(plan.name, name, None if passed else "failure", message)
         for each in plan.overall:
             message = f"Ratio {figures.ratio(each.ratio)}: {verdict_name(each)}."
-            mishap = "failure" if each.verdict == "slower" else None
+            mishap: _Mishap = "failure" if each.verdict == "slower" else None
             if each.verdict in (None, "inconclusive"):
                 mishap = "skipped"
             name = f"{each.target} is not slower than {each.baseline}"

@@ -5,12 +5,12 @@ import re
 from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
-from stackmeter.report.blocks import Table
-from stackmeter.report.doubts import doubts
-from stackmeter.report.headlines import headline_table
-from stackmeter.report.plan_view import PlanView, plan_views, subjects
-from stackmeter.report.sections.study import claims_table, study_heading, tally
-from stackmeter.report.text import heading, printable
+from stackmeter.report.blocks import Entry, Table
+from stackmeter.report.loads import plan_views
+from stackmeter.report.plan_view import PlanView, report_title
+from stackmeter.report.sections.study import claims_table, outcome_counts, study_heading
+from stackmeter.report.text import one_line
+from stackmeter.report.warnings import warning_groups
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
@@ -18,7 +18,7 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
 
 def summary_markdown(results: Results) -> str:
     plans = plan_views(results)
-    blocks = [f"## {_plain(heading(subjects(results)))}"]
+    blocks = [f"## {_plain(report_title(results))}"]
     if missing := shortfall(results):
         blocks.append(f"**Incomplete.** {missing}")
     if results.gate:
@@ -26,64 +26,61 @@ def summary_markdown(results: Results) -> str:
         blocks += (
             ["**The gate failed.**", "\n".join(failed)] if failed else ["**The gate passed.**"]
         )
-    blocks.append("\n".join(_finding(plan) for plan in plans))
+    blocks.append("\n".join(_answer(plan) for plan in plans))
     if measured := [plan for plan in plans if plan.totals]:
-        if by_throughput := [plan for plan in measured if plan.measure == "throughput"]:
+        if by_throughput := [plan for plan in measured if not plan.table()]:
             blocks.append(_throughput_table(by_throughput))
-        blocks += [_table(headline_table(p)) for p in measured if p.measure != "throughput"]
+        blocks += [_table(table) for plan in measured if (table := plan.table())]
         blocks.append("Brackets hold 95% intervals. Failed requests are not throughput.")
     if results.study:
         blocks += _study(results.study)
     if warnings := [
-        f"- **{_plain(doubt.title)}.** {_plain(' '.join([*doubt.symptoms, doubt.explanation]))}"
-        for doubt in doubts(results.warnings)
+        f"- **{_plain(group.title)}.** {_plain(' '.join([*group.symptoms, group.explanation]))}"
+        for group in warning_groups(results.warnings)
     ]:
         blocks += ["### Warnings", "\n".join(warnings)]
     # An indented block, which no text inside it can close.
-    blocks += ["To repeat it:", f"    {printable(results.run.command)}"]
+    blocks += ["To repeat it:", f"    {one_line(results.run.command)}"]
     return "\n\n".join(blocks) + "\n"
 
 
-def _finding(plan: PlanView) -> str:
+def _answer(plan: PlanView) -> str:
     found = answer(plan)
     return f"- **{_plain(found.sentence.strip())}** {_plain(' '.join(found.notes))}".rstrip()
 
 
 def _throughput_table(plans: list[PlanView]) -> str:
-    lines = [
-        "| Plan | Target | Requests a second | p99 ms | Failed | Ratio | Verdict |",
-        "|---|---|--:|--:|--:|--:|---|",
+    rows: list[list[Entry]] = [
+        [
+            plan.name,
+            total.target,
+            figures.estimate(plan.figure(total)),
+            figures.whole(total.latency_ms.p99),
+            figures.whole(total.failed),
+            *plan.ratio_and_verdict(total),
+        ]
+        for plan in plans
+        for total in plan.totals
     ]
-    for plan in plans:
-        for total in plan.totals:
-            comparison = plan.comparison(total)
-            fields = [
-                _plain(plan.name),
-                _plain(total.target),
-                str(figures.estimate(total.throughput)),
-                figures.whole(total.latency_ms.p99),
-                figures.whole(total.failed),
-                str(figures.ratio(comparison.ratio)) if comparison else "",
-                plan.standing(total),
-            ]
-            lines.append(f"| {' | '.join(fields)} |")
-    return "\n".join(lines)
+    headings = ["Plan", "Target", "Requests a second", "p99 ms", "Failed", "Ratio", "Verdict"]
+    return _table(Table(headings, rows), "|---|---|--:|--:|--:|--:|---|")
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, rule: str = "") -> str:
     rows = [table.headings, *table.rows]
     lines = [f"| {' | '.join(_plain(str(entry)) for entry in row)} |" for row in rows]
-    lines.insert(1, "|---" * len(table.headings) + "|")
+    lines.insert(1, rule or "|---" * len(table.headings) + "|")
     return "\n".join(lines)
 
 
 def _study(study: StudyResult) -> list[str]:
     table = claims_table(study)
-    blocks = [f"### {_plain(study_heading(study))}", _plain(" ".join([tally(study), *study.scale]))]
+    counts = " ".join([outcome_counts(study), *study.scale])
+    blocks = [f"### {_plain(study_heading(study))}", _plain(counts)]
     return [*blocks, _table(table)] if table.rows else blocks
 
 
 def _plain(text: str) -> str:
-    escaped = _ACTIVE.sub(lambda match: f"\\{match[0]}", printable(text))
+    escaped = _ACTIVE.sub(lambda match: f"\\{match[0]}", one_line(text))
     # A backslash does not stop a mention, but an invisible joiner does.
     return escaped.replace("@", "@\N{WORD JOINER}")

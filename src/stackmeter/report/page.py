@@ -10,19 +10,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.answers import shortfall
-from stackmeter.report.blocks import Section
 from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK, Palette
 from stackmeter.report.dashboards import dashboard_links
-from stackmeter.report.plan_view import plan_views, subjects, target_names
+from stackmeter.report.loads import plan_views
+from stackmeter.report.plan_view import report_title, target_names
 from stackmeter.report.sections.files import file_sections
 from stackmeter.report.sections.method import method_section
 from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import study_section
-from stackmeter.report.sections.summary import finding, overview_panels, shared_doubts
+from stackmeter.report.sections.summary import answer_card, overview_panels, shared_warnings
 from stackmeter.report.sections.trials import trial_sections
 from stackmeter.report.sections.two_runs import two_runs_section
-from stackmeter.report.text import heading, printable
+from stackmeter.report.text import one_line
 from stackmeter.report.units import UNITS
 
 
@@ -36,13 +36,13 @@ def render_page(results: Results, out: Path) -> Page:
     """The page for the folder `out`, where it looks for dashboards to link to."""
     plans, targets = plan_views(results), target_names(results)
     palette = Palette(targets)
-    margin = results.run.settings.margin if results.run.settings else None
-    overview = overview_panels(plans, palette, margin)
+    overview = overview_panels(plans, palette)
     sections = [
-        *(plan_section(plan, margin, dashboard_links(out, plan)) for plan in plans if plan.totals),
-        *_extra_sections(results),
-        *(file_sections(results) if results.files else trial_sections(results, palette)),
-        method_section(results),
+        *(plan_section(plan, dashboard_links(out, plan)) for plan in plans if plan.totals),
+        *([study_section(results.study)] if results.study else []),
+        *([two_runs_section(results.two_runs)] if results.two_runs else []),
+        *(file_sections(results) if results.files else trial_sections(results, plans, palette)),
+        method_section(results, plans),
     ]
     panels = overview + [panel for section in sections for panel in section.panels]
     drawings = {panel.chart.name: Drawing(panel.chart) for panel in panels if panel.chart}
@@ -51,11 +51,11 @@ def render_page(results: Results, out: Path) -> Page:
         .get_template("page.html.j2")
         .render(
             results=results,
-            title=heading(subjects(results)),
+            title=report_title(results),
             targets=targets,
             shortfall=shortfall(results),
-            findings=[finding(plan, results) for plan in plans],
-            shared_doubts=shared_doubts(results),
+            cards=list(map(answer_card, plans)),
+            shared_warnings=shared_warnings(results),
             overview=overview,
             sections=sections,
             drawings=drawings,
@@ -66,20 +66,10 @@ def render_page(results: Results, out: Path) -> Page:
     return Page(html, list(drawings.values()))
 
 
-def _extra_sections(results: Results) -> list[Section]:
-    """Sections that only some results call for. They follow the plans."""
-    sections: list[Section] = []
-    if results.study:
-        sections.append(study_section(results.study))
-    if results.two_runs:
-        sections.append(two_runs_section(results.two_runs))
-    return sections
-
-
 def _with_code(text: str) -> str:
     """`text` as HTML, with Taurus's overrides and commands in backticks set as code."""
     typed = r"`([^`]+)`|(-o [\w.-]+=\w+(?: -o [\w.-]+=\w+)*)"
-    return re.sub(typed, r"<code>\1\2</code>", escape(printable(text)))
+    return re.sub(typed, r"<code>\1\2</code>", escape(one_line(text)))
 
 
 def _templates() -> Environment:
@@ -89,7 +79,7 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)

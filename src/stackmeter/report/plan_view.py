@@ -1,67 +1,138 @@
-"""One plan's share of the results, in the order that every output shows it."""
+"""One plan's share of the results, and what each kind of load in `loads/` must say about it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
-from stackmeter.analysis.results import (
-    CapacityResult,
-    Cell,
-    Comparison,
-    LabelCell,
-    Measure,
-    Results,
-    StudyResult,
-    TrialResult,
-)
-from stackmeter.analysis.trials import measure_of
-from stackmeter.config.loads import AnyLevel, Rate
-from stackmeter.config.objective import Objective
+from stackmeter.analysis.doubts.wording import listed
+from stackmeter.analysis.files.imported import PLAN as IMPORTED
+from stackmeter.analysis.results import Cell, Comparison, Estimate, Results, Verdict
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Panel, Table
+from stackmeter.report.charts.palette import Palette
+from stackmeter.report.units import Unit
+
+_UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
 
 
-@dataclass(frozen=True)
-class PlanView:
+class RatioWording(NamedTuple):
     name: str
-    targets: list[str]  # every target of the run, so that each keeps its colour
-    levels: list[AnyLevel]  # those that were measured; imported files have none
-    cells: list[Cell]  # by level, then target; the totals where there are no levels
-    totals: list[Cell]  # one for each target that was measured
-    labels: list[LabelCell]
-    overall: list[Comparison]
-    by_level: list[Comparison]
-    trials: list[TrialResult]
-    measure: Measure = "throughput"
-    objective: Objective | None = None
-    capacities: Sequence[CapacityResult] = ()
-    study: StudyResult | None = None
+    ratio_is: str
+    in_short: str = ""  # takes {ratio}
+    in_full: str = ""  # also takes {requests}, {baseline} and {on}, which names the plan
+
+
+class PlanView(ABC):
+    wording: ClassVar[RatioWording]
+    level_parts: ClassVar[tuple[str, str]]  # what the two parts of a level's key count
+    # The verdicts of single levels that are worth a note when the plan's own is another.
+    notable: ClassVar[tuple[Verdict, ...]] = ("faster", "slower")
+    can_drift: ClassVar[bool] = True  # False where the load sets the throughput
+    overloads: ClassVar[bool] = False  # on purpose, so that failed requests are no fault
+
+    def __init__(self, results: Results, name: str) -> None:
+        self.name = name
+        self.results = results
+        self.record = next((plan for plan in results.run.plans if plan.name == name), None)
+        self.margin = results.run.settings.margin if results.run.settings else None
+        self.targets = target_names(results)
+        self.palette = Palette(self.targets)  # of the whole run, so that each keeps its colour
+        cells = self._in_order(results.cells)
+        # With imported files, `totals` has one for each file, and a target's own is its only cell.
+        self.totals = [c for c in cells if c.level is None] or self._in_order(results.totals)
+        self.measured = [total.target for total in self.totals]
+        self.cells = cells or self.totals
+        self.levels = list(dict.fromkeys(cell.level for cell in cells if cell.level))
+        self.labels = [label for label in results.labels if label.plan == name]
+        self.trials = [trial for trial in results.trials if trial.plan == name]
+        comparisons = [each for each in results.comparisons if each.plan == name]
+        self.overall = [each for each in comparisons if each.level is None]
+        self.by_level = sorted((c for c in comparisons if c.level), key=lambda c: _order(c.level))
+
+    @abstractmethod
+    def load_name(self, level: AnyLevel) -> str:
+        """A level without its length, such as "10 users"."""
+
+    def full_name(self, level: AnyLevel) -> str:
+        return str(level)
+
+    @abstractmethod
+    def figure(self, total: Cell) -> Estimate:
+        """What this target is judged by."""
+
+    @abstractmethod
+    def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
+        """That figure as text and its unit, while the page's switch is on `unit`."""
+
+    @abstractmethod
+    def alone(self, total: Cell) -> str:
+        """A clause on how this target did, for when there is no ratio."""
+
+    def preface(self) -> list[str]:
+        """The first notes under the answer."""
+        return []
+
+    def postscript(self) -> list[str]:
+        """The last ones before any advice."""
+        return []
+
+    def table(self) -> Table | None:
+        """For the terminal and `summary.md`. None shares the one table of throughputs."""
+        return None
+
+    @abstractmethod
+    def panels(self) -> list[Panel]:
+        """The plan's section of the page."""
+
+    @abstractmethod
+    def extent(self) -> str:
+        """Ends the phrase "in 12 trials"."""
+
+    def method(self) -> Iterator[str]:
+        """How such trials are run and judged."""
+        yield from ()
+
+    def load_asked(self, levels: Sequence[AnyLevel]) -> str:
+        """For the Method section."""
+        load, length = self.level_parts
+        loads, lengths = (
+            listed(f"{each:.12g}" for each in sorted({level.key[part] for level in levels}))
+            for part in (0, 1)
+        )
+        return f"{load}: {loads}. {length.capitalize()} a trial: {lengths}"
+
+    @abstractmethod
+    def connections(self) -> str:
+        """When connections were opened, if they were kept alive."""
+
+    def checks(self) -> Iterator[tuple[str, bool, str]]:
+        """JUnit's cases where there is no gate: a name, whether it passed, and a message."""
+        for total in self.totals:
+            message = f"{total.failed:,} of {total.requests:,} requests failed."
+            yield f"{total.target} answered every request", not total.failed, message
 
     @property
-    def at_rates(self) -> bool:
-        return any(isinstance(level, Rate) for level in self.levels)
+    def requests(self) -> str:
+        return "requests" if self.name in _UNNAMED else f"{self.name} requests"
 
     @property
-    def users_vary(self) -> bool:
-        """Or, where levels are rates, whether those do."""
+    def on(self) -> str:
+        return "" if self.name in _UNNAMED else f" on {self.name}"
+
+    @property
+    def loads_vary(self) -> bool:
         return len({level.key[0] for level in self.levels}) > 1
 
     @property
-    def requests_vary(self) -> bool:
-        """Or, where levels are rates, whether their durations do."""
+    def lengths_vary(self) -> bool:
         return len({level.key[1] for level in self.levels}) > 1
-
-    @property
-    def single_user(self) -> bool:
-        """With one user, throughput is only the inverse of the time that a request takes."""
-        return {level.users for level in self.levels} == {1}
 
     def level_name(self, level: AnyLevel | None) -> str:
         if level is None:
             return "All levels"
-        if isinstance(level, Rate):
-            return str(level) if self.requests_vary else f"{figures.rate(level.rate)} a second"
-        users = "1 user" if level.users == 1 else f"{level.users:,} users"
-        return f"{users}, {level.requests:,} requests" if self.requests_vary else users
+        return self.full_name(level) if self.lengths_vary else self.load_name(level)
 
     def comparison(self, cell: Cell) -> Comparison | None:
         """How this cell or total stands against the baseline's."""
@@ -69,24 +140,35 @@ class PlanView:
         matches = (c for c in candidates if (c.target, c.level) == (cell.target, cell.level))
         return next(matches, None)
 
-    def capacity(self, target: str) -> CapacityResult | None:
-        return next((each for each in self.capacities if each.target == target), None)
-
-    def standing(self, cell: Cell) -> str:
-        return "baseline" if self.is_baseline(cell.target) else verdict_name(self.comparison(cell))
+    def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
+        comparison = self.comparison(cell)
+        verdict = "baseline" if self.is_baseline(cell.target) else verdict_name(comparison)
+        return [figures.ratio(comparison.ratio) if comparison else "", verdict]
 
     def is_baseline(self, target: str) -> bool:
         return any(comparison.baseline == target for comparison in self.overall)
+
+    def all_failed(self, total: Cell) -> str | None:
+        if total.failed < total.requests:
+            return None
+        return f"{total.target} failed all {total.requests:,} of its {self.requests}"
+
+    def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
+        mine = (cell for cell in cells if cell.plan == self.name and cell.requests)
+        return sorted(mine, key=lambda cell: (_order(cell.level), self.targets.index(cell.target)))
 
 
 def verdict_name(comparison: Comparison | None) -> str:
     return (comparison.verdict or "no verdict") if comparison else ""
 
 
-def subjects(results: Results) -> list[str]:
-    """What the report sets side by side: the targets, or two runs."""
+def report_title(results: Results) -> str:
+    """Names what the report sets side by side: the targets, or two runs."""
     runs = results.two_runs
-    return [Path(run.path).name for run in (runs.old, runs.new)] if runs else target_names(results)
+    names = [Path(run.path).name for run in (runs.old, runs.new)] if runs else target_names(results)
+    if len(names) > 3:
+        return f"{names[0]} vs {len(names) - 1} others"
+    return " vs ".join(names) or "stackmeter"
 
 
 def baseline_name(comparisons: Iterable[Comparison]) -> str:
@@ -100,39 +182,5 @@ def target_names(results: Results) -> list[str]:
     return list(dict.fromkeys(named + [total.target for total in results.totals]))
 
 
-def plan_views(results: Results) -> list[PlanView]:
-    named = [plan.name for plan in results.run.plans] + [total.plan for total in results.totals]
-    return [_view(results, name) for name in dict.fromkeys(named)]
-
-
-def _view(results: Results, name: str) -> PlanView:
-    targets = target_names(results)
-
-    def in_order(cells: Iterable[Cell]) -> list[Cell]:
-        mine = (cell for cell in cells if cell.plan == name and cell.requests)
-        return sorted(mine, key=lambda cell: (_load(cell.level), targets.index(cell.target)))
-
-    cells = in_order(results.cells)
-    # With imported files, `totals` has one for each file, and a target's own is its only cell.
-    totals = [cell for cell in cells if cell.level is None] or in_order(results.totals)
-    comparisons = [each for each in results.comparisons if each.plan == name]
-    record = next((plan for plan in results.run.plans if plan.name == name), None)
-    return PlanView(
-        name=name,
-        targets=targets,
-        levels=list(dict.fromkeys(cell.level for cell in cells if cell.level)),
-        cells=cells or totals,
-        totals=totals,
-        labels=[label for label in results.labels if label.plan == name],
-        overall=[each for each in comparisons if each.level is None],
-        by_level=sorted((each for each in comparisons if each.level), key=lambda c: _load(c.level)),
-        trials=[trial for trial in results.trials if trial.plan == name],
-        measure=measure_of(record) if record else "throughput",
-        study=results.study,
-        objective=record.objective if record else None,
-        capacities=[each for each in results.capacities if each.plan == name],
-    )
-
-
-def _load(level: AnyLevel | None) -> tuple[float, float]:
+def _order(level: AnyLevel | None) -> tuple[float, float]:
     return level.key[::-1] if level else (0, 0)

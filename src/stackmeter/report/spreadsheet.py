@@ -13,8 +13,7 @@ from stackmeter.analysis.results import (
     Latency,
     Results,
 )
-from stackmeter.config.loads import Rate
-from stackmeter.report.text import printable
+from stackmeter.report.text import one_line
 
 Field = str | float | None
 
@@ -49,7 +48,7 @@ def results_csv(results: Results) -> bytes:
 
 def candlestick_csv(results: Results) -> bytes:
     rows = (
-        [*_place(c), c.latency_ms.min, c.latency_ms.mean, c.latency_ms.max, *_schedule(c)]
+        [*_place(c), c.latency_ms.min, c.latency_ms.mean, c.latency_ms.max, *_level(c, *_SCHEDULE)]
         for c in results.labels
     )
     return _encode([*_PLACE, "min_ms", "mean_ms", "max_ms", *_SCHEDULE], rows)
@@ -66,21 +65,21 @@ def _row(
         *cell.latency_ms.model_dump().values(),
         *((usage.cpu_ms_per_request.value, usage.peak_bytes) if usage else (None, None)),
         *(ratio.value, ratio.low, ratio.high, comparison.verdict if comparison else None),
-        *_schedule(cell),
+        *_level(cell, *_SCHEDULE),
         *((arrivals.achieved, arrivals.unsent) if arrivals else (None, None)),
         comparison.measure if comparison else None,
         *((*capacity.rate.model_dump().values(), capacity.at_least) if capacity else [None] * 4),
     ]
 
 
-def _schedule(cell: Cell) -> tuple[Field, Field]:
-    return cell.level.key if isinstance(cell.level, Rate) else (None, None)
+def _level(cell: Cell, *fields: str) -> list[Field]:
+    """Each kind of level fills the columns that it has fields for."""
+    return [getattr(cell.level, field, None) for field in fields]
 
 
 def _place(cell: Cell) -> list[Field]:
     label = cell.label if isinstance(cell, LabelCell) else None
-    load = (cell.level.users, cell.level.requests) if cell.level else (None, None)
-    return [cell.plan, cell.target, label, *load]
+    return [cell.plan, cell.target, label, *_level(cell, "users", "requests")]
 
 
 def _encode(columns: Sequence[str], rows: Iterable[Sequence[Field]]) -> bytes:
@@ -93,5 +92,5 @@ def _inert(field: Field) -> Field:
     """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
     if not isinstance(field, str):
         return field
-    text = printable(field)
+    text = one_line(field)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

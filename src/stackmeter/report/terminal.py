@@ -9,14 +9,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from stackmeter.analysis.results import Cell, Results
+from stackmeter.analysis.results import Results
 from stackmeter.console import console as standard_error
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
-from stackmeter.report.doubts import doubts
-from stackmeter.report.headlines import headline_table
-from stackmeter.report.plan_view import PlanView, plan_views
-from stackmeter.report.text import printable
+from stackmeter.report.blocks import Entry
+from stackmeter.report.loads import plan_views
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.text import one_line
+from stackmeter.report.warnings import warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
 _MOST_SYMPTOMS = 3
@@ -36,7 +37,7 @@ def print_summary(results: Results, console: Console = standard_error) -> None:
         console.print(table, soft_wrap=False)
     for text, style, indent in [*_answers(results, plans), *_warnings(results), *_gate(results)]:
         width = min(console.width, _WIDEST) - indent
-        for line in textwrap.wrap(printable(text), width, break_on_hyphens=False) or [""]:
+        for line in textwrap.wrap(one_line(text), width, break_on_hyphens=False) or [""]:
             console.print(Text(" " * indent + line, style))
     console.print()
 
@@ -54,13 +55,13 @@ def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
 
 
 def _warnings(results: Results) -> Iterator[_Paragraph]:
-    for doubt in doubts(results.warnings):
+    for group in warning_groups(results.warnings):
         yield _Paragraph()
-        yield _Paragraph(f"Warning: {doubt.title}", "yellow")
-        yield from (_Paragraph(each, indent=2) for each in doubt.symptoms[:_MOST_SYMPTOMS])
-        if more := doubt.symptoms[_MOST_SYMPTOMS:]:
+        yield _Paragraph(f"Warning: {group.title}", "yellow")
+        yield from (_Paragraph(each, indent=2) for each in group.symptoms[:_MOST_SYMPTOMS])
+        if more := group.symptoms[_MOST_SYMPTOMS:]:
             yield _Paragraph(f"The report has {len(more)} more like it.", indent=2)
-        yield _Paragraph(doubt.explanation, "dim", indent=2)
+        yield _Paragraph(group.explanation, "dim", indent=2)
 
 
 def _gate(results: Results) -> Iterator[_Paragraph]:
@@ -72,48 +73,39 @@ def _gate(results: Results) -> Iterator[_Paragraph]:
 
 
 def _tables(plans: list[PlanView]) -> Iterator[Table]:
-    if by_throughput := [plan for plan in plans if plan.measure == "throughput"]:
-        yield _throughput_table(by_throughput)
-    for content in (headline_table(plan) for plan in plans if plan.measure != "throughput"):
-        table = _headed(*map(str, content.headings[:-1]))
-        for target, *entries, verdict in content.rows:
-            cells = [
-                Text(_compact(e) if isinstance(e, figures.Rounded) else str(e)) for e in entries
-            ]
-            name = Padding.indent(Text(printable(str(target))), 1)
-            table.add_row(name, *cells, Text(str(verdict), _STYLES.get(str(verdict), "")))
+    if by_throughput := [plan for plan in plans if not plan.table()]:
+        table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
+        for plan in by_throughput:
+            table.add_row(Text(one_line(plan.name), "bold"))
+            for total in plan.totals:
+                failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
+                rate = figures.estimate(plan.figure(total))
+                _add_row(table, total.target, rate, failed, *plan.ratio_and_verdict(total))
         yield table
-
-
-def _throughput_table(plans: list[PlanView]) -> Table:
-    table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
-    for plan in plans:
-        table.add_row(Text(printable(plan.name), "bold"))
-        for total in plan.totals:
-            table.add_row(Padding.indent(Text(printable(total.target)), 1), *_figures(plan, total))
-    return table
+    for content in filter(None, (plan.table() for plan in plans)):
+        table = _headed(*map(str, content.headings[:-1]))
+        for row in content.rows:
+            _add_row(table, *row)
+        yield table
 
 
 def _headed(first: str, *headings: str) -> Table:
     table = Table(box=None, pad_edge=False)
     # Folded, never cut: a clipped name or figure would read as a different one.
-    table.add_column(Text(printable(first)), overflow="fold")
+    table.add_column(Text(one_line(first)), overflow="fold")
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     table.add_column("Verdict", no_wrap=True)
     return table
 
 
-def _figures(plan: PlanView, total: Cell) -> list[Text]:
-    comparison = plan.comparison(total)
-    verdict = plan.standing(total)
-    return [
-        Text(_compact(figures.estimate(total.throughput))),
-        Text(figures.whole(total.failed), "bold red" if total.failed else ""),
-        Text(_compact(figures.ratio(comparison.ratio)) if comparison else ""),
-        Text(verdict, _STYLES.get(verdict, "")),
-    ]
+def _add_row(table: Table, *row: Entry | Text) -> None:
+    target, *entries, verdict = row
+    name = Padding.indent(Text(one_line(str(target))), 1)
+    table.add_row(name, *map(_compact, entries), Text(str(verdict), _STYLES.get(str(verdict), "")))
 
 
-def _compact(figure: figures.Rounded) -> str:
-    return f"{figure.value} ({figure.low}-{figure.high})" if figure.low else figure.value
+def _compact(entry: Entry | Text) -> Text:
+    if isinstance(entry, figures.Rounded) and entry.low:
+        return Text(f"{entry.value} ({entry.low}-{entry.high})")
+    return entry if isinstance(entry, Text) else Text(str(entry))

@@ -9,7 +9,7 @@ from lxml import etree
 
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.charts.palette import GRID, INK, MUTED, SURFACE
-from stackmeter.report.text import printable, shortened
+from stackmeter.report.text import one_line, shortened
 
 SIGNATURE = "stackmeter-chart"
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -36,7 +36,7 @@ class Drawing:
         _tidy(self._svg)
         self._svg.set("class", SIGNATURE)
         self._svg.set("role", "img")
-        self._svg.set("aria-label", printable(chart.title))
+        self._svg.set("aria-label", one_line(chart.title))
 
     def inline(self) -> str:
         return etree.tostring(self._svg, encoding="unicode")
@@ -56,7 +56,7 @@ class Drawing:
         svg.insert(0, etree.Element(f"{_SVG}rect", ground, fill=SURFACE))
         style = {"font-family": _FONT, "font-size": "14", "font-weight": "bold", "fill": INK}
         title = etree.SubElement(svg, f"{_SVG}text", style, x="2", y="-10")
-        title.text = shortened(printable(self.chart.title), self._width // _LETTER_WIDTH)
+        title.text = shortened(one_line(self.chart.title), self._width // _LETTER_WIDTH)
         return etree.tostring(svg, xml_declaration=True, encoding="utf-8")
 
 

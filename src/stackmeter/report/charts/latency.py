@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import Cell, Estimate, LabelCell
 from stackmeter.report import figures
+from stackmeter.report.charts.cell_figures import (
+    CellFigure,
+    level_axis,
+    level_rows,
+    points,
+    with_interval,
+)
 from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
-from stackmeter.report.charts.palette import Palette
-from stackmeter.report.charts.readings import Reading, level_axis, level_rows, points, with_interval
 from stackmeter.report.charts.scales import wide_ranging
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.text import printable, shortened
+from stackmeter.report.text import one_line, shortened
 
 PERCENTILES = {
     "min": "Best",
@@ -23,7 +28,7 @@ _WICK = {"type": "rule", "strokeWidth": 4, "opacity": 0.45, "strokeCap": "round"
 
 
 def by_percentile(plan: PlanView) -> Spec:
-    palette, targets = Palette(plan.targets), [total.target for total in plan.totals]
+    palette, targets = plan.palette, plan.measured
     room = min(0.08 * (len(targets) - 1), 0.4)
     rows = [
         {
@@ -48,15 +53,14 @@ def by_percentile(plan: PlanView) -> Spec:
 
 
 def candlesticks_by_level(plan: PlanView, cells: Sequence[Cell]) -> Spec:
-    readings = [Reading(cell.target, cell.level, _candle(cell)) for cell in cells]
+    plotted = [CellFigure(cell.target, cell.level, _candle(cell)) for cell in cells]
     room = min(0.12 * len({cell.target for cell in cells}), 0.6)
-    return _candlesticks(plan, cells, level_rows(plan, readings, room), "y", x=level_axis(plan))
+    return _candlesticks(plan, cells, level_rows(plan, plotted, room), "y", x=level_axis(plan))
 
 
 def candlesticks_by_label(plan: PlanView, cells: Sequence[LabelCell]) -> Spec:
-    palette = Palette(plan.targets)
+    palette, targets = plan.palette, plan.measured
     labels = list(dict.fromkeys(cell.label for cell in cells))
-    targets = [total.target for total in plan.totals]
     room = 0.7 * (1 - 1 / len(targets))
     rows = [
         {
@@ -67,7 +71,7 @@ def candlesticks_by_label(plan: PlanView, cells: Sequence[LabelCell]) -> Spec:
         }
         for cell in cells
     ]
-    y = slots([shortened(printable(label), 30) for label in labels], None, down=True)
+    y = slots([shortened(one_line(label), 30) for label in labels], None, down=True)
     height = len(labels) * (18 + 14 * len(targets))
     return _candlesticks(plan, cells, rows, "x", y=y) | {"height": height}
 
@@ -79,7 +83,7 @@ def _candle(cell: Cell) -> Estimate:
 def _candlesticks(
     plan: PlanView, cells: Sequence[Cell], rows: list[Spec], along: str, **across: Spec
 ) -> Spec:
-    palette, targets = Palette(plan.targets), [cell.target for cell in cells]
+    palette, targets = plan.palette, [cell.target for cell in cells]
     axis = wide_ranging("Milliseconds", [row[end] for row in rows for end in ("low", "high")])
     span = {along: amount("low", **axis), f"{along}2": {"field": "high"}}
     mean = {along: amount("value", **axis)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from stackmeter.report.charts.chart import Spec
-from stackmeter.report.text import printable, shortened
+from stackmeter.report.text import one_line, shortened
 
 INK = "#1c2330"
 MUTED = "#5b6576"
@@ -49,7 +49,7 @@ class Palette:
     def __init__(self, targets: Sequence[str]) -> None:
         self._labels: dict[str, str] = {}
         for place, name in enumerate(targets, 1):
-            label = shortened(printable(name), _LONGEST_LABEL)
+            label = shortened(one_line(name), _LONGEST_LABEL)
             self._labels[name] = f"{label} ({place})" if label in self._labels.values() else label
 
     def label(self, target: str) -> str:

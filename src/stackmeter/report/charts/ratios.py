@@ -4,22 +4,28 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import Comparison
 from stackmeter.report import figures
+from stackmeter.report.charts.cell_figures import (
+    CellFigure,
+    level_axis,
+    level_rows,
+    points,
+    with_interval,
+)
 from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
 from stackmeter.report.charts.palette import BAND, MUTED, Palette
-from stackmeter.report.charts.readings import Reading, level_axis, level_rows, points, with_interval
 from stackmeter.report.charts.scales import around_one
 from stackmeter.report.plan_view import PlanView, baseline_name
-from stackmeter.report.text import printable, shortened
+from stackmeter.report.text import one_line, shortened
 
 _WHISKER = {"type": "rule", "strokeWidth": 2, "strokeCap": "round"}
 
 
-def ratio_by_level(plan: PlanView, margin: float | None) -> Spec:
+def ratio_by_level(plan: PlanView) -> Spec:
     comparisons = [each for each in plan.by_level + plan.overall if each.ratio.value]
-    palette, targets = Palette(plan.targets), [each.target for each in comparisons]
-    readings = [Reading(each.target, each.level, each.ratio) for each in comparisons]
-    rows = level_rows(plan, readings, room=min(0.1 * len(set(targets)), 0.35))
-    axis = _axis(comparisons, margin)
+    palette, targets = plan.palette, [each.target for each in comparisons]
+    plotted = [CellFigure(each.target, each.level, each.ratio) for each in comparisons]
+    rows = level_rows(plan, plotted, room=min(0.1 * len(set(targets)), 0.35))
+    axis = _axis(comparisons, plan.margin)
     x, y = level_axis(plan, "All"), amount("value", **axis)
     place = {"x": x, "color": palette.colour(targets)}
     levels = untipped([row for row in rows if row["slot"] < len(plan.levels) - 0.5])
@@ -27,7 +33,7 @@ def ratio_by_level(plan: PlanView, margin: float | None) -> Spec:
     span = {"y": amount("low", **axis), "y2": {"field": "high"}}
     return {
         "layer": [
-            *_backdrop("y", axis, margin),
+            *_backdrop("y", axis, plan.margin),
             layer(levels, line, y=y, detail={"field": "line"}, **place),
             layer(with_interval(rows), _WHISKER, **span, **place),
             points(rows, palette, targets, x=x, y=y),
@@ -54,7 +60,7 @@ def ratio_by_plan(
         for each in comparisons
     ]
     axis = _axis(comparisons, margin)
-    y = slots([shortened(printable(plan), 20) for plan in plans], None, down=True)
+    y = slots([shortened(one_line(plan), 20) for plan in plans], None, down=True)
     span = {"x": amount("low", **axis), "x2": {"field": "high"}}
     beyond = {"type": "text", "align": "left", "dx": 8}
     return {
@@ -70,7 +76,7 @@ def ratio_by_plan(
 
 def _axis(comparisons: Sequence[Comparison], margin: float | None) -> Spec:
     ends = [x for each in comparisons for x in (each.ratio.value, each.ratio.low, each.ratio.high)]
-    baseline = shortened(printable(baseline_name(comparisons)), 26)
+    baseline = shortened(one_line(baseline_name(comparisons)), 26)
     return around_one(f"Ratio to {baseline}", ends, margin or 0.05)
 
 

@@ -1,10 +1,11 @@
 """What one kind of request loses to the others, on each target."""
 
+from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Delay, StudyResult
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
-from stackmeter.report.text import listed
+from stackmeter.report.loads import study_level
 
 
 def delay_panels(study: StudyResult) -> list[Panel]:
@@ -18,7 +19,8 @@ def delay_sentences(study: StudyResult | None, plan: str) -> list[str]:
         last = delays[-1]
         if last.plan == plan:
             costs = listed(_cost(each) for each in delays if each.level == last.level)
-            sentences.append(f"{last.says} delayed {last.label} by {costs}, with {_load(last)}.")
+            load = study_level(last.level, lengths_vary=False)
+            sentences.append(f"{last.says} delayed {last.label} by {costs}, with {load}.")
     return sentences
 
 
@@ -28,20 +30,15 @@ def _by_question(study: StudyResult) -> list[list[Delay]]:
 
 def _cost(delay: Delay) -> str:
     added = figures.estimate(delay.added_ms)
-    interval = f" ({added.interval})" if added.interval else ""
-    return f"{added.value} ms{interval} on {delay.target}"
-
-
-def _load(delay: Delay) -> str:
-    return figures.counted(delay.level.users, "user") if delay.level.users else str(delay.level)
+    return f"{added.value} ms{added.bracket} on {delay.target}"
 
 
 def _panel(delays: list[Delay]) -> Panel:
     first = delays[0]
-    requests_vary = len({delay.level.key[1] for delay in delays}) > 1
+    lengths_vary = len({delay.level.key[1] for delay in delays}) > 1
     rows: list[list[Entry]] = [
         [
-            str(delay.level) if requests_vary else _load(delay),
+            study_level(delay.level, lengths_vary),
             TargetName(delay.target),
             *map(figures.estimate, (delay.without_ms, delay.with_ms, delay.added_ms)),
         ]

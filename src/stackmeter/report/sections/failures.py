@@ -1,13 +1,14 @@
 """A plan's failed requests, by cause."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
-from stackmeter.report.charts.failures import failures_by_cause
+from stackmeter.report.charts.chart import Spec, amount, layer, slots
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_table, failed_entry, plan_panel
-from stackmeter.report.text import shortened
+from stackmeter.report.text import one_line, shortened
 
 _MOST_CAUSES = 12
 
@@ -35,10 +36,34 @@ def failure_panels(plan: PlanView) -> list[Panel]:
     if len(counts) > len(causes):
         caption += f" These are the commonest of {len(counts):,} causes in results.json."
     table = Table(["Cause", "Target", "Failed", "Share"], rows, text_columns=2)
-    spec = failures_by_cause(plan, causes)
+    spec = _chart(plan, causes)
     panels = [plan_panel(plan, "failures", "Failures by cause", caption, spec, table)]
     if len(plan.levels) > 1:
         table = cell_table(plan, "Failed requests", failed_entry)
         caption = "Summed over each level's trials."
         panels.append(plan_panel(plan, "", "Failures by level", caption, None, table))
     return panels
+
+
+def _chart(plan: PlanView, causes: Sequence[str]) -> Spec:
+    failing = [total for total in plan.totals if total.failed]
+    rows = [
+        {
+            "target": plan.palette.label(total.target),
+            "slot": causes.index(failure.cause),
+            "count": failure.count,
+            "tip": f"{plan.palette.label(total.target)}: {failure.count:,}",
+        }
+        for total in failing
+        for failure in total.failures
+        if failure.cause in causes
+    ]
+    axis = {"title": "Failed requests", "format": ",d", "tickMinStep": 1}
+    bars = layer(
+        rows,
+        {"type": "bar", "orient": "horizontal", "size": 18},
+        x=amount("count", stack="zero", axis=axis),
+        y=slots([shortened(one_line(cause), 40) for cause in causes], None, down=True),
+        color=plan.palette.colour(total.target for total in failing),
+    )
+    return bars | {"height": 32 * len(causes)}

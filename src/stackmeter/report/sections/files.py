@@ -1,16 +1,19 @@
 """Imported files: their course over time, and each one's own figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from stackmeter.analysis.results import FileResult, Results
+from stackmeter.analysis.results import FileResult, Moment, Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
-from stackmeter.report.charts.chart import Chart, Spec
+from stackmeter.report.charts.chart import Chart, Spec, amount, layer
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.scales import from_zero, wide_ranging
-from stackmeter.report.charts.timeline import Figure, timeline
 from stackmeter.report.plan_view import target_names
 from stackmeter.report.sections.layout import failed_entry
+
+_Plotted = Callable[[Moment], float | None]
+
+_TIME_UNITS = (("Hours", 3600), ("Minutes", 60), ("Seconds", 1))
 
 
 def file_sections(results: Results) -> list[Section]:
@@ -26,8 +29,8 @@ def _time_panels(files: Sequence[FileResult], palette: Palette) -> list[Panel]:
     moments = [moment for file in files for moment in file.timeline]
     users, failures = any(m.users for m in moments), any(m.failed for m in moments)
 
-    def panel(title: str, caption: str, axis: Spec, *drawn: Figure, wide: bool = False) -> Panel:
-        spec = timeline(files, palette, axis, *drawn)
+    def panel(title: str, caption: str, axis: Spec, *drawn: _Plotted, wide: bool = False) -> Panel:
+        spec = _timeline(files, palette, axis, *drawn)
         chart = Chart(f"over-time_{title.lower()}", f"{title} over time", spec, wide)
         return Panel(title, caption, chart, wide=wide)
 
@@ -81,3 +84,63 @@ def _files_panel(results: Results) -> Panel:
     table = Table([*names, *counts, "A second", "Mean ms", "95% ms"], rows, len(names) + 1)
     caption = "Transactions and sub-results are not counted as requests."
     return Panel("Each file's figures", caption, table=table, wide=True)
+
+
+def _timeline(
+    files: Sequence[FileResult],
+    palette: Palette,
+    axis: Spec,
+    figure: _Plotted,
+    dashed: _Plotted | None = None,
+) -> Spec:
+    """A line for each file, in its side's colour. It breaks where the figure is unknown."""
+    longest = max(file.timeline[-1].at_seconds + file.timeline[-1].seconds for file in files)
+    unit, seconds = next((u for u in _TIME_UNITS if longest >= 5 * u[1]), _TIME_UNITS[-1])
+    place = {
+        "x": amount(
+            "at",
+            scale={"domain": [0, longest / seconds], "nice": False},
+            axis={"title": f"{unit} since the first request", "grid": False, "format": ",~r"},
+        ),
+        "y": amount("value", **axis),
+        "color": palette.colour(file.target for file in files),
+        "detail": {"field": "file"},
+    }
+
+    def rows(of: _Plotted) -> list[Spec]:
+        return [
+            {
+                "target": palette.label(file.target),
+                "file": number,
+                "at": (moment.at_seconds + moment.seconds / 2) / seconds,
+                "value": of(moment),
+            }
+            for number, file in enumerate(files)
+            for moment in file.timeline
+        ]
+
+    crowded = len(files) > len({file.target for file in files})
+    line = {"type": "line", "strokeJoin": "round", "opacity": 0.7 if crowded else 1}
+    layers = [
+        layer(rows(figure), line | {"strokeWidth": 1.25 if crowded else 1.75}, **place),
+        # A step between two empty ones has no line to show it.
+        layer(_isolated(rows(figure)), {"type": "circle", "size": 20, "opacity": 1}, **place),
+    ]
+    if dashed:
+        layers.append(layer(rows(dashed), line | {"strokeWidth": 1, "strokeDash": [4, 3]}, **place))
+    return {"layer": layers}
+
+
+def _isolated(rows: Sequence[Spec]) -> list[Spec]:
+    def joins(place: int, other: int) -> bool:
+        return (
+            0 <= other < len(rows)
+            and rows[other]["file"] == rows[place]["file"]
+            and rows[other]["value"] is not None
+        )
+
+    return [
+        row
+        for place, row in enumerate(rows)
+        if row["value"] is not None and not (joins(place, place - 1) or joins(place, place + 1))
+    ]

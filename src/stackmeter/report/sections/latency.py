@@ -3,37 +3,36 @@
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
+from stackmeter.report.charts.cell_figures import cell_chart
 from stackmeter.report.charts.latency import PERCENTILES, by_percentile
-from stackmeter.report.charts.readings import readings_spec
 from stackmeter.report.charts.scales import from_zero, wide_ranging
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.layout import cell_table, plan_panel, readings
+from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
 
 _MOST_ROWS = 15
 
 
-def mean_latency_panel(plan: PlanView) -> Panel:
-    means = readings(plan.cells, mean_latency)
+def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
+    means = cell_figures(plan.cells, mean_latency)
     caption = "Failed requests included; lower is better."
     if len(plan.levels) > 1:
-        worst = readings(plan.cells, lambda cell: Estimate(value=cell.latency_ms.max))
+        worst = cell_figures(plan.cells, lambda cell: Estimate(value=cell.latency_ms.max))
         axis = wide_ranging("Milliseconds", [each.figure.value for each in means + worst])
         floor = axis["scale"].get("domain", [0])[0]
         for mean in means:  # a wide band must not run off the foot of the chart
             mean.figure.low = mean.figure.low and max(mean.figure.low, floor)
-        spec = readings_spec(plan, means, axis, dashed=worst)
+        spec = cell_chart(plan, means, axis, dashed=worst)
         caption = f"The mean with its 95% interval and, dashed, the worst case. {caption}"
     else:
-        spec = readings_spec(plan, means, from_zero("Mean milliseconds"))
+        spec = cell_chart(plan, means, from_zero("Mean milliseconds"))
         caption = f"The mean, with its 95% interval where trials were repeated. {caption}"
 
     def entry(cell: Cell) -> Entry:
         worst = f"worst {figures.whole(cell.latency_ms.max)}"
         return Noted(figures.estimate(mean_latency(cell)), worst)
 
-    title = "Time per request" if plan.single_user else "Mean and worst latency"
     table = cell_table(plan, "Milliseconds", entry)
-    return plan_panel(plan, "latency", title, caption, spec, table)
+    return plan_panel(plan, "latency", title or "Mean and worst latency", caption, spec, table)
 
 
 def percentile_panel(plan: PlanView) -> Panel:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName, Tone
+from stackmeter.report.charts.cell_figures import CellFigure
 from stackmeter.report.charts.chart import Chart, Spec
-from stackmeter.report.charts.readings import Reading
 from stackmeter.report.plan_view import PlanView, verdict_name
 from stackmeter.slug import slug
 
@@ -35,8 +35,8 @@ def plan_panel(
     return Panel(title, caption, chart, table, wide, unit)
 
 
-def readings(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[Reading]:
-    return [Reading(cell.target, cell.level, figure(cell)) for cell in cells]
+def cell_figures(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[CellFigure]:
+    return [CellFigure(cell.target, cell.level, figure(cell)) for cell in cells]
 
 
 def cell_table(

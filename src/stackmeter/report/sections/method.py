@@ -1,27 +1,24 @@
 """How the run was made, on what, and how to repeat it."""
 
-from collections.abc import Iterator
-
+from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
-from stackmeter.report.text import listed
+from stackmeter.report.plan_view import PlanView
 from stackmeter.store.records import Environment, PlanRecord, Settings
 
 
-def method_section(results: Results) -> Section:
+def method_section(results: Results, plans: list[PlanView]) -> Section:
     settings = None if results.two_runs else results.run.settings
     context: dict[str, object] = {
-        "steps": _steps(results, settings) if settings else _steps_for_files(),
+        "steps": _steps(results, plans, settings) if settings else _steps_for_files(),
         "machine": _machine(results.environment),
-        "plans": {
-            plan.name: _plan(plan) for plan in results.run.plans if plan.levels or plan.objective
-        },
+        "plans": {plan.name: _plan(plan, plan.record) for plan in plans if plan.record},
     }
     return Section("method", "Method", template="method.html.j2", context=context)
 
 
-def _steps(results: Results, settings: Settings) -> list[str]:
+def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[str]:
     if results.two_runs:
         return _steps_for_two_runs(settings)
     starts = len({trial.start for trial in results.trials})
@@ -35,7 +32,7 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         else "Each target was checked and warmed up first, and those trials were discarded."
     )
     return [
-        *dict.fromkeys(step for plan in results.run.plans for step in _on_trials(plan)),
+        *dict.fromkeys(step for plan in plans for step in plan.method()),
         *([_workers(settings.workers)] if settings.workers else []),
         f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
         f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
@@ -47,26 +44,6 @@ def _steps(results: Results, settings: Settings) -> list[str]:
         "Anything else is inconclusive.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
     ]
-
-
-def _on_trials(plan: PlanRecord) -> Iterator[str]:
-    if plan.max_users:
-        yield (
-            "In a trial at a rate, requests fall due at even intervals, whether or not earlier "
-            "ones have returned. Latency counts from when each was due."
-        )
-    else:
-        yield (
-            "A trial is one target answering a fixed number of requests from a number of users. "
-            "Its throughput is its successful requests over the time from first to last."
-        )
-    if plan.objective:
-        yield (
-            "A capacity search tries rates, 4.4% apart at the finest, until one meets the "
-            "objective and the next does not. Each of its rounds is a whole search of every target."
-        )
-    elif plan.by_latency:
-        yield f"The verdicts on {plan.name} compare mean latency, not throughput."
 
 
 def _workers(addresses: list[str]) -> str:
@@ -115,28 +92,17 @@ def _machine(environment: Environment) -> dict[str, str]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def _plan(plan: PlanRecord) -> str:
-    def distinct(part: int) -> str:
-        return listed(f"{each:.12g}" for each in sorted({level.key[part] for level in plan.levels}))
-
-    if plan.objective:
-        load = f"Objective: {plan.objective}"
-    elif plan.max_users:
-        load = f"Arrivals a second: {distinct(0)}. Seconds a trial: {distinct(1)}"
-    else:
-        load = f"Users: {distinct(0)}. Requests a trial: {distinct(1)}"
-    if not plan.gated:
+def _plan(plan: PlanView, record: PlanRecord) -> str:
+    if not record.gated:
         connections = "Run unchanged, in a new JMeter for each trial"
-    elif plan.keepalive and plan.max_users:
-        connections = f"Connections were opened as needed, up to {plan.max_users}"
-    elif plan.keepalive:
-        connections = "Connections were open before each trial began"
+    elif record.keepalive:
+        connections = plan.connections()
     else:
         connections = "A new connection for each request"
     parts = [
-        plan.source,
-        load,
-        ", ".join(f"{name}={value}" for name, value in plan.properties.items()),
+        record.source,
+        plan.load_asked(record.levels),
+        ", ".join(f"{name}={value}" for name, value in record.properties.items()),
         connections,
     ]
     return ". ".join(filter(None, parts)) + "."

@@ -1,13 +1,13 @@
 """What a plan cost each target in CPU time and memory."""
 
+from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Cell, Estimate, Resources
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel
-from stackmeter.report.charts.readings import readings_spec
+from stackmeter.report.charts.cell_figures import cell_chart
 from stackmeter.report.charts.scales import from_zero
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.layout import cell_table, plan_panel, readings
-from stackmeter.report.text import listed
+from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
 
 
 def resource_panels(plan: PlanView) -> list[Panel]:
@@ -16,13 +16,13 @@ def resource_panels(plan: PlanView) -> list[Panel]:
     cells = [cell for cell in plan.cells if cell.target in watched]
     panels = []
     if any(_cpu(cell.target_usage).value is not None for cell in cells):
-        cpu = readings(cells, lambda cell: _cpu(cell.target_usage))
-        spec = readings_spec(plan, cpu, from_zero("CPU milliseconds a request"))
+        cpu = cell_figures(cells, lambda cell: _cpu(cell.target_usage))
+        spec = cell_chart(plan, cpu, from_zero("CPU milliseconds a request"))
         table = cell_table(plan, "CPU milliseconds", _cpu_entry, watched)
         title = "CPU time per request"
         panels.append(plan_panel(plan, "cpu", title, _cpu_caption(plan), spec, table))
     if any(_peak(cell) for cell in cells):
-        spec = readings_spec(plan, readings(cells, _megabytes), from_zero("Megabytes"))
+        spec = cell_chart(plan, cell_figures(cells, _megabytes), from_zero("Megabytes"))
         table = cell_table(plan, "Peak memory", lambda cell: figures.size(_peak(cell)), watched)
         caption = "The most that the target's processes held during a trial; lower is better."
         panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))

@@ -6,6 +6,7 @@ from stackmeter.analysis.results import ClaimResult, FigureRow, FigureTable, Fin
 from stackmeter.config.study import Metric
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
+from stackmeter.report.loads import study_level
 from stackmeter.report.sections.delays import delay_panels
 
 _METRICS: dict[Metric, str] = {
@@ -27,7 +28,7 @@ def study_section(study: StudyResult) -> Section:
         study.citation,
         [*delay_panels(study), *map(_figure_panel, study.figures)],
         "study.html.j2",
-        {"study": study, "tally": tally(study), "measure": measure, "badge": badge},
+        {"study": study, "counts": outcome_counts(study), "measure": measure, "badge": badge},
     )
 
 
@@ -35,7 +36,7 @@ def study_heading(study: StudyResult) -> str:
     return "Against the study" if study.claims or study.figures else "The study"
 
 
-def tally(study: StudyResult) -> str:
+def outcome_counts(study: StudyResult) -> str:
     """The study's title, and how many of its claims had each outcome."""
     sentences = [f"{study.title}."]
     for name, findings in (
@@ -84,12 +85,10 @@ def claims_table(study: StudyResult) -> Table:
 
 
 def _figure_panel(table: FigureTable) -> Panel:
-    requests_vary = len({row.level.requests for row in table.rows}) > 1
+    lengths_vary = len({row.level.requests for row in table.rows}) > 1
     rows: list[list[Entry]] = [
         [
-            figures.counted(users, "user")
-            if (users := row.level.users) and not requests_vary
-            else str(row.level),
+            study_level(row.level, lengths_vary),
             *(f"{value:,.10g}" for value in row.published),
             figures.number(row.published_ratio),
             _ours(row),

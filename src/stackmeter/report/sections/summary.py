@@ -9,22 +9,22 @@ from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetNa
 from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.charts.ratios import ratio_by_plan
-from stackmeter.report.doubts import Doubt, doubts
-from stackmeter.report.headlines import capacity_figure
-from stackmeter.report.measures import wording_of
-from stackmeter.report.plan_view import PlanView, baseline_name
+from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
 from stackmeter.report.sections.layout import verdict_badge
 from stackmeter.report.sections.plan import plan_anchor
 from stackmeter.report.sections.throughput import ratio_caption
-from stackmeter.report.units import UNITS, Unit
+from stackmeter.report.units import UNITS
+from stackmeter.report.warnings import WarningGroup, warning_groups
+
+_MIXED = RatioWording("Speed", "Each plan's own measure, against the baseline's")
 
 
 @dataclass(frozen=True)
-class Standing:
+class Bar:
     """One target's bar."""
 
     target: str
-    readings: dict[str, tuple[figures.Rounded, str]]  # for each unit: a figure and its own unit
+    shown: dict[str, tuple[figures.Rounded, str]]  # for each unit: a figure and its own unit
     length: float  # as a share of the longest
     ratio: str
     badge: Badge | None
@@ -32,41 +32,44 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnswerCard:
     plan: str
     anchor: str | None
     answer: Answer
-    standings: list[Standing]
-    doubts: list[Doubt]  # its own
+    bars: list[Bar]
+    warnings: list[WarningGroup]  # its own
     shared: list[str]  # the titles of those that it shares, which are spelt out once, below
 
 
-def finding(plan: PlanView, results: Results) -> Finding:
+def answer_card(plan: PlanView) -> AnswerCard:
+    results = plan.results
     bearing = [each for each in results.warnings if plan.name in (each.plans or [plan.name])]
-    shared = doubts(each for each in bearing if _is_shared(each, results))
-    return Finding(
+    shared = warning_groups(each for each in bearing if _is_shared(each, results))
+    return AnswerCard(
         plan.name,
         plan_anchor(plan) if plan.totals else None,
         answer(plan),
-        [_standing(plan, total) for total in plan.totals],
-        doubts(each for each in bearing if not _is_shared(each, results)),
-        [doubt.title for doubt in shared],
+        [_bar(plan, total) for total in plan.totals],
+        warning_groups(each for each in bearing if not _is_shared(each, results)),
+        [group.title for group in shared],
     )
 
 
-def shared_doubts(results: Results) -> list[Doubt]:
-    return doubts(warning for warning in results.warnings if _is_shared(warning, results))
+def shared_warnings(results: Results) -> list[WarningGroup]:
+    return warning_groups(warning for warning in results.warnings if _is_shared(warning, results))
 
 
-def overview_panels(plans: list[PlanView], palette: Palette, margin: float | None) -> list[Panel]:
+def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     """Every plan's ratios in one chart, when more than one plan has any."""
     rated = [each for plan in plans for each in plan.overall if each.ratio.value]
     if len({each.plan for each in rated}) < 2:
         return []
-    title = f"{wording_of(rated).name} as a ratio to {baseline_name(rated)}"
+    wording, *others = {plan.wording for plan in plans if plan.name in {c.plan for c in rated}}
+    wording, margin = _MIXED if others else wording, plans[0].margin
+    title = f"{wording.name} as a ratio to {baseline_name(rated)}"
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
     table = Table(["Plan", "Target", "Ratio"], list(map(_overview_row, rated)), text_columns=2)
-    return [Panel(title, ratio_caption(margin, rated), chart, table, wide=True)]
+    return [Panel(title, ratio_caption(wording, margin), chart, table, wide=True)]
 
 
 def _is_shared(warning: RunWarning, results: Results) -> bool:
@@ -78,8 +81,8 @@ def _overview_row(comparison: Comparison) -> list[Entry]:
     return [comparison.plan, TargetName(comparison.target), ratio]
 
 
-def _standing(plan: PlanView, total: Cell) -> Standing:
-    longest = max(_length(plan, each) for each in plan.totals)
+def _bar(plan: PlanView, total: Cell) -> Bar:
+    longest = max(plan.figure(each).value or 0 for each in plan.totals)
     comparison = plan.comparison(total)
     badge = Badge("baseline", "plain") if plan.is_baseline(total.target) else None
     ratio = ""
@@ -87,28 +90,13 @@ def _standing(plan: PlanView, total: Cell) -> Standing:
         badge = verdict_badge(comparison)
         if comparison.ratio.value:
             ratio = figures.times(comparison.ratio)
-    return Standing(
+    return Bar(
         total.target,
-        {unit.key: _reading(plan, total, unit) for unit in UNITS},
-        _length(plan, total) / longest if longest else 0,
+        {unit.key: plan.shown(total, unit) for unit in UNITS},
+        (plan.figure(total).value or 0) / longest if longest else 0,
         ratio,
         badge,
         figures.percent(total.failed / total.requests)
-        if total.failed and not plan.objective
+        if total.failed and not plan.overloads
         else "",
     )
-
-
-def _reading(plan: PlanView, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
-    if plan.objective:
-        return capacity_figure(plan.capacity(total.target)), "a second"
-    if plan.measure == "latency":
-        return figures.estimate(total.mean_latency_ms), "ms"
-    return figures.estimate(total.throughput, unit.scale(total)), unit.switch
-
-
-def _length(plan: PlanView, total: Cell) -> float:
-    if plan.objective:
-        capacity = plan.capacity(total.target)
-        return (capacity.rate.value or 0) if capacity else 0
-    return (total.mean_latency_ms if plan.measure == "latency" else total.throughput).value or 0

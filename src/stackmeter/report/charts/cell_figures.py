@@ -15,52 +15,52 @@ _HEADROOM = 1.4
 
 
 @dataclass(frozen=True)
-class Reading:
+class CellFigure:
     target: str
     level: AnyLevel | None
     figure: Estimate
 
 
-def readings_spec(
+def cell_chart(
     plan: PlanView,
-    readings: Sequence[Reading],
+    plotted: Sequence[CellFigure],
     axis: Spec,
     *,
-    trials: Sequence[Reading] = (),
-    dashed: Sequence[Reading] = (),
+    trials: Sequence[CellFigure] = (),
+    dashed: Sequence[CellFigure] = (),
 ) -> Spec:
     """`trials` are drawn as small dots, and `dashed` as a second, lighter line."""
     if len(plan.levels) > 1:
-        return _lines(plan, readings, axis, trials, dashed)
-    return _bars(plan, readings, axis, trials)
+        return _lines(plan, plotted, axis, trials, dashed)
+    return _bars(plan, plotted, axis, trials)
 
 
 def level_axis(plan: PlanView, last: str | None = None) -> Spec:
-    load, length = ("Arrivals a second", "seconds") if plan.at_rates else ("Users", "requests")
+    load, length = plan.level_parts
     pairs = [[f"{part:,.12g}" for part in level.key] for level in plan.levels]
     labels: list[str | list[str]]
-    if plan.users_vary and plan.requests_vary:
+    if plan.loads_vary and plan.lengths_vary:
         title, labels = f"{load}, above {length} per trial", [*pairs]
-    elif plan.requests_vary:
+    elif plan.lengths_vary:
         title, labels = f"{length.capitalize()} per trial", [pair[1] for pair in pairs]
     else:
         title, labels = load, [pair[0] for pair in pairs]
     return slots([*labels, last] if last else labels, title)
 
 
-def level_rows(plan: PlanView, readings: Sequence[Reading], room: float = 0) -> list[Spec]:
-    """Rows placed on `level_axis`, where a reading of the whole plan comes last."""
-    targets = list(dict.fromkeys(sorted((r.target for r in readings), key=plan.targets.index)))
+def level_rows(plan: PlanView, plotted: Sequence[CellFigure], room: float = 0) -> list[Spec]:
+    """Rows placed on `level_axis`, where a figure of the whole plan comes last."""
+    targets = list(dict.fromkeys(sorted((r.target for r in plotted), key=plan.targets.index)))
     return [
-        _row(plan, reading)
+        _row(plan, cell)
         | {
-            "slot": (plan.levels.index(reading.level) if reading.level else len(plan.levels))
-            + beside(targets.index(reading.target), len(targets), room),
+            "slot": (plan.levels.index(cell.level) if cell.level else len(plan.levels))
+            + beside(targets.index(cell.target), len(targets), room),
             # A line joins only levels that differ in one thing.
-            "line": reading.level.key[1] if reading.level and plan.users_vary else 0,
+            "line": cell.level.key[1] if cell.level and plan.loads_vary else 0,
         }
-        for reading in readings
-        if reading.figure.value is not None
+        for cell in plotted
+        if cell.figure.value is not None
     ]
 
 
@@ -75,33 +75,33 @@ def points(rows: Sequence[Spec], palette: Palette, targets: Sequence[str], **pla
     return layer(rows, mark | outline, color=colour, shape=shape, **place)
 
 
-def _row(plan: PlanView, reading: Reading) -> Spec:
-    label = Palette(plan.targets).label(reading.target)
-    where = f"{label}, {plan.level_name(reading.level)}" if reading.level else label
-    tip = f"{where}: {figures.estimate(reading.figure)}"
-    return {"target": label, "tip": tip, **reading.figure.model_dump()}
+def _row(plan: PlanView, cell: CellFigure) -> Spec:
+    label = plan.palette.label(cell.target)
+    where = f"{label}, {plan.level_name(cell.level)}" if cell.level else label
+    tip = f"{where}: {figures.estimate(cell.figure)}"
+    return {"target": label, "tip": tip, **cell.figure.model_dump()}
 
 
-def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[Reading]) -> list[Spec]:
-    top = _HEADROOM * max((reading.figure.value or 0 for reading in drawn), default=0)
+def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure]) -> list[Spec]:
+    top = _HEADROOM * max((cell.figure.value or 0 for cell in drawn), default=0)
     return [row | {"high": min(row["high"], top)} for row in with_interval(rows)]
 
 
 def _lines(
     plan: PlanView,
-    readings: Sequence[Reading],
+    plotted: Sequence[CellFigure],
     axis: Spec,
-    trials: Sequence[Reading],
-    dashed: Sequence[Reading],
+    trials: Sequence[CellFigure],
+    dashed: Sequence[CellFigure],
 ) -> Spec:
-    palette, targets = Palette(plan.targets), [reading.target for reading in readings]
+    palette, targets = plan.palette, [cell.target for cell in plotted]
     # Set a little apart, or one target's mark would hide another's.
     room = min(0.014 * len(plan.levels) * (len(set(targets)) - 1), 0.2)
-    rows = level_rows(plan, readings, room)
+    rows = level_rows(plan, plotted, room)
     x, y, colour = level_axis(plan), amount("value", **axis), palette.colour(targets)
     joined = {"x": x, "color": colour, "detail": {"field": "line"}}
     band = {"type": "area", "opacity": 0.16, "clip": True}
-    bounds = _cut_to_fit(rows, [*readings, *trials, *dashed])
+    bounds = _cut_to_fit(rows, [*plotted, *trials, *dashed])
     layers = [
         layer(bounds, band, y=amount("low", **axis), y2={"field": "high"}, **joined),
         layer(untipped(rows), {"type": "line", "strokeWidth": 2}, y=y, **joined),
@@ -117,20 +117,20 @@ def _lines(
 
 
 def _bars(
-    plan: PlanView, readings: Sequence[Reading], axis: Spec, trials: Sequence[Reading]
+    plan: PlanView, plotted: Sequence[CellFigure], axis: Spec, trials: Sequence[CellFigure]
 ) -> Spec:
-    palette, targets = Palette(plan.targets), [reading.target for reading in readings]
+    palette, targets = plan.palette, [cell.target for cell in plotted]
 
-    def placed(some: Sequence[Reading]) -> list[Spec]:
-        known = (reading for reading in some if reading.figure.value is not None)
+    def placed(some: Sequence[CellFigure]) -> list[Spec]:
+        known = (cell for cell in some if cell.figure.value is not None)
         return [_row(plan, each) | {"slot": targets.index(each.target)} for each in known]
 
-    rows = placed(readings)
+    rows = placed(plotted)
     x, y = amount("value", **axis), slots(list(map(palette.label, targets)), None, down=True)
     colour = palette.colour(targets) | {"legend": None}
     bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadius": 2}
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
-    bounds = _cut_to_fit(rows, [*readings, *trials])
+    bounds = _cut_to_fit(rows, [*plotted, *trials])
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
     return {
         "height": max(44 * len(targets), 70),

@@ -10,15 +10,15 @@ INCOMPLETE = "incomplete"  # left out here, because it heads every output
 
 
 @dataclass(frozen=True)
-class Doubt:
+class WarningGroup:
     title: str
     symptoms: list[str]
     explanation: str  # the causes, then the remedies
 
 
-def doubts(warnings: Iterable[RunWarning]) -> list[Doubt]:
+def warning_groups(warnings: Iterable[RunWarning]) -> list[WarningGroup]:
     return [
-        Doubt(
+        WarningGroup(
             title=code.replace("-", " ").capitalize(),
             symptoms=list(dict.fromkeys(each.symptom for each in alike)),
             explanation=" ".join(

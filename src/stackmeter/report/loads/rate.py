@@ -1,0 +1,79 @@
+"""Arrivals at set rates: what was offered beside what was achieved, and how quickly."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stackmeter.analysis.results import Results
+from stackmeter.config.loads import AnyLevel, ArrivalRate, CapacitySearch
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Panel, Table, TargetName
+from stackmeter.report.loads.by_latency import ByLatency
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
+from stackmeter.report.sections.layout import failed_entry
+from stackmeter.report.sections.plan import detail_panels
+from stackmeter.report.sections.throughput import ratio_panels
+from stackmeter.store.records import LATE_MS
+
+
+class AtRates(PlanView):
+    """What a capacity search shares with set rates."""
+
+    level_parts = ("Arrivals a second", "seconds")
+    can_drift = False
+
+    def __init__(self, results: Results, name: str, load: ArrivalRate | CapacitySearch) -> None:
+        super().__init__(results, name)
+        self._max_users = load.max_users
+
+    def load_name(self, level: AnyLevel) -> str:
+        return f"{figures.rate(level.key[0])} a second"
+
+    def method(self) -> Iterator[str]:
+        yield (
+            "In a trial at a rate, requests fall due at even intervals, whether or not earlier "
+            "ones have returned. Latency counts from when each was due."
+        )
+        yield from super().method()
+
+    def connections(self) -> str:
+        return f"Connections were opened as needed, up to {self._max_users}"
+
+
+class RateView(AtRates, ByLatency):
+    headings = ("Offered/s", "Achieved/s")
+
+    def panels(self) -> list[Panel]:
+        ratios = ratio_panels(self)
+        percentiles = replace(percentile_panel(self), wide=bool(ratios))
+        times = [mean_latency_panel(self), *ratios, percentiles]
+        return [self._arrivals_panel(), *times, *detail_panels(self)]
+
+    def extent(self) -> str:
+        count = len(self.levels)
+        return f" at {self.level_name(self.levels[0])}" if count == 1 else f" at {count} levels"
+
+    def _arrivals_panel(self) -> Panel:
+        rows: list[list[Entry]] = [
+            [
+                self.level_name(cell.level),
+                TargetName(cell.target),
+                figures.number(cell.arrivals.achieved),
+                *map(
+                    figures.whole, (cell.latency_ms.p50, cell.latency_ms.p95, cell.latency_ms.p99)
+                ),
+                failed_entry(cell),
+                figures.percent(cell.arrivals.late / cell.arrivals.due),
+                figures.whole(cell.arrivals.unsent),
+            ]
+            for cell in self.cells
+            if cell.arrivals
+        ]
+        headings = ["Offered", "Target", "Achieved a second", "Median ms", "95% ms", "99% ms"]
+        table = Table([*headings, "Failed", "Sent late", "Never sent"], rows, text_columns=2)
+        caption = (
+            "Requests fell due on a schedule, whether or not earlier ones had returned, and "
+            f"latency counts from when each was due. Late means sent over {LATE_MS} ms after "
+            "that."
+        )
+        return Panel("Rate offered and achieved", caption, table=table, wide=True)

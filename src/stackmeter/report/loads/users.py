@@ -1,0 +1,118 @@
+"""A fixed number of users, judged by throughput or by latency."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.config.loads import AnyLevel
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Noted, Panel, Table
+from stackmeter.report.loads.by_latency import ByLatency, time_per_request
+from stackmeter.report.plan_view import PlanView, RatioWording
+from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
+from stackmeter.report.sections.plan import detail_panels, seconds_per_trial
+from stackmeter.report.sections.throughput import ratio_panels, throughput_panel
+from stackmeter.report.units import UNITS, Unit
+
+
+class _Users(PlanView):
+    level_parts = ("Users", "requests")
+
+    @property
+    def single_user(self) -> bool:
+        """With one user, throughput is only the inverse of the time that a request takes."""
+        return {level.users for level in self.levels} == {1}
+
+    def load_name(self, level: AnyLevel) -> str:
+        return figures.counted(int(level.key[0]), "user")
+
+    def full_name(self, level: AnyLevel) -> str:
+        return f"{self.load_name(level)}, {level.requests:,} requests"
+
+    def postscript(self) -> list[str]:
+        return time_per_request(self) if self.single_user else super().postscript()
+
+    def extent(self) -> str:
+        if len(self.levels) == 1:
+            return f" with {self.level_name(self.levels[0])}"
+        return f" at {len(self.levels)} levels" if self.levels else ""
+
+    def method(self) -> Iterator[str]:
+        yield (
+            "A trial is one target answering a fixed number of requests from a number of users. "
+            "Its throughput is its successful requests over the time from first to last."
+        )
+        yield from super().method()
+
+    def connections(self) -> str:
+        return "Connections were open before each trial began"
+
+    def latency_panel(self) -> Panel:
+        return mean_latency_panel(self, "Time per request" if self.single_user else None)
+
+
+class UsersByThroughput(_Users):
+    wording = RatioWording(
+        "Throughput",
+        "Throughput over the baseline's",
+        "served {ratio} times as many requests",
+        "served {ratio} times as many {requests} as {baseline}",
+    )
+
+    def figure(self, total: Cell) -> Estimate:
+        return total.throughput
+
+    def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
+        return figures.estimate(self.figure(total), unit.scale(total)), unit.switch
+
+    def alone(self, total: Cell) -> str:
+        if failed := self.all_failed(total):
+            return failed
+        if self.figure(total).value is None:
+            return f"{total.target} has no usable rate{self.on}"
+        rate = figures.estimate(self.figure(total))
+        return f"{total.target} served {rate.value} {self.requests} a second{rate.bracket}"
+
+    def panels(self) -> list[Panel]:
+        rates = [throughput_panel(self, unit) for unit in UNITS]
+        if ratios := ratio_panels(self):
+            rates += ratios
+        else:  # given the whole row, so that the panels below stay in their pairs
+            rates = [replace(panel, wide=True) for panel in rates]
+        times = [self.latency_panel(), percentile_panel(self)]
+        main = times + rates if self.single_user else rates + times
+        return [*self._grids(), *main, *detail_panels(self)]
+
+    def _grids(self) -> Iterator[Panel]:
+        """Where levels vary in both users and requests: each target's seconds for every pair."""
+        if not (self.loads_vary and self.lengths_vary):
+            return
+        users = sorted({level.users for level in self.levels if level.users})
+        headings = ["Requests", *(figures.counted(count, "user") for count in users)]
+        caption = "The mean length of a trial, above the target's CPU use (100% is one core)."
+        for total in self.totals:
+            grid = {
+                (cell.level.requests, cell.level.users): _seconds_and_cpu(cell)
+                for cell in self.cells
+                if cell.level and cell.target == total.target
+            }
+            rows: list[list[Entry]] = [
+                [f"{requests:,}", *(grid.get((requests, n), figures.UNKNOWN) for n in users)]
+                for requests in sorted({requests for requests, _ in grid})
+            ]
+            title = f"Total seconds: {total.target}"
+            yield Panel(title, caption, table=Table(headings, rows), wide=len(users) > 5)
+
+
+class UsersByLatency(_Users, ByLatency):
+    headings = ("Users", "Mean ms")
+
+    def panels(self) -> list[Panel]:
+        ratios = ratio_panels(self)
+        rates = (replace(throughput_panel(self, unit), wide=not ratios) for unit in UNITS)
+        return [self.latency_panel(), *ratios, percentile_panel(self), *rates, *detail_panels(self)]
+
+
+def _seconds_and_cpu(cell: Cell) -> Entry:
+    busy = cell.target_usage.cores_busy if cell.target_usage else None
+    return Noted(seconds_per_trial(cell), "" if busy is None else f"CPU {busy:.0%}")
