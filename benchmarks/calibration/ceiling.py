@@ -8,8 +8,8 @@ from benchmarks.calibration.lab import CORES, bzt, comparison_config, serving, w
 from benchmarks.calibration.stock import stock_config
 from stackmeter.bundled import bundled
 from stackmeter.measuring.cores import pinned_to
-from stackmeter.samples.run import read_trial_samples
-from stackmeter.samples.tally import tally
+from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.table import tally
 
 USERS = 10
 _BARE = dict.fromkeys(

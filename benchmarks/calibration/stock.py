@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.calibration.lab import PATHS, Kept, bzt, kept, serving
-from stackmeter.samples.run import read_trial_samples
-from stackmeter.samples.tally import tally
+from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.table import tally
 from stackmeter.tools.jmeter import JMETER_VERSION, jmeter_home
 from stackmeter.tools.toolbox import require
 

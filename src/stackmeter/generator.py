@@ -17,7 +17,7 @@ class Order:
     level: AnyLevel
     properties: Mapping[str, str]  # the target's address and its own properties
     keep_answers: bool = False
-    patience: float = 30  # at a rate, seconds that a pass may wait for a user before the trial ends
+    patience: float = 30  # at a rate, seconds that an iteration may wait for a user
     target: str = ""
 
 
@@ -26,7 +26,7 @@ class Outcome:
     samples: bytes  # JMeter's CSV, with its header
     abandoned: bool = False
     answers: str = ""  # status, size and checksum of each response, where they were asked for
-    unsent: int = 0  # passes that fell due and found no user
+    unsent: int = 0  # iterations that fell due and found no user
     spoilt: str | None = None  # why the trial must not count, such as a lost worker
     generator_load: float | None = None  # the busiest remote worker's share of its cores
 

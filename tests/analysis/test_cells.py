@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stackmeter.analysis.run import analyse
 from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
-from stackmeter.samples.run import read_run_samples
+from stackmeter.samples.recorded import read_run_samples
 from tests.support.simulated_run import SimulatedRun
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)

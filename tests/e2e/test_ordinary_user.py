@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from stackmeter.jmeter.gate_jar import gate_jar
+from stackmeter.jmeter.jar import elements_jar
 from stackmeter.tools.toolbox import require
 from tests.support import plans
 from tests.support.runs import BLANK_CHARTS, COLD, bzt_command, finish, requests_in, start, toy
@@ -35,7 +35,7 @@ def run(tmp_path_factory):
         pytest.skip("This root cannot hand on the right to read. Run the tests as another user.")
     home = tmp_path_factory.mktemp("home")
     os.chown(home, USER.pw_uid, -1)
-    cache = gate_jar().parents[1]
+    cache = elements_jar().parents[1]
     require(["jmeter"])
 
     (home / "items.csv").write_bytes(ITEMS.encode())

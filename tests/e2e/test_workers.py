@@ -105,7 +105,7 @@ def lets_in(address, opening, key):
 def refusal(name, key):
     with pytest.raises(StackmeterError) as error:
         worker = client.Client(name, key)
-        with closing(worker.line):
+        with closing(worker.connection):
             worker.engage("another run")
     return str(error.value)
 

@@ -9,17 +9,18 @@ import java.util.stream.IntStream;
 import org.apache.jmeter.threads.JMeterVariables;
 
 /**
- * Asks the gate's own classes how they share a trial out. For each line "users passes workers" it
- * prints, in JSON and by worker, each user's passes and the numbers of the arrivals that were sent.
+ * Asks the barrier's own classes how they share a trial out. For each line "users iterations
+ * workers" it prints, in JSON and by worker, each user's iterations and the numbers of the arrivals
+ * that were sent.
  */
 final class Shares {
   public static void main(String[] args) throws InterruptedException {
     for (var input = new Scanner(System.in); input.hasNext(); ) {
       String users = input.next();
-      String passes = input.next();
+      String iterations = input.next();
       int workers = input.nextInt();
-      var closed = Map.of("users", users, "passes", passes);
-      var open = Map.of("users", users, "passes", passes, "rate", "1e6", "patience", "600");
+      var closed = Map.of("users", users, "iterations", iterations);
+      var open = Map.of("users", users, "iterations", iterations, "rate", "1e6", "patience", "600");
       var answer = new ArrayList<List<List<Integer>>>();
       for (int place = 0; place < workers; place++) {
         var share = new Share(place, workers);
@@ -39,7 +40,7 @@ final class Shares {
           try {
             for (var variables = new JMeterVariables(); arrivals.await(variables); ) {
               numbers.add(Integer.valueOf(variables.get("stackmeter_arrival")));
-              arrivals.passEnded();
+              arrivals.iterationEnded();
             }
           } catch (InterruptedException e) {
             throw new IllegalStateException(e);

@@ -13,7 +13,7 @@ from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.jmx import plan_xml, read_plan
 from stackmeter.jmeter.remote import client, data_files
 from stackmeter.jmeter.remote.key import Key, make_key
-from stackmeter.jmeter.remote.reach import check_reach
+from stackmeter.taurus.workers import check_reach
 from tests.support.plans import element, feed, group, request, variables, write_plan
 from tests.support.runs import bzt_command, toy
 from tests.support.taurus import read_arguments
@@ -67,7 +67,10 @@ def test_a_worker_that_falls_silent_is_lost(key, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as door, ExitStack() as stack:
         threading.Thread(target=never_answer, daemon=True).start()
         worker = client.Client(f"127.0.0.1:{door.getsockname()[1]}", key)
-        with closing(worker.line), pytest.raises(StackmeterError, match=r"lost \(silent for 1 s"):
+        with (
+            closing(worker.connection),
+            pytest.raises(StackmeterError, match=r"lost \(silent for 1 s"),
+        ):
             worker.engage("a run")
 
 

@@ -23,15 +23,17 @@ def test_the_wait_is_added_once_to_a_passs_first_request_and_to_the_transaction_
     )
     rows = pl.read_csv(result.samples).select("timeStamp", "elapsed", "late").rows()
     assert rows == [(960, 40, 40), (1001, 3, 0), (1000, 7, 0), (960, 47, 40), (1004, 2, 0)]
-    assert (sorted(result.late_ms), result.failed_passes) == ([0, 40], 1)
+    assert (sorted(result.late_ms), result.failed_iterations) == ([0, 40], 1)
 
 
 def test_a_trial_without_samples_has_no_passes():
     result = counted()
-    assert (len(result.late_ms), result.failed_passes) == (0, 0)
+    assert (len(result.late_ms), result.failed_iterations) == (0, 0)
 
 
 def test_a_long_pass_does_not_slow_the_pace_at_which_passes_complete():
     steady = counted(*(f"{1000 + 10 * n},5000,a,OK,true,0,{n},0" for n in range(100)))
     queued = counted(*(f"{1000 + 10 * n},{10 * n},a,OK,true,0,{n},0" for n in range(100)))
-    assert (steady.seconds_per_pass, queued.seconds_per_pass) == pytest.approx((0.01, 0.02))
+    assert (steady.seconds_per_iteration, queued.seconds_per_iteration) == pytest.approx(
+        (0.01, 0.02)
+    )

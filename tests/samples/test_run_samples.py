@@ -1,9 +1,8 @@
 import pytest
 
 from stackmeter.errors import StackmeterError
-from stackmeter.samples.run import read_run_samples, read_trial_samples
-from stackmeter.samples.table import SCHEMA
-from stackmeter.samples.tally import Tally, tally
+from stackmeter.samples.recorded import read_run_samples, read_trial_samples
+from stackmeter.samples.table import SCHEMA, RequestCount, tally
 from tests.support.result_files import Sample, as_csv, transaction
 from tests.support.simulated_run import SimulatedRun
 
@@ -16,12 +15,12 @@ def test_a_tally_leaves_out_transactions_and_spans_first_start_to_last_end():
     requests = Sample(0, 900), Sample(100, 50, success=False)
     table = read_trial_samples(as_csv([transaction("Both", *requests)]).encode())
     assert table.schema == SCHEMA
-    assert tally(table) == Tally(requests=2, failed=1, seconds=0.9)
+    assert tally(table) == RequestCount(requests=2, failed=1, seconds=0.9)
 
 
 @pytest.mark.parametrize("csv", [b"", b"timeSta", as_csv([]).encode()])
 def test_a_trial_without_rows_is_empty(csv):
-    assert tally(read_trial_samples(csv)) == Tally(0, 0, 0)
+    assert tally(read_trial_samples(csv)) == RequestCount(0, 0, 0)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from bzt import TaurusConfigError
 from bzt.engine import Engine
 
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.feeds import plan_feeds
+from stackmeter.jmeter.data_sets import plan_data_sets
 from stackmeter.taurus.config_files import MAX_TAURUS_FILE_BYTES, check_config_files
 from stackmeter.taurus.provisioning import ComparingProvisioning
 from tests.support.taurus import read_arguments
@@ -59,7 +59,7 @@ def test_another_spelling_gives_the_same_run(read, text):
     assert [(level.users, level.requests) for level in plan.load.levels] == [(2, 10)]
     assert target.url == "http://127.0.0.1:1/shop"
     assert [
-        feed.file.name for feed in plan_feeds(plan.scenario.tree, {}, plan.scenario.folder)
+        feed.file.name for feed in plan_data_sets(plan.scenario.tree, {}, plan.scenario.folder)
     ] == ["items.csv"]
 
 
@@ -74,7 +74,7 @@ def test_a_key_given_twice_is_named_and_its_last_value_counts(read, capsys):
     [
         (CLEAN.replace("    ", "\t"), "line 11 is indented with tabs"),
         (CLEAN.replace("users", "Users"), r"Did you mean users\?"),
-        (CLEAN.replace("items.csv", "gone.csv"), r"feed gone\.csv was not found"),
+        (CLEAN.replace("items.csv", "gone.csv"), r"data file gone\.csv was not found"),
         (CLEAN.replace("items.csv", "{file: items.csv}"), "needs a file"),
     ],
     ids=["tabs", "capital", "no feed", "no path"],

@@ -26,7 +26,7 @@ def resume(
     """Go on with a run that was cut short, without repeating its finished rounds."""
     from stackmeter.store.lock import locked
     from stackmeter.store.run_folder import RunFolder
-    from stackmeter.taurus.resuming import resuming
+    from stackmeter.taurus.embedded import resuming
 
     run = RunFolder(folder.resolve())
     manifest = run.read_manifest()

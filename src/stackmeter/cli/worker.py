@@ -26,7 +26,7 @@ def worker(
     ] = False,
 ) -> None:
     """Run a JMeter worker for another machine's run, until Ctrl-C."""
-    from stackmeter.jmeter.gate_jar import gate_jar
+    from stackmeter.jmeter.jar import elements_jar
     from stackmeter.jmeter.remote import key as keys
     from stackmeter.jmeter.remote.worker import Worker
 
@@ -41,7 +41,7 @@ def worker(
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
-    gate_jar()  # fetches Java and JMeter now, so that no run waits for them
+    elements_jar()  # fetches Java and JMeter now, so that no run waits for them
     server = Worker(listen, port, group_key)
     typer.echo(f"Worker ready at {server.address}")
     server.serve()

@@ -1,4 +1,4 @@
-"""Tell from a plan's thread groups whether it can be gated, and what load it asks for itself."""
+"""Tell from a plan's thread groups whether it fits the barrier, and what load it asks for."""
 
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.jmx import Node
@@ -24,7 +24,7 @@ def shared_workload(plan: Node) -> Node | None:
     return fragment if all(_runs_workload(group) for group in thread_groups(plan)) else None
 
 
-def can_be_gated(name: str, plan: Node) -> bool:
+def fits_barrier(name: str, plan: Node) -> bool:
     groups = thread_groups(plan)
     if not groups:
         raise StackmeterError(f"Plan {name} has no enabled thread group. Add or enable one.")
@@ -48,7 +48,7 @@ def can_be_gated(name: str, plan: Node) -> bool:
 
 
 def own_users(name: str, plan: Node, variables: Variables) -> list[int]:
-    """The levels that a gated plan's enabled thread groups give."""
+    """The levels that the plan's enabled thread groups give."""
     counts = [variables.count(g.get("ThreadGroup.num_threads")) for g in thread_groups(plan)]
     if None in counts or not any(counts):
         raise StackmeterError(
@@ -72,13 +72,13 @@ def own_requests(plan: Node, variables: Variables, users: list[int]) -> int:
     """A plan's `requests`, or else its threads times their loops, or else the usual number."""
     if stated := variables.count("${requests}") or variables.count("${__P(requests)}"):
         return stated
-    passes = sum(
+    iterations = sum(
         (variables.count(group.get("ThreadGroup.num_threads")) or 0)
         * (variables.count(group.element.findtext(LOOPS, "")) or 0)
         for group in thread_groups(plan)
     )
     # One user and one loop is what a new thread group says: nobody chose it.
-    return max(passes if passes > 1 else DEFAULT_REQUESTS, *users)
+    return max(iterations if iterations > 1 else DEFAULT_REQUESTS, *users)
 
 
 def _runs_workload(group: Node) -> bool:

@@ -14,7 +14,8 @@ from stackmeter.generator import Generator, GeneratorStoppedError, Order, Outcom
 START_SECONDS = 300
 FROZEN_SECONDS = 60
 _EXIT_SECONDS = 10
-_CANNOT_WRITE = 74  # see gate/Recorder.java
+_LAST_LINES = 12
+_CANNOT_WRITE = 74  # see java/Recorder.java
 _STILL_RUNNING = (subprocess.TimeoutExpired, psutil.TimeoutExpired)  # Taurus's process is psutil's
 
 
@@ -74,7 +75,7 @@ class LocalGenerator(Generator):
         raise self._stopped(f"JMeter showed no sign of life for {still} s, and was ended.")
 
     def _pulse(self) -> int | None:
-        """Once a plan runs, gate/Watchdog.java touches its result file every second."""
+        """Once a plan runs, java/Watchdog.java touches its result file every second."""
         return self._results.stat().st_mtime_ns if self._results.exists() else None
 
     def _stopped(self, how: str = "JMeter stopped.") -> Exception:
@@ -108,3 +109,11 @@ class FreshGenerator(LocalGenerator):
 
     def disconnect(self) -> None:
         """They closed with their JMeter."""
+
+
+def last_words(*files: Path) -> str:
+    """The end of what a JMeter printed and logged, without stack traces, routine or repeats."""
+    texts = [file.read_text(errors="replace") for file in files if file.exists()]
+    lines = [line for text in texts for line in text.splitlines()]
+    said = [line for line in lines if line and " INFO " not in line and not line.startswith("\t")]
+    return "\n".join(list(dict.fromkeys(said))[-_LAST_LINES:])

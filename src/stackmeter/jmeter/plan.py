@@ -32,7 +32,7 @@ class Scenario:
 class Plan:
     scenario: Scenario  # its tree is wrapped by now
     load: Load
-    gated: bool
+    has_barrier: bool
     keepalive: bool
     secrets: list[str]
 
@@ -46,21 +46,21 @@ class Plan:
         return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
 
     @property
-    def same_requests_every_pass(self) -> bool:
-        """Whether two targets' answers to one pass can be set side by side."""
+    def same_requests_every_iteration(self) -> bool:
+        """Whether two targets' answers to one iteration can be set side by side."""
         tree = self.scenario.tree
-        feeds = any(
+        reads_data = any(
             node.kind.endswith(("CSVDataSet", "DataSetConfig")) for node in tree.descendants()
         )
-        return self.scenario.source is None and not feeds
+        return self.scenario.source is None and not reads_data
 
 
 def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[Target]) -> Plan:
     name, tree, keys = scenario.name, scenario.tree, scenario.keys
     variables = Variables(tree, scenario.properties)
-    gated = groups.can_be_gated(name, tree)
+    has_barrier = groups.fits_barrier(name, tree)
     check_follows_targets(name, tree, variables, targets)
-    load = _load(scenario, variables, gated=gated)
+    load = _load(scenario, variables, has_barrier=has_barrier)
 
     if keys.keepalive is not None:
         wrapping.set_keepalive(tree, keys.keepalive)
@@ -72,26 +72,27 @@ def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[T
     if any(target.url_credentials for target in targets):
         wrapping.add_login(tree)
     wrapping.add_recorder(tree)
-    if gated:
-        wrapping.add_gate(tree, load.max_users, variables.following(_properties_of(targets)))
+    if has_barrier:
+        wrapping.add_barrier(tree, load.max_users, variables.following(_properties_of(targets)))
     keepalive = wrapping.uses_keepalive(tree)
-    return Plan(scenario, load, gated, keepalive, secrets)
+    return Plan(scenario, load, has_barrier, keepalive, secrets)
 
 
-def _load(scenario: Scenario, variables: Variables, *, gated: bool) -> Load:
+def _load(scenario: Scenario, variables: Variables, *, has_barrier: bool) -> Load:
     """The user's keys, and where those are silent the plan's own thread groups."""
     name, tree, keys = scenario.name, scenario.tree, scenario.keys
     if keys.capacity or keys.rate:
-        if not gated:
+        if not has_barrier:
             raise StackmeterError(
                 f"Plan {name} runs unchanged, so its own thread groups set its pace, and "
                 "comparison.rate and comparison.capacity cannot. Give it one ordinary thread "
                 "group, or a Workload fragment."
             )
         return open_model(name, keys)
-    users = keys.users or (
-        groups.own_users(name, tree, variables) if gated else [groups.all_users(tree, variables)]
-    )
+    if has_barrier:
+        users = keys.users or groups.own_users(name, tree, variables)
+    else:
+        users = keys.users or [groups.all_users(tree, variables)]
     requests = keys.requests or [groups.own_requests(tree, variables, users)]
     return fixed_users(name, keys, users, requests)
 

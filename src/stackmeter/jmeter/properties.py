@@ -1,6 +1,53 @@
-"""Write values as JMeter properties, so that each arrives exactly as given."""
+"""The properties and flags that JMeter starts with. docs/method.md has what each is worth."""
 
 from collections.abc import Mapping
+
+# A connection is checked before use only after this long idle, since the check costs a
+# millisecond. It is under the 5 s after which Node and Apache close an idle connection.
+UNCHECKED_IDLE_SECONDS = 4.5
+
+TUNING = {
+    "httpclient4.validate_after_inactivity": str(round(UNCHECKED_IDLE_SECONDS * 1000)),
+    "httpclient4.time_to_live": str(24 * 3600 * 1000),  # the driver closes connections itself
+    "jmeter.save.saveservice.autoflush": "false",
+    "jmeterengine.nongui.port": "0",
+    "jmeterengine.nongui.maxport": "0",
+    "sampleresult.timestamp.start": "true",
+    "summariser.name": "",
+}
+
+# For a plan with arrivals, where a connection may also lie idle during a trial.
+ARRIVAL_PROPERTIES = {
+    "httpclient4.validate_after_inactivity": "900",
+    "sample_variables": "stackmeter_arrival,stackmeter_late",
+}
+
+_ALWAYS = ["-XX:+UseSerialGC", "-XX:-UsePerfData"]
+
+# For a JMeter that is warmed once and then kept.
+_LONG_LIVED = [
+    "-Xms512m",
+    "-Xmn256m",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux has the next one
+    "-XX:+UseTransparentHugePages",
+    # Reach the optimising compiler after a thousand requests, however long its queue is.
+    "-XX:Tier4InvocationThreshold=1000",
+    "-XX:Tier4MinInvocationThreshold=300",
+    "-XX:Tier4CompileThreshold=3000",
+    "-XX:Tier4LoadFeedback=1000",
+    # Compile rare branches too, so that a new level does not send code back to the interpreter.
+    "-XX:PerMethodTrapLimit=0",
+    "-XX:PerBytecodeTrapLimit=0",
+    # Inline less, since the compiler shares a core with the users and every plan has to pay it.
+    "-XX:MaxInlineLevel=9",
+    "-XX:FreqInlineSize=200",
+    "-XX:InlineSmallCode=1500",
+    "-XX:LoopOptsCount=5",
+]
+
+
+def jvm_flags(*, long_lived: bool) -> list[str]:
+    return _ALWAYS + _LONG_LIVED if long_lived else _ALWAYS
 
 
 def property_text(value: object) -> str:
@@ -15,6 +62,7 @@ def property_texts(values: Mapping[object, object]) -> dict[str, str]:
 
 
 def properties_file(properties: Mapping[str, str]) -> str:
+    """Each value arrives exactly as given."""
     return "".join(f"{_escaped(key)}={_escaped(value)}\n" for key, value in properties.items())
 
 

@@ -28,7 +28,7 @@ class Variables:
 
     @property
     def read_but_not_defined(self) -> set[str]:
-        """The variables that must come from elsewhere, such as a feed."""
+        """The variables that must come from elsewhere, such as a CSV data set."""
         text = etree.tostring(self._plan.below, method="text", encoding="unicode")
         return {*_VARIABLE.findall(text), *_VARIABLE_NAME.findall(text)} - self.expressions.keys()
 

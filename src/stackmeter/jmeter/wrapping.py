@@ -1,7 +1,7 @@
 """Turn a plan into the one that is measured.
 
-A gated plan keeps one thread group, with as many threads as the highest level and no end. The
-gate lets a level's users through for their share of a trial and holds all the others.
+Behind the barrier it keeps one thread group, as large as the highest level and with no end. The
+barrier lets a level's users through for their share of a trial and holds all the others.
 """
 
 import copy
@@ -22,7 +22,7 @@ TIMEOUTS_UNTIL_STUCK = 10
 LEAST_SECONDS_UNTIL_STUCK = 60
 
 
-def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> None:
+def add_barrier(plan: Node, users: int, target_variables: Mapping[str, str]) -> None:
     group, *others = thread_groups(plan)
     if shared_workload(plan):
         for other in others:
@@ -31,22 +31,22 @@ def add_gate(plan: Node, users: int, target_variables: Mapping[str, str]) -> Non
             group.remove(child)
     _run_for_ever(group, users)
 
-    gate = Node.new("stackmeter.Gate", "Gate")
-    gate.set("users", str(users))
-    variables = etree.SubElement(gate.element, "collectionProp", name="variables")
+    barrier = Node.new("stackmeter.Barrier", "Barrier")
+    barrier.set("users", str(users))
+    variables = etree.SubElement(barrier.element, "collectionProp", name="variables")
     for name, expression in target_variables.items():
         etree.SubElement(variables, "stringProp", name=name).text = expression
-    # JMeter calls the last one added first, so a data file is read only after the gate opens.
-    plan.add(gate)
+    # JMeter calls the last one added first, so a data file is read only after the barrier opens.
+    plan.add(barrier)
 
 
-def for_workers(gated: Node, threads: int) -> Node:
+def for_workers(wrapped: Node, threads: int) -> Node:
     """A copy with one worker's share of the threads, and no listener that would write there."""
-    root = copy.deepcopy(gated.element.getroottree().getroot())
+    root = copy.deepcopy(wrapped.element.getroottree().getroot())
     plan = Node(root.findall("hashTree/TestPlan")[0], root.findall("hashTree/hashTree")[0])
     thread_groups(plan)[0].set("ThreadGroup.num_threads", str(threads))
     for node in list(plan.descendants()):
-        if node.kind == "stackmeter.Gate":
+        if node.kind == "stackmeter.Barrier":
             node.set("users", str(threads))
         elif node.kind.endswith("ResultCollector"):
             node.element.set("enabled", "false")
@@ -119,7 +119,7 @@ def _run_for_ever(group: Node, users: int) -> None:
     group.set("ThreadGroup.scheduler", False)
     group.set("ThreadGroup.delayedStart", False)
     if group.get("ThreadGroup.on_sample_error") != "continue":
-        # A stopped thread would never reach the gate.
+        # A stopped thread would never reach the barrier.
         group.set("ThreadGroup.on_sample_error", "startnextloop")
     group.unset("ThreadGroup.main_controller")
     loop = etree.SubElement(

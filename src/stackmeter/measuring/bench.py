@@ -15,8 +15,8 @@ from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
 from stackmeter.measuring.journal import Journal
 from stackmeter.measuring.settling import Settler
 from stackmeter.samples.arrivals import count_from_due
-from stackmeter.samples.run import read_trial_samples
-from stackmeter.samples.tally import tally
+from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.table import tally
 from stackmeter.servers.server import Server
 from stackmeter.servers.usage import Meter, child_processes
 from stackmeter.store.records import LATE_MS, Arrivals, Trial, TrialKind, Usage
@@ -145,8 +145,8 @@ def _from_due(outcome: Outcome, level: Rate) -> tuple[Outcome, pl.DataFrame, Arr
     counted = count_from_due(outcome.samples)
     table, late = read_trial_samples(counted.samples), counted.late_ms
     arrivals = Arrivals(
-        succeeded=len(late) - counted.failed_passes,
-        seconds=len(late) * max(counted.seconds_per_pass, 1 / level.rate),
+        succeeded=len(late) - counted.failed_iterations,
+        seconds=len(late) * max(counted.seconds_per_iteration, 1 / level.rate),
         unsent=outcome.unsent,
         late=int((late > LATE_MS).sum()),
         worst_late_ms=max(late, default=0),

@@ -3,7 +3,7 @@
 import time
 
 from stackmeter.config.loads import AnyLevel, Level
-from stackmeter.jmeter.tuning import UNCHECKED_IDLE_SECONDS
+from stackmeter.jmeter.properties import UNCHECKED_IDLE_SECONDS
 
 # A connection must not pass JMeter's idle limit during the trial either.
 _FRESH_SECONDS = UNCHECKED_IDLE_SECONDS - 1

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stackmeter.config.secrets import SECRET_NAME
 from stackmeter.config.target import Target
-from stackmeter.jmeter.feeds import plan_feeds
+from stackmeter.jmeter.data_sets import plan_data_sets
 from stackmeter.measuring.request import RunRequest
 from stackmeter.servers.build import digest, source_files
 
@@ -26,7 +26,9 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
             if not any(file.is_relative_to(folder) for folder in written_by_runs):
                 found[f"{name} of target {target.name}"] = digest(file)[:_KEPT_DIGITS]
     for plan in request.plans:
-        for feed in plan_feeds(plan.scenario.tree, plan.scenario.properties, plan.scenario.folder):
+        for feed in plan_data_sets(
+            plan.scenario.tree, plan.scenario.properties, plan.scenario.folder
+        ):
             if feed.file and feed.file.is_file():
                 found[f"{feed.file.name} of plan {plan.name}"] = digest(feed.file)[:_KEPT_DIGITS]
     return found

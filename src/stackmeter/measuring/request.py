@@ -67,7 +67,7 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         rounds=scenario.keys.rounds,
         properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
         keepalive=plan.keepalive,
-        gated=plan.gated,
+        gated=plan.has_barrier,
         objective=scenario.keys.capacity.objective if scenario.keys.capacity else None,
         max_users=plan.load.max_users if not isinstance(plan.load, FixedUsers) else None,
         pauses=plan.pauses,

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from stackmeter.jmeter.gate_jar import gate_jar
+from stackmeter.jmeter.jar import elements_jar
 from stackmeter.measuring import incidents
 from stackmeter.measuring.bench import Result
 from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
@@ -69,7 +69,7 @@ class Run:
         manifest.environment.versions |= {"Java": tools["java"], "JMeter": tools["jmeter"]}
         for install in self._request.plugin_installers:
             manifest.environment.versions |= install()
-        gate_jar()
+        elements_jar()
         with pinned_to(self._cores.generator):  # they load while the servers are prepared
             for generator in self._request.generators.values():
                 stack.callback(generator.stop)

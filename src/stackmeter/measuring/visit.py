@@ -29,7 +29,7 @@ class Visit:
 
     def verify(self) -> list[Incident]:
         """Why each target that fails the plan's own assertions has been left out."""
-        if not self.plan.gated:
+        if not self.plan.has_barrier:
             return []  # it cannot be run with one user; its assertions still judge every trial
         problems, answers = [], {}
         for entrant in list(self._entrants.values()):
@@ -41,7 +41,7 @@ class Visit:
             else:
                 answers[entrant.name] = result.outcome.answers
         self._bench.generator.disconnect()
-        if self._bench.start == 1 and self.plan.same_requests_every_pass and not problems:
+        if self._bench.start == 1 and self.plan.same_requests_every_iteration and not problems:
             self._compare(answers)
         return problems
 
@@ -117,7 +117,7 @@ class Visit:
         return sum(w.seconds for w in earlier if (w.target, w.start) == (target, self._bench.start))
 
     def _measured(self, entrant: Entrant, level: AnyLevel, round_: int) -> Result:
-        if isinstance(level, Rate) or not (self._settings.warmup and self.plan.gated):
+        if isinstance(level, Rate) or not (self._settings.warmup and self.plan.has_barrier):
             # Arrivals open connections as they need them, and a cold trial pays for its own.
             self._bench.generator.disconnect()
             return self._bench.run(entrant, "measured", level, round_)

@@ -56,7 +56,7 @@ class Warming:
 
 def _fixed_level(plan: Plan, target: Target) -> AnyLevel | None:
     load = plan.scenario.keys
-    if not plan.gated:
+    if not plan.has_barrier:
         return plan.load.levels[0]
     # A service that is already running may have other users, so it gets no more than was asked.
     if load.capacity:

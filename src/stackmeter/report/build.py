@@ -17,7 +17,7 @@ from stackmeter.report.page import render_page
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source
-from stackmeter.samples.run import read_run_samples
+from stackmeter.samples.recorded import read_run_samples
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.run_folder import RunFolder, write_whole
 

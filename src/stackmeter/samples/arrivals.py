@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from stackmeter.samples.fields import TRANSACTION_MESSAGE
+from stackmeter.samples.table import TRANSACTION_MESSAGE
 from stackmeter.store.sample_rows import read_rows
 
-# The gate sets these variables for each pass, and JMeter writes them beside its samples.
+# The barrier sets these variables for each iteration, and JMeter writes them beside its samples.
 ARRIVAL, LATE = "stackmeter_arrival", "stackmeter_late"
 
 
 @dataclass(frozen=True)
 class FromDue:
     samples: bytes  # JMeter's CSV with the waits added, and a column `late` that holds them
-    late_ms: pl.Series  # of each pass
-    failed_passes: int
-    seconds_per_pass: float  # between one's end and the next's
+    late_ms: pl.Series  # of each iteration
+    failed_iterations: int
+    seconds_per_iteration: float  # between one's end and the next's
 
 
 def count_from_due(csv: bytes) -> FromDue:
-    """Only a pass's first request was due; its others follow from the answers."""
+    """Only an iteration's first request was due; its others follow from the answers."""
     rows = read_rows(csv).with_columns(
         pl.col("timeStamp", "elapsed", "Latency", LATE).cast(pl.Int64)
     )
@@ -32,16 +32,18 @@ def count_from_due(csv: bytes) -> FromDue:
     moved = rows.with_columns(
         start - late, pl.col("elapsed") + late, pl.col("Latency") + late, late=late
     )
-    passes = rows.group_by(ARRIVAL).agg(
+    iterations = rows.group_by(ARRIVAL).agg(
         pl.col(LATE).first(),
         failed=(pl.col("success") != "true").any(),
         end=(start + pl.col("elapsed")).max(),
     )
     samples = moved.drop(ARRIVAL, LATE).write_csv().encode()
-    return FromDue(samples, passes[LATE], int(passes["failed"].sum()), _pace(passes["end"].sort()))
+    return FromDue(
+        samples, iterations[LATE], int(iterations["failed"].sum()), _pace(iterations["end"].sort())
+    )
 
 
 def _pace(ends: pl.Series) -> float:
-    """Without the first and last tenths, where a pass's own length would count as slowness."""
+    """Without the first and last tenths, where an iteration's length would count as slowness."""
     middle = ends.slice(len(ends) // 10, len(ends) - 2 * (len(ends) // 10))
     return float(middle[-1] - middle[0]) / 1000 / (len(middle) - 1) if len(middle) > 1 else 0.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from stackmeter.samples.fields import FIELDS, with_every_field
+from stackmeter.samples.table import FIELDS, with_every_field
 
 
 def end_of_whole_rows(csv: bytes, before: int | None = None) -> int:

@@ -4,6 +4,9 @@ import json
 import logging
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,9 @@ from bzt.cli import CLI, get_option_parser
 from stackmeter.taurus.signals import stop_on_signals
 
 _CEREMONY = ("Please wait for graceful shutdown", "Done performing with code")
+
+# How `stackmeter resume` tells the plug-in which run to go on with.
+RESUMED: ContextVar[Path | None] = ContextVar("resumed", default=None)
 
 
 def run_bzt(arguments: list[str]) -> int:
@@ -35,3 +41,12 @@ def run_taurus(config: dict[str, Any]) -> int:
             lambda record: not record.getMessage().startswith(_CEREMONY)
         )
         return int(taurus.perform([str(file)]))
+
+
+@contextmanager
+def resuming(folder: Path) -> Iterator[None]:
+    token = RESUMED.set(folder)
+    try:
+        yield
+    finally:
+        RESUMED.reset(token)

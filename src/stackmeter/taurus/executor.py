@@ -10,13 +10,11 @@ from pathlib import Path
 from bzt.jmx import JMX
 from bzt.modules.jmeter import JMeter, JMeterExecutor
 
-from stackmeter.jmeter import tuning
-from stackmeter.jmeter.gate_jar import gate_jar
+from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
-from stackmeter.jmeter.last_words import last_words
+from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.plugin_needs import check_plugins
-from stackmeter.jmeter.properties import properties_file, property_texts
-from stackmeter.taurus.mending import keep_requests_of_transactions, use_stock_json_assertions
+from stackmeter.jmeter.properties import TUNING, properties_file, property_texts
 from stackmeter.taurus.plugins import named_plugins
 from stackmeter.tools.jmeter import JMETER_VERSION
 from stackmeter.tools.plugins import install_plugins
@@ -28,6 +26,9 @@ _PLAIN_CLIENT = {"store-cache": False, "retrieve-resources": False, "use-dns-cac
 _NO_PROXY_ON_LOOPBACK = "-Dhttp.nonProxyHosts=localhost|127.0.0.1|[::1]"
 # The properties that name more jars for JMeter, each with its separator.
 _OWN_JARS = {"user.classpath": os.pathsep, "search_paths": ";", "plugin_dependency_paths": ";"}
+_PLUGINS_JSON_ASSERTION = (
+    "com.atlantbh.jmeter.plugins.jsonutils.jsonpathassertion.JSONPathAssertion"
+)
 
 
 class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
@@ -45,8 +46,8 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
                 scenario.data.setdefault(key, value)
         self.prepare()
         self._tree = read_plan(Path(self.modified_jmx))
-        keep_requests_of_transactions(self._tree)
-        use_stock_json_assertions(self._tree)
+        _keep_requests_of_transactions(self._tree)
+        _use_stock_json_assertions(self._tree)
         if not self.plugins.names:  # otherwise what they bring is known once they are installed
             check_plugins(name, self._tree, [], self._own_jars())
         return self._tree
@@ -73,8 +74,8 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         usual = property_texts(self.properties)
-        classpath = os.pathsep.join([str(gate_jar()), usual["user.classpath"]])
-        ours = tuning.PROPERTIES | {"user.classpath": classpath}
+        classpath = os.pathsep.join([str(elements_jar()), usual["user.classpath"]])
+        ours = TUNING | {"user.classpath": classpath}
         # Written again, since Taurus does not escape what it writes.
         Path(self.properties_file).write_text(properties_file({**usual, **ours, **properties}))
         for stream in (self.stdout, self.stderr):  # Taurus expects to start JMeter only once
@@ -123,3 +124,18 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
 
     def _execute(self, args: list[str]) -> object:
         return super()._execute([*args, "-LWARN"])
+
+
+def _keep_requests_of_transactions(plan: Node) -> None:
+    """With "Generate parent sample", JMeter would record a transaction and none of its requests."""
+    for node in plan.descendants():
+        if node.kind == "TransactionController":
+            node.set("TransactionController.parent", False)
+
+
+def _use_stock_json_assertions(plan: Node) -> None:
+    """Taurus builds `assert-jsonpath` from a plugin, whose element JMeter has since taken in."""
+    for element in list(plan.below.iter(_PLUGINS_JSON_ASSERTION)):
+        element.tag = "JSONPathAssertion"
+        element.set("testclass", "JSONPathAssertion")
+        element.set("guiclass", "JSONPathAssertionGui")

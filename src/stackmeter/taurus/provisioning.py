@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bzt.modules.provisioning import Local
 
 from stackmeter.taurus.config_files import refuse_misspelt_comparison
-from stackmeter.taurus.resuming import RESUMED
+from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.signals import stop_on_signals
 
 if TYPE_CHECKING:

@@ -11,16 +11,15 @@ from stackmeter.config.problems import validated
 from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
 from stackmeter.generator import Generator
-from stackmeter.jmeter.gated import GatedGenerator
+from stackmeter.jmeter.barrier import BarrierGenerator
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
-from stackmeter.jmeter.tuning import jvm_flags
+from stackmeter.jmeter.properties import jvm_flags
 from stackmeter.measuring.request import RunRequest
 from stackmeter.slug import slug
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.config_files import check_config_files
-from stackmeter.taurus.data_sources import prepare_feeds
-from stackmeter.taurus.executions import read_executions
+from stackmeter.taurus.executions import prepare_data_sets, read_executions
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.workers import remote_generator, worker_group
 
@@ -43,10 +42,10 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     logs.mkdir(exist_ok=True)
     plans, executors, generators = [], {}, {}
     for scenario, executor in read_executions(engine, comparison):
-        prepare_feeds(engine, scenario, targets)
+        prepare_data_sets(engine, scenario, targets)
         plan = prepare_plan(scenario, comparison, targets)
         stem = slug(plan.name)
-        long_lived = plan.gated and comparison.warmup > 0
+        long_lived = plan.has_barrier and comparison.warmup > 0
         executor.use(scenario.tree, logs / f"jmeter-{stem}.log", jvm_flags(long_lived=long_lived))
         plans.append(plan)
         executors[plan.name] = executor
@@ -65,9 +64,9 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
 
 def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
     folder = plan.scenario.folder
-    if plan.gated:
+    if plan.has_barrier:
         users, properties = plan.load.max_users, plan.scenario.properties
-        return GatedGenerator(
+        return BarrierGenerator(
             executor,
             results,
             folder,

@@ -19,9 +19,9 @@ from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
 from stackmeter.store.run_folder import RunFolder
+from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.feed import Feed, drop_base_modules
 from stackmeter.taurus.request import read_request
-from stackmeter.taurus.resuming import RESUMED
 from stackmeter.taurus.signals import signals_held, stop_on_signals
 
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -1,19 +1,22 @@
 """Give a plan, with all that Taurus would give its JMeter, to remote workers."""
 
+import ipaddress
 import os
+import socket
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from stackmeter.config.comparison import Comparison
 from stackmeter.config.loads import FixedUsers
 from stackmeter.config.target import Target
+from stackmeter.config.workers import WorkerAddress
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.plan import Plan
 from stackmeter.jmeter.properties import property_texts
+from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.generator import Group, RemoteGenerator
-from stackmeter.jmeter.remote.job import Job
 from stackmeter.jmeter.remote.key import default_key_path
-from stackmeter.jmeter.remote.reach import check_reach
 from stackmeter.taurus.executor import TrialExecutor
 
 
@@ -28,7 +31,7 @@ def worker_group(comparison: Comparison, targets: Sequence[Target], project: Pat
 def remote_generator(
     group: Group, plan: Plan, executor: TrialExecutor, *, long_lived: bool
 ) -> RemoteGenerator:
-    if not plan.gated:
+    if not plan.has_barrier:
         raise StackmeterError(
             f"Plan {plan.name} runs unchanged, so every worker would send its whole load. Give it "
             "one ordinary thread group or a Workload fragment, or remove comparison.workers."
@@ -68,3 +71,28 @@ def _listed_files(executor: TrialExecutor) -> set[Path]:
             raise StackmeterError(f"execution.files names {name}, which was not found.")
         files |= {each for each in [path, *path.rglob("*")] if each.is_file()}
     return files
+
+
+def check_reach(workers: Sequence[str], targets: Sequence[Target], listen: str | None) -> None:
+    """To a worker on another machine, a loopback address means that machine itself."""
+    afar = next((w for w in workers if not _is_loopback(WorkerAddress.parse(w).host)), None)
+    for target in targets if afar else []:
+        if target.url and _is_loopback(urlsplit(target.url).hostname or ""):
+            raise StackmeterError(
+                f"Worker {afar} cannot reach target {target.name}, whose url is on loopback. "
+                "Give a url with an address that the workers can reach."
+            )
+        if not target.url and (not listen or _is_loopback(listen)):
+            raise StackmeterError(
+                f"Worker {afar} cannot reach target {target.name}, which listens only on "
+                "loopback. Set comparison.listen to an address of this machine that the workers "
+                "can reach. Anyone on that network can then reach the targets."
+            )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        addresses = {str(found[4][0]) for found in socket.getaddrinfo(host, None)}
+    except (OSError, UnicodeError):
+        return False
+    return all(ipaddress.ip_address(address).is_loopback for address in addresses)

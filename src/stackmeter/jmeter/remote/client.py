@@ -1,4 +1,4 @@
-"""A run's line to one worker, for one plan."""
+"""A run's connection to one worker, for one plan."""
 
 import socket
 import ssl
@@ -10,9 +10,15 @@ import polars as pl
 
 from stackmeter.config.workers import WorkerAddress
 from stackmeter.generator import GeneratorStoppedError, Order, Outcome
-from stackmeter.jmeter.remote.job import ORDER, Job
+from stackmeter.jmeter.remote.connection import (
+    ORDER,
+    SILENCE_SECONDS,
+    Connection,
+    Job,
+    Message,
+    build,
+)
 from stackmeter.jmeter.remote.key import Key
-from stackmeter.jmeter.remote.line import SILENCE_SECONDS, Line, Message, build
 
 _CLOCK_READINGS = 5
 
@@ -31,9 +37,9 @@ class Client:
         self.name = name
         self._ahead_millis = 0
         try:
-            connection = socket.create_connection(WorkerAddress.parse(name), SILENCE_SECONDS)
-            self._host: str = connection.getpeername()[0]
-            self.line = Line(key.tls(worker=False).wrap_socket(connection))
+            opened = socket.create_connection(WorkerAddress.parse(name), SILENCE_SECONDS)
+            self._host: str = opened.getpeername()[0]
+            self.connection = Connection(key.tls(worker=False).wrap_socket(opened))
         except ssl.SSLCertVerificationError as error:
             raise GeneratorStoppedError(
                 f"Worker {name} has another key than {key.path}. Copy that file to the worker's "
@@ -92,10 +98,10 @@ class Client:
 
     def _ask(self, request: Mapping[str, object], payload: bytes = b"") -> Message:
         try:
-            self.line.send(request, payload)
-            reply, payload = self.line.receive()
+            self.connection.send(request, payload)
+            reply, payload = self.connection.receive()
         except OSError as error:
-            self.line.cut()
+            self.connection.cut()
             why = f"silent for {SILENCE_SECONDS} s" if isinstance(error, TimeoutError) else error
             raise GeneratorStoppedError(f"Worker {self.name} was lost ({why}).") from error
         if "error" in reply:

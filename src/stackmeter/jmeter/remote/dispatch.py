@@ -1,4 +1,4 @@
-"""Send a plan to the workers' JMeter servers over RMI, and start it (see gate/Dispatch.java)."""
+"""Send a plan to the workers' JMeter servers over RMI, and start it (see java/Dispatch.java)."""
 
 import os
 import subprocess
@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stackmeter.generator import GeneratorStoppedError
-from stackmeter.jmeter.gate_jar import gate_jar, java_environment, jmeter_classpath
-from stackmeter.jmeter.last_words import last_words
+from stackmeter.jmeter.jar import elements_jar, java_environment, jmeter_classpath
+from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.properties import properties_file
-from stackmeter.jmeter.remote.job import Job
+from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.key import RMI_PROPERTIES, Key
 from stackmeter.tools.plugins import install_plugins
 
@@ -29,7 +29,7 @@ class Dispatch:
     def send(self, registries: Mapping[str, str]) -> None:
         """`registries` has each worker's name and the URL of its server."""
         home = install_plugins(self._job.plugins).home
-        classpath = os.pathsep.join([str(gate_jar()), jmeter_classpath(home), *self._job.jars])
+        classpath = os.pathsep.join([str(elements_jar()), jmeter_classpath(home), *self._job.jars])
         command = ["java", *_SHORT_LIVED, "-cp", classpath, "stackmeter.Dispatch"]
         command += [str(home), self._job.plan_folder, *(w for p in registries.items() for w in p)]
         with tempfile.TemporaryDirectory(dir=self._private) as name:

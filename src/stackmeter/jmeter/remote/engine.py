@@ -8,12 +8,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from stackmeter.jmeter import tuning
-from stackmeter.jmeter.gate_jar import gate_jar
-from stackmeter.jmeter.last_words import last_words
-from stackmeter.jmeter.properties import properties_file
+from stackmeter.jmeter.jar import elements_jar
+from stackmeter.jmeter.local import last_words
+from stackmeter.jmeter.properties import TUNING, jvm_flags, properties_file
+from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.data_files import ROOT_PROPERTY, below
-from stackmeter.jmeter.remote.job import Job
 from stackmeter.jmeter.remote.key import RMI_PROPERTIES, Key
 from stackmeter.tools.plugins import install_plugins
 
@@ -58,7 +57,7 @@ class Engine:
         launcher = install_plugins(job.plugins).home / "bin" / "jmeter"
         # RMI would otherwise stop everything for a full collection once an hour.
         flags = [f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}"]
-        flags += [*tuning.jvm_flags(long_lived=job.long_lived), os.environ.get("JVM_ARGS", "")]
+        flags += [*jvm_flags(long_lived=job.long_lived), os.environ.get("JVM_ARGS", "")]
         with (self._folder / "jmeter.out").open("wb") as output:
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _LIFELINE, "sh", launcher, *self._arguments(properties)],
@@ -83,13 +82,13 @@ class Engine:
         return False
 
     def _arguments(self, properties: Mapping[str, str]) -> list[str | Path]:
-        jars = [gate_jar(), *(below(self.root, jar) for jar in self._job.jars)]
+        jars = [elements_jar(), *(below(self.root, jar) for jar in self._job.jars)]
         own = {
             "server_port": str(self.port),
             "user.classpath": os.pathsep.join(map(str, jars)),
             ROOT_PROPERTY: str(self.root),
         }
-        fixed = tuning.PROPERTIES | _SERVER_PROPERTIES | _STEADY_CLOCK | self._share | own
+        fixed = TUNING | _SERVER_PROPERTIES | _STEADY_CLOCK | self._share | own
         jmeter, system = self._folder / "jmeter.properties", self._folder / "system.properties"
         jmeter.write_text(properties_file({**self._job.properties, **fixed, **properties}))
         address = {"java.rmi.server.hostname": self._host}  # where it listens, and says it does

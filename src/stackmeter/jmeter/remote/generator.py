@@ -1,4 +1,4 @@
-"""Run each trial on all the workers at once. Each gate takes its share (see gate/Share.java)."""
+"""Run each trial on all the workers at once. Each barrier takes its share (see java/Share.java)."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -12,8 +12,8 @@ from stackmeter.jmeter import wrapping
 from stackmeter.jmeter.jmx import Node, plan_xml
 from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.client import Client, Part
+from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.dispatch import Dispatch
-from stackmeter.jmeter.remote.job import Job
 from stackmeter.jmeter.remote.key import Key
 
 _T = TypeVar("_T")
@@ -74,12 +74,12 @@ class RemoteGenerator(Generator):
 
     def stop(self) -> None:
         for client in self._clients:
-            client.line.cut()
+            client.connection.cut()
         if self._dispatch:
             self._dispatch.cancel()
         self._threads.shutdown()
         for client in self._clients:
-            client.line.close()
+            client.connection.close()
 
     def _start_plan(self, dispatch: Dispatch) -> None:
         files, among = data_files.pack(self._files), len(self._clients)

@@ -10,9 +10,9 @@ from contextlib import closing, contextmanager, suppress
 from stackmeter.config.workers import WorkerAddress
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.remote.connection import SILENCE_SECONDS, Connection, build
 from stackmeter.jmeter.remote.key import Key
-from stackmeter.jmeter.remote.line import SILENCE_SECONDS, Line, build
-from stackmeter.jmeter.remote.shift import Shift
+from stackmeter.jmeter.remote.session import WorkerSession
 
 _HANDOVER_SECONDS = 3  # for a run that has just ended, or was killed, to be cleared away
 
@@ -23,56 +23,58 @@ class Worker:
         self._tls = key.tls(worker=True)
         self._build = build()
         self._change = threading.Condition()
-        self._lines: set[Line] = set()  # one for each plan of the run in hand
+        self._connections: set[Connection] = set()  # one for each plan of the run in hand
         self._run = self._caller = ""
         try:
             family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-            self._door = socket.create_server(address, family=family)
+            self._listener = socket.create_server(address, family=family)
         except (OSError, UnicodeError) as error:
             raise StackmeterError(
                 f"Cannot listen on {WorkerAddress(host, port)}: {error}. Choose a free --port, "
                 "and give --listen an address of this machine."
             ) from error
-        self.address = WorkerAddress(*self._door.getsockname()[:2])
+        self.address = WorkerAddress(*self._listener.getsockname()[:2])
 
     def serve(self) -> None:
         """Until interrupted."""
         try:
-            with self._door:
+            with self._listener:
                 while True:
                     try:
-                        connection, (caller, *_) = self._door.accept()
+                        accepted, (caller, *_) = self._listener.accept()
                     except OSError:  # too many callers at once, which must not end a run
                         time.sleep(1)
                     else:
-                        call = (connection, caller)
-                        threading.Thread(target=self._take_call, args=call, daemon=True).start()
+                        call = (accepted, caller)
+                        threading.Thread(target=self._serve_caller, args=call, daemon=True).start()
         finally:
             with self._change:
-                for line in self._lines:
-                    line.cut()
-                self._change.wait_for(lambda: not self._lines, SILENCE_SECONDS)
+                for connection in self._connections:
+                    connection.cut()
+                self._change.wait_for(lambda: not self._connections, SILENCE_SECONDS)
 
-    def _take_call(self, connection: socket.socket, caller: str) -> None:
-        connection.settimeout(SILENCE_SECONDS)
+    def _serve_caller(self, accepted: socket.socket, caller: str) -> None:
+        accepted.settimeout(SILENCE_SECONDS)
         try:
-            secured = self._tls.wrap_socket(connection, server_side=True)
+            secured = self._tls.wrap_socket(accepted, server_side=True)
         except OSError as error:
             if not isinstance(error, ssl.SSLEOFError):
                 console.print(f"Refused {caller}, which did not show this group's key.")
             return
-        with closing(Line(secured)) as line, suppress(OSError):
-            hello, _ = line.receive()
+        with closing(Connection(secured)) as connection, suppress(OSError):
+            hello, _ = connection.receive()
             try:
-                with self._engaged(line, hello["build"], hello["run"], caller):
-                    line.send({})
+                with self._engaged(connection, hello["build"], hello["run"], caller):
+                    connection.send({})
                     secured.settimeout(None)  # a plan is idle while the others have their turn
-                    Shift(line, self._key, secured.getsockname()[0]).work()
+                    WorkerSession(connection, self._key, secured.getsockname()[0]).work()
             except StackmeterError as refusal:
-                line.send({"error": str(refusal)})
+                connection.send({"error": str(refusal)})
 
     @contextmanager
-    def _engaged(self, line: Line, their_build: str, run: str, caller: str) -> Iterator[None]:
+    def _engaged(
+        self, connection: Connection, their_build: str, run: str, caller: str
+    ) -> Iterator[None]:
         if their_build != self._build:
             raise StackmeterError(
                 f"it runs stackmeter {self._build}, and this is {their_build}. Install the same "
@@ -80,21 +82,21 @@ class Worker:
             )
         with self._change:
             if not self._change.wait_for(
-                lambda: not self._lines or run == self._run, _HANDOVER_SECONDS
+                lambda: not self._connections or run == self._run, _HANDOVER_SECONDS
             ):
                 raise StackmeterError(
                     f"it is busy with a run from {self._caller}. Wait for that to end, and see "
                     "that comparison.workers does not give one worker two names."
                 )
-            if not self._lines:
+            if not self._connections:
                 console.print(f"Working for a run from {caller}.")
             self._run, self._caller = run, caller
-            self._lines.add(line)
+            self._connections.add(connection)
         try:
             yield
         finally:
             with self._change:
-                self._lines.remove(line)
-                if not self._lines:
+                self._connections.remove(connection)
+                if not self._connections:
                     console.print("That run is over.")
                 self._change.notify_all()

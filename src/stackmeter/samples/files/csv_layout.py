@@ -5,8 +5,8 @@ import io
 import re
 from dataclasses import dataclass
 
-from stackmeter.samples.fields import FIELDS
 from stackmeter.samples.files.source import Source
+from stackmeter.samples.table import FIELDS
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20

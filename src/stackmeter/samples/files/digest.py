@@ -24,7 +24,7 @@ _COUNT = pl.col("count").sum()
 _SPAN = pl.col("start").min(), pl.col("end").max()
 
 
-class _Counts:
+class _RunningGroups:
     """A running group-by, whose aggregates give the same when applied to their own results."""
 
     def __init__(self, keys: list[str], *aggregates: pl.Expr) -> None:
@@ -82,12 +82,14 @@ class _Digester:
         self._known: dict[str, list[str]] = {"label": [], "cause": []}
         sums = pl.col("count", "failed", "sized", "bytes").sum()
         self._parts = {
-            "labels": _Counts(["label", "transaction"], sums, *_SPAN),
-            "latencies": _Counts(["label", "transaction", "elapsed"], _COUNT),
-            "causes": _Counts(["label", "transaction", "cause"], _COUNT),
-            "busy": _Counts(["transaction", "second"], *_SPAN),
-            "steps": _Counts(["transaction", "step", "elapsed"], pl.col("count", "failed").sum()),
-            "threads": _Counts(["step", "host", "group"], pl.col("users").max(), *_SPAN),
+            "labels": _RunningGroups(["label", "transaction"], sums, *_SPAN),
+            "latencies": _RunningGroups(["label", "transaction", "elapsed"], _COUNT),
+            "causes": _RunningGroups(["label", "transaction", "cause"], _COUNT),
+            "busy": _RunningGroups(["transaction", "second"], *_SPAN),
+            "steps": _RunningGroups(
+                ["transaction", "step", "elapsed"], pl.col("count", "failed").sum()
+            ),
+            "threads": _RunningGroups(["step", "host", "group"], pl.col("users").max(), *_SPAN),
         }
 
     def add(self, table: pl.DataFrame) -> None:

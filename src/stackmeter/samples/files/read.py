@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stackmeter.samples.fields import to_table
 from stackmeter.samples.files.csv_blocks import csv_blocks
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.files.values import Values
 from stackmeter.samples.files.xml_blocks import xml_blocks
 from stackmeter.samples.sub_results import is_sub_result
+from stackmeter.samples.table import to_table
 
 # How far back a sub-result's request is looked for in the block before. JMeter writes them
 # together, so only the rows of other threads can come between.

@@ -3,9 +3,9 @@
 import polars as pl
 
 from stackmeter.errors import StackmeterError
-from stackmeter.samples.fields import FIELDS
 from stackmeter.samples.files.dates import fitting_formats, parse_dates
 from stackmeter.samples.files.source import Source
+from stackmeter.samples.table import FIELDS
 
 _OUTCOMES = ["true", "false"]
 _LARGEST = {"elapsed": 2**31 - 1, "bytes": 2**40, "allThreads": 2**31 - 1, "SampleCount": 2**40}

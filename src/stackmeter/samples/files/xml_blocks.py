@@ -9,8 +9,8 @@ from xml.parsers import expat
 
 import polars as pl
 
-from stackmeter.samples.fields import TRANSACTION_MESSAGE, with_every_field
 from stackmeter.samples.files.source import Source
+from stackmeter.samples.table import TRANSACTION_MESSAGE, with_every_field
 
 BLOCK_BYTES = 4 * 2**20
 _SAMPLES = ("sample", "httpSample")

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.jmeter.threads.JMeterVariables;
 
-/** Lets one waiting user through the gate each time that a pass falls due. */
+/** Lets one waiting user through the barrier each time that an iteration falls due. */
 final class Arrivals {
   private record Arrival(int number, long dueNanos) {}
 
@@ -17,24 +17,24 @@ final class Arrivals {
 
   // An unfair queue picks the user that finished last, so few connections are opened or go stale.
   private final SynchronousQueue<Arrival> due = new SynchronousQueue<>(false);
-  private final Semaphore passesEnded = new Semaphore(0);
+  private final Semaphore iterationsEnded = new Semaphore(0);
   private final Share share;
-  private final int passes;
+  private final int iterations;
   private final double gapNanos;
   private final long patienceNanos;
 
   Arrivals(Map<String, String> order, Share share) {
     this.share = share;
-    passes = share.of(Integer.parseInt(order.get("passes")));
+    iterations = share.of(Integer.parseInt(order.get("iterations")));
     gapNanos = 1e9 / Double.parseDouble(order.get("rate"));
     patienceNanos = (long) (1e9 * Double.parseDouble(order.get("patience")));
   }
 
-  /** Returns how many passes were never sent, because no user was free for too long. */
+  /** Returns how many iterations were never sent, because no user was free for too long. */
   int dispatch(int users, BooleanSupplier abandoned) throws InterruptedException {
     long began = System.nanoTime();
     int sent = 0;
-    while (sent < passes && !abandoned.getAsBoolean()) {
+    while (sent < iterations && !abandoned.getAsBoolean()) {
       int number = share.number(sent);
       if (!hand(new Arrival(number, began + (long) (number * gapNanos)))) {
         break;
@@ -42,14 +42,14 @@ final class Arrivals {
       sent++;
     }
     // Waking every user takes CPU, so it waits until nothing is being timed.
-    passesEnded.acquire(sent);
+    iterationsEnded.acquire(sent);
     for (int user = 0; user < users; user++) {
       due.put(NO_MORE);
     }
-    return passes - sent;
+    return iterations - sent;
   }
 
-  /** Holds a user until it has a pass to send, and notes for its samples how late that is. */
+  /** Holds a user until it has an iteration to send, and notes for its samples how late that is. */
   boolean await(JMeterVariables variables) throws InterruptedException {
     Arrival arrival = due.take();
     if (arrival == NO_MORE) {
@@ -61,8 +61,8 @@ final class Arrivals {
     return true;
   }
 
-  void passEnded() {
-    passesEnded.release();
+  void iterationEnded() {
+    iterationsEnded.release();
   }
 
   private boolean hand(Arrival arrival) throws InterruptedException {

@@ -1,4 +1,4 @@
-"""A worker's side of one plan: it carries out a run's requests until the line closes."""
+"""A worker's side of one plan: it carries out a run's requests until the connection closes."""
 
 import tempfile
 import time
@@ -8,50 +8,49 @@ from pathlib import Path
 from typing import Any
 
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.gated import GatedGenerator
+from stackmeter.jmeter.barrier import BarrierGenerator
 from stackmeter.jmeter.remote import data_files
+from stackmeter.jmeter.remote.connection import BEAT_SECONDS, ORDER, Connection, Job, Message
 from stackmeter.jmeter.remote.engine import Engine
-from stackmeter.jmeter.remote.job import ORDER, Job
 from stackmeter.jmeter.remote.key import Key
-from stackmeter.jmeter.remote.line import BEAT_SECONDS, Line, Message
 from stackmeter.servers.usage import cpu_counter
 
 
-class Shift:
-    def __init__(self, line: Line, key: Key, host: str) -> None:
-        self._line = line
+class WorkerSession:
+    def __init__(self, connection: Connection, key: Key, host: str) -> None:
+        self._connection = connection
         self._key = key
         self._host = host
-        self._generator: GatedGenerator | None = None
+        self._generator: BarrierGenerator | None = None
 
     def work(self) -> None:
-        """Ends with the line's OSError, once its JMeter and its files are gone."""
+        """Ends with the connection's OSError, once its JMeter and its files are gone."""
         with (
             tempfile.TemporaryDirectory(prefix="stackmeter-worker-") as folder,
-            ThreadPoolExecutor(1) as hands,
+            ThreadPoolExecutor(1) as answering,
         ):
             self._folder = Path(folder)
             try:
                 while True:
-                    self._reply_with(hands.submit(self._answer, *self._line.receive()))
+                    self._reply_with(answering.submit(self._answer, *self._connection.receive()))
             finally:
                 if self._generator:
                     self._generator.kill()  # which ends any trial that is under way
-                hands.shutdown()
+                answering.shutdown()
                 if self._generator:
                     self._generator.stop()
 
     def _reply_with(self, answer: Future[Message]) -> None:
         # A beat also finds out that the run is gone, so that no load goes on without one.
         while not wait([answer], BEAT_SECONDS).done:
-            self._line.beat()
+            self._connection.beat()
         try:
             reply = answer.result()
         except StackmeterError as error:
             reply = {"error": str(error)}, b""
         except OSError as error:
             reply = {"error": f"{error}. Check its free disk space and its limits."}, b""
-        self._line.send(*reply)
+        self._connection.send(*reply)
 
     def _answer(self, request: dict[str, Any], payload: bytes) -> Message:
         if self._generator is None:
@@ -70,7 +69,7 @@ class Shift:
     def _open(self, job: Job, place: tuple[int, int], files: bytes) -> Message:
         engine = Engine(job, place, self._key, self._host, self._folder)
         data_files.unpack(files, engine.root)
-        self._generator = GatedGenerator(
+        self._generator = BarrierGenerator(
             engine,
             self._folder / "samples.jtl",
             data_files.below(engine.root, job.plan_folder),
@@ -84,7 +83,7 @@ class Shift:
         return {"host": self._host, "port": engine.port}, b""
 
 
-def _run(generator: GatedGenerator) -> Message:
+def _run(generator: BarrierGenerator) -> Message:
     cpu_seconds = cpu_counter([generator.pid])
     used, began = cpu_seconds(), time.perf_counter()
     outcome = asdict(generator.run())

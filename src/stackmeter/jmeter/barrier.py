@@ -1,4 +1,4 @@
-"""The driver's end of the line to a JMeter whose users wait at the gate (see gate/Driver.java)."""
+"""Run trials in a JMeter whose users wait at a barrier between them (see java/Driver.java)."""
 
 import secrets
 import socket
@@ -10,10 +10,10 @@ from urllib.parse import parse_qsl, urlencode
 from stackmeter.config.loads import Rate
 from stackmeter.generator import Order, Outcome
 from stackmeter.jmeter.local import Launcher, LocalGenerator
-from stackmeter.jmeter.tuning import ARRIVAL_PROPERTIES
+from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
 
 
-class GatedGenerator(LocalGenerator):
+class BarrierGenerator(LocalGenerator):
     """Runs all of a plan's trials in one JMeter, with the same threads and connections."""
 
     def __init__(
@@ -33,7 +33,7 @@ class GatedGenerator(LocalGenerator):
         self._overridden: set[str] = set()
         self._token = secrets.token_hex(16)
         self._listener = socket.socket()
-        self._line: socket.socket | None = None
+        self._connection: socket.socket | None = None
         self._header = b""
         self._read_up_to = 0
         self.cores = 1  # as JMeter counts them, which heeds a container's quota
@@ -52,7 +52,7 @@ class GatedGenerator(LocalGenerator):
     def gather(self, order: Order) -> None:
         fields: dict[str, object] = {
             "users": order.level.users or self._users,
-            "passes": order.level.requests,
+            "iterations": order.level.requests,
             "answers": order.keep_answers,
         }
         if isinstance(order.level, Rate):
@@ -65,8 +65,8 @@ class GatedGenerator(LocalGenerator):
         return Outcome(self._new_samples(), abandoned, answers, int(reply["unsent"]))
 
     def disconnect(self) -> None:
-        if self._line:
-            self._ask({"users": self._users, "passes": 0, "disconnect": True})
+        if self._connection:
+            self._ask({"users": self._users, "iterations": 0, "disconnect": True})
             self._ask({"start": True})
 
     def clock_millis(self) -> int:
@@ -76,9 +76,9 @@ class GatedGenerator(LocalGenerator):
     def stop(self) -> None:
         super().stop()
         self._listener.close()
-        if self._line:
-            self._line.close()
-            self._line = None
+        if self._connection:
+            self._connection.close()
+            self._connection = None
 
     def _property_changes(self, wanted: Mapping[str, str]) -> dict[str, str]:
         """Set this target's properties, and undo those that only the last target had."""
@@ -90,35 +90,35 @@ class GatedGenerator(LocalGenerator):
         return changes | {f"unset.{key}": key for key in undone - restored.keys()}
 
     def _ask(self, fields: Mapping[str, object]) -> dict[str, str]:
-        if not self._line:
-            self._await(self._take_call)
-        line, reply = self._line, bytearray()
-        assert line
+        if not self._connection:
+            self._await(self._accept)
+        connection, reply = self._connection, bytearray()
+        assert connection
 
         def read_reply() -> None:
             while not reply.endswith(b"\n"):
-                if not (more := line.recv(65_536)):
+                if not (more := connection.recv(65_536)):
                     raise ConnectionError
                 reply.extend(more)
 
         try:
-            line.sendall(urlencode(fields).encode() + b"\n")
+            connection.sendall(urlencode(fields).encode() + b"\n")
             self._await(read_reply)
         except (ConnectionError, TimeoutError):
             raise self._stopped() from None
         return dict(parse_qsl(reply.decode().strip()))
 
-    def _take_call(self) -> None:
+    def _accept(self) -> None:
         """Orders carry credentials, so they go only to the JMeter that we started."""
-        while not self._line:
+        while not self._connection:
             if not self.pid:
                 raise self._stopped()
             with self._listener.accept()[0] as caller, suppress(ConnectionError):
                 caller.settimeout(5)
                 with caller.makefile("rb") as said:
                     if said.readline(100).strip() == self._token.encode():
-                        self._line = caller.dup()
-                        self._line.settimeout(1)
+                        self._connection = caller.dup()
+                        self._connection.settimeout(1)
         self._listener.close()
 
     def _new_samples(self) -> bytes:

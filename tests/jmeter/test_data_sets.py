@@ -1,4 +1,4 @@
-"""Feeds as people save them. tests/e2e/test_ordinary_user.py has JMeter read such a one."""
+"""CSV data sets as people save them. tests/e2e/test_ordinary_user.py has JMeter read such a one."""
 
 import csv
 import io
@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from stackmeter.bundled import bundled
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.feed_file import MAX_FEED_BYTES
-from stackmeter.jmeter.feeds import clean_feeds, plan_feeds
+from stackmeter.jmeter.csv_file import MAX_CSV_BYTES
+from stackmeter.jmeter.data_sets import clean_data_sets, plan_data_sets
 from stackmeter.jmeter.jmx import read_plan
 from tests.support import plans
 
@@ -34,8 +34,8 @@ def table(folder, content, **fields):
     (folder / "items.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     (folder / "private").mkdir(exist_ok=True)
     plan = plan_with(folder, data_set(**fields))
-    clean_feeds(plan, {}, folder, folder / "private")
-    [feed] = plan_feeds(plan, {}, folder)
+    clean_data_sets(plan, {}, folder, folder / "private")
+    [feed] = plan_data_sets(plan, {}, folder)
     assert (feed.element.get("delimiter"), feed.element.get("quotedData")) == (",", "true")
     with feed.file.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))
@@ -135,30 +135,30 @@ def test_a_file_that_cannot_be_right_is_refused_with_no_value_shown(tmp_path, co
     assert "hunter2" not in str(refusal.value)
 
 
-def test_a_missing_or_huge_feed_is_refused(tmp_path):
+def test_a_missing_or_huge_data_file_is_refused(tmp_path):
     plan = plan_with(tmp_path, data_set(filename="${__P(feed,other.csv)}"))
     with pytest.raises(StackmeterError, match=r"items\.csv was not found"):
-        clean_feeds(plan, {"feed": "items.csv"}, tmp_path, tmp_path)
+        clean_data_sets(plan, {"feed": "items.csv"}, tmp_path, tmp_path)
 
     with (tmp_path / "items.csv").open("wb") as file:
-        file.truncate(MAX_FEED_BYTES + 1)
+        file.truncate(MAX_CSV_BYTES + 1)
     with pytest.raises(StackmeterError, match="over the limit of 250 MB"):
-        clean_feeds(plan, {"feed": "items.csv"}, tmp_path, tmp_path)
+        clean_data_sets(plan, {"feed": "items.csv"}, tmp_path, tmp_path)
 
 
 def test_a_file_that_only_the_running_plan_can_know_is_left_to_it(tmp_path):
     writer = plans.element("JSR223Sampler", "Write", script="new File('items.csv').text = 'a'")
     plan = plan_with(tmp_path, data_set(), data_set(filename="user${__threadNum}.csv"), writer)
-    clean_feeds(plan, {}, tmp_path, tmp_path)
-    assert [feed.file for feed in plan_feeds(plan, {}, tmp_path)] == [None, None]
+    clean_data_sets(plan, {}, tmp_path, tmp_path)
+    assert [feed.file for feed in plan_data_sets(plan, {}, tmp_path)] == [None, None]
 
 
-def test_the_bundled_feeds_are_read_where_they_lie(tmp_path, capsys):
+def test_the_bundled_data_files_are_read_where_they_lie(tmp_path, capsys):
     files = set()
     for path in bundled("plans").glob("*.jmx"):
         plan = read_plan(path)
-        clean_feeds(plan, {}, path.parent, tmp_path)
-        files |= {feed.file.resolve() for feed in plan_feeds(plan, {}, path.parent)}
+        clean_data_sets(plan, {}, path.parent, tmp_path)
+        files |= {feed.file.resolve() for feed in plan_data_sets(plan, {}, path.parent)}
     assert files
     assert all(file.is_relative_to(bundled("data")) for file in files)
     assert (list(tmp_path.iterdir()), capsys.readouterr().err) == ([], "")

@@ -1,4 +1,4 @@
-"""A plan's feeds: the CSV files from which its users take their values."""
+"""A plan's CSV data sets: the files from which its users take their values."""
 
 import codecs
 import csv
@@ -12,43 +12,43 @@ from pathlib import Path
 from lxml import etree
 
 from stackmeter.console import console, printable
-from stackmeter.jmeter.feed_file import FeedFile
-from stackmeter.jmeter.feed_layout import Settings
+from stackmeter.jmeter.csv_file import CsvFile, CsvOptions
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
 
 
 @dataclass(frozen=True)
-class Feed:
+class DataSet:
     element: Node  # its `filename` names the file
     file: Path | None  # None where only the running plan can tell, or writes the file itself
 
 
-def plan_feeds(plan: Node, properties: Mapping[str, str], folder: Path) -> list[Feed]:
+def plan_data_sets(plan: Node, properties: Mapping[str, str], folder: Path) -> list[DataSet]:
     """`folder` is where the plan's relative paths lead from."""
     variables = Variables(plan, properties)
     return [
-        Feed(node, _file(plan, variables.resolve(node.get("filename")).strip(), folder))
+        DataSet(node, _file(plan, variables.resolve(node.get("filename")).strip(), folder))
         for node in plan.descendants()
         if node.kind.endswith(("CSVDataSet", "CSVDataSetConfig"))
     ]
 
 
-def clean_feeds(plan: Node, properties: Mapping[str, str], folder: Path, copies: Path) -> None:
-    """Refuse a feed that gives no values, and point the plan at a clean copy of an untidy one.
+def clean_data_sets(plan: Node, properties: Mapping[str, str], folder: Path, copies: Path) -> None:
+    """Refuse a file that gives no values, and point the plan at a clean copy of an untidy one.
 
     JMeter takes every line for values, and sends a variable's name where it has none.
     """
     variables = Variables(plan, properties)
-    for feed in plan_feeds(plan, properties, folder):
-        if feed.file and (settings := _settings(feed.element, variables)):
-            source = FeedFile(feed.file, settings, variables.read_but_not_defined)
-            feed.element.set("filename", _written(source, copies) or feed.element.get("filename"))
-            feed.element.set("fileEncoding", "UTF-8")
-            feed.element.set("delimiter", ",")
-            feed.element.set("quotedData", True)
+    for data_set in plan_data_sets(plan, properties, folder):
+        element = data_set.element
+        if data_set.file and (options := _options(element, variables)):
+            source = CsvFile(data_set.file, options, variables.read_but_not_defined)
+            element.set("filename", _written(source, copies) or element.get("filename"))
+            element.set("fileEncoding", "UTF-8")
+            element.set("delimiter", ",")
+            element.set("quotedData", True)
             for note in source.notes:
-                console.print(printable(f"Feed {feed.file}: {note}"), style="yellow")
+                console.print(printable(f"Data file {data_set.file}: {note}"), style="yellow")
 
 
 def _file(plan: Node, name: str, folder: Path) -> Path | None:
@@ -66,7 +66,7 @@ def _named_in_a_script(plan: Node, name: str) -> bool:
     )
 
 
-def _settings(element: Node, variables: Variables) -> Settings | None:
+def _options(element: Node, variables: Variables) -> CsvOptions | None:
     """None where only JMeter can make them out."""
     keys = ("delimiter", "fileEncoding", "variableNames", "ignoreFirstLine", "quotedData")
     values = [variables.resolve(element.get(key)) for key in keys]
@@ -77,7 +77,7 @@ def _settings(element: Node, variables: Variables) -> Settings | None:
         codec = codecs.lookup(encoding.strip() or "utf-8")
     except LookupError:
         return None
-    return Settings(
+    return CsvOptions(
         separator=delimiter.replace("\\t", "\t") or ",",
         encoding=codec.name,
         names=tuple(name.strip() for name in names.split(",")) if names else (),
@@ -86,10 +86,10 @@ def _settings(element: Node, variables: Variables) -> Settings | None:
     )
 
 
-def _written(source: FeedFile, copies: Path) -> str | None:
+def _written(source: CsvFile, copies: Path) -> str | None:
     """The clean copy's path, unless it would be the same as the file."""
     # Elements that share a file must share its copy, since JMeter keeps one place in each file.
-    key = hashlib.sha256(repr((source.path, source.settings, source.header)).encode())
+    key = hashlib.sha256(repr((source.path, source.options, source.header)).encode())
     copy = copies / f"feed-{key.hexdigest()[:12]}.csv"
     with copy.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(source.rows())

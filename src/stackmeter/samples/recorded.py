@@ -4,9 +4,8 @@ import polars as pl
 
 from stackmeter.errors import StackmeterError
 from stackmeter.samples.csv_rows import end_of_whole_rows, split_rows
-from stackmeter.samples.fields import to_table
 from stackmeter.samples.sub_results import is_sub_result
-from stackmeter.samples.table import SCHEMA
+from stackmeter.samples.table import SCHEMA, to_table
 from stackmeter.store.records import Manifest
 from stackmeter.store.run_folder import RunFolder
 

@@ -22,9 +22,9 @@ import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jmeter.util.JMeterUtils;
 
 /**
- * JMeter's end of the line to the Python driver. For each trial the driver sends an order, hears
- * that the users are at the gate, reads its counters, sends a line to start them, and hears the
- * outcome. Between trials it may ask for the time. Each message is one form-encoded line.
+ * JMeter's end of the connection to the Python driver. For each trial the driver sends an order,
+ * hears that the users are at the barrier, reads its counters, sends a line to start them, and
+ * hears the outcome. Between trials it may ask for the time. Each message is one form-encoded line.
  */
 final class Driver {
   private static final String PROPERTY = "property.";
@@ -67,7 +67,7 @@ final class Driver {
             trial.isAbandoned(), trial.unsent(), URLEncoder.encode(trial.answers(), UTF_8));
       }
     } catch (IOException | InterruptedException e) {
-      Lifeline.exit("The line to the driver broke: " + e);
+      Lifeline.exit("The connection to the driver broke: " + e);
     }
   }
 

@@ -10,15 +10,15 @@ import org.apache.jmeter.threads.JMeterVariables;
 
 /**
  * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
- * every pass through the workload; it blocks once that user has sent its share, or until the next
- * pass is due.
+ * every iteration of the workload; it blocks once that user has sent its share, or until the next
+ * iteration is due.
  */
-public final class Gate extends Element implements LoopIterationListener, ThreadListener {
+public final class Barrier extends Element implements LoopIterationListener, ThreadListener {
   private static final long serialVersionUID = 1L;
 
   private transient BlockingQueue<Trial> invitations;
   private transient Trial trial;
-  private int passesLeft;
+  private int iterationsLeft;
 
   @Override
   public void testStarted() {
@@ -41,7 +41,7 @@ public final class Gate extends Element implements LoopIterationListener, Thread
   public void iterationStart(LoopIterationEvent event) {
     try {
       if (trial != null && trial.arrivals() != null) {
-        trial.arrivals().passEnded();
+        trial.arrivals().iterationEnded();
       }
       while (trial == null || !admitted()) {
         awaitNextTrial();
@@ -55,7 +55,7 @@ public final class Gate extends Element implements LoopIterationListener, Thread
     if (trial.arrivals() != null) {
       return trial.arrivals().await(getThreadContext().getVariables());
     }
-    return passesLeft-- > 0 && !trial.isAbandoned();
+    return iterationsLeft-- > 0 && !trial.isAbandoned();
   }
 
   private void awaitNextTrial() throws InterruptedException {
@@ -67,7 +67,7 @@ public final class Gate extends Element implements LoopIterationListener, Thread
       Connections.closeThisThreads();
     }
     refreshVariables();
-    passesLeft = trial.shareOf(getThreadContext().getThreadNum());
+    iterationsLeft = trial.shareOf(getThreadContext().getThreadNum());
     trial.awaitStart();
   }
 

@@ -9,7 +9,7 @@ import org.apache.jmeter.samplers.SampleResult;
 final class Trial {
   private final Share share;
   private final int allUsers;
-  private final int allPasses;
+  private final int allIterations;
   private final boolean disconnects;
   private final boolean keepsAnswers;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
@@ -24,7 +24,7 @@ final class Trial {
   Trial(Map<String, String> order, Share share) {
     this.share = share;
     allUsers = Integer.parseInt(order.get("users"));
-    allPasses = Integer.parseInt(order.get("passes"));
+    allIterations = Integer.parseInt(order.get("iterations"));
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     keepsAnswers = Boolean.parseBoolean(order.get("answers"));
     arrivals = order.containsKey("rate") ? new Arrivals(order, share) : null;
@@ -56,9 +56,9 @@ final class Trial {
     return answers.toString();
   }
 
-  /** The first users take the remainder, so that the shares add up to the passes exactly. */
+  /** The first users take the remainder, so that the shares add up to the iterations exactly. */
   int shareOf(int user) {
-    return new Share(share.number(user), allUsers).of(allPasses);
+    return new Share(share.number(user), allUsers).of(allIterations);
   }
 
   void awaitStart() throws InterruptedException {

@@ -1,4 +1,4 @@
-"""Compile the few JMeter elements under `gate/` into the cache."""
+"""Compile the few JMeter elements under `java/` into the cache."""
 
 import hashlib
 import os
@@ -11,16 +11,16 @@ from stackmeter.tools.jmeter import jmeter_home
 from stackmeter.tools.toolbox import require
 
 
-def gate_jar() -> Path:
-    sources = sorted((Path(__file__).parent / "gate").glob("*.java"))
+def elements_jar() -> Path:
+    sources = sorted((Path(__file__).parent / "java").glob("*.java"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
     def build(folder: Path) -> None:
         classes, classpath = folder / "classes", jmeter_classpath(jmeter_home())
         _java_tool("javac", "-proc:none", "-cp", classpath, "-d", classes, *sources)
-        _java_tool("jar", "--create", "--file", folder / "gate.jar", "-C", classes, ".")
+        _java_tool("jar", "--create", "--file", folder / "elements.jar", "-C", classes, ".")
 
-    return cached(f"gate-{digest[:16]}", build) / "gate.jar"
+    return cached(f"elements-{digest[:16]}", build) / "elements.jar"
 
 
 def jmeter_classpath(home: Path) -> str:
