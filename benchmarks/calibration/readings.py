@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from benchmarks.calibration.lab import bzt, comparison_config, serving, wrk
 from stackmeter.analysis.statistics import unpaired_ratio
-from stackmeter.measuring.bench import Bench
+from stackmeter.measuring.instruments import Instruments
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import run_taurus
 
@@ -38,10 +38,10 @@ def against_wrk(folder: Path, turns: int) -> str:
 def counters(folder: Path, trials: int) -> str:
     """One start of one server, where a coin decides whether each trial's counters are read."""
     shutil.rmtree(folder, ignore_errors=True)
-    coin, meters = random.Random(1), Bench.meters
+    coin, meter = random.Random(1), Instruments.meter
     settings = {"targets": ["express"], "users": USERS, "starts": 1, "rounds": trials}
     with patch.object(
-        Bench, "meters", lambda *given: meters(*given) if coin.random() < 0.5 else {}
+        Instruments, "meter", lambda it, run, sides: meter(it, run, coin.choice([sides, {}]))
     ):
         run_taurus(comparison_config(folder, ["page"], **settings))
     measured = [t for t in RunFolder(folder / "run").read_trials() if t.kind == "measured"]

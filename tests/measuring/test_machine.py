@@ -7,8 +7,7 @@ import pytest
 from stackmeter.config.comparison import CoreLists
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.cores import Cores, choose_cores, pinned_to, usable_cores
-from stackmeter.measuring.neighbours import has_neighbour, presence
-from stackmeter.store.lock import locked
+from stackmeter.measuring.machine import has_neighbour, presence
 from stackmeter.store.new_run import claim_folder, link_as_latest
 
 FAR_CORES = [900, 901, 902]  # no machine describes these, so none are known as siblings
@@ -63,9 +62,9 @@ def test_a_folder_that_holds_anything_is_refused_and_left_alone(tmp_path):
 
 def test_of_two_runs_that_want_one_folder_the_second_is_refused(tmp_path):
     with (
-        locked(claim_folder(tmp_path)),
+        claim_folder(tmp_path).locked(),
         pytest.raises(StackmeterError, match="still going"),
-        locked(claim_folder(tmp_path)),
+        claim_folder(tmp_path).locked(),
     ):
         pass
     assert list(tmp_path.iterdir()) == []

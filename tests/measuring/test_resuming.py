@@ -1,134 +1,101 @@
-"""Where a resumed run finds its place, on made-up trials."""
+"""Runs on fakes that are cut short and resumed."""
 
 from collections import Counter
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from stackmeter.analysis.trials import run_seconds
 from stackmeter.cli.main import app
-from stackmeter.config.loads import Level, Rate
-from stackmeter.measuring.agenda import Agenda
-from stackmeter.measuring.resuming import take_up
-from stackmeter.measuring.sameness import changed_facts, changed_plans
-from stackmeter.measuring.slots import Slot, filled_slots
-from stackmeter.store.origin import Origin
-from stackmeter.store.records import (
-    Environment,
-    Found,
-    MachineLoad,
-    Manifest,
-    PlanRecord,
-    Probe,
-    Settings,
-    TargetRecord,
-    Trial,
-)
+from stackmeter.errors import StackmeterError
+from stackmeter.measuring.resume_checks import changed_facts, changed_plans
+from stackmeter.samples.recorded import read_run_samples
+from stackmeter.store.records import Origin
 from stackmeter.store.run_folder import RunFolder
+from tests.support.fakes import ERROR, OK, Behaviour, fake_run
 
-BEGAN = datetime(2026, 1, 1, tzinfo=UTC)
-LEVELS = [Level(users=1, requests=10), Level(users=2, requests=10)]
-
-
-def manifest_of(rounds=2, starts=1, levels=LEVELS, plans="p"):
-    return Manifest(
-        began=BEGAN,
-        command="bzt",
-        settings=Settings(seed=1, starts=starts),
-        environment=Environment(cores=2, versions={"Java": "21"}),
-        targets=[TargetRecord(name=name) for name in "abc"],
-        plans=[PlanRecord(name=p, levels=levels, rounds=rounds, samples=p) for p in plans],
-    )
+THREE = {name: Behaviour() for name in "abc"}
+COLD = {"warmup": 0, "rounds": 2, "starts": 1}
 
 
-def trial_in(slot, start=1, **fields):
-    counts = {"id": 0, "began": BEGAN.timestamp(), "requests": 10, "failed": 0, "seconds": 1}
-    return Trial(kind="measured", start=start, **slot._asdict() | counts | fields)
+def kill(run):
+    """Leave the folder as SIGKILL would: no end, and half of a trial and of its samples."""
+    run.folder.write_manifest(run.manifest.model_copy(update={"ended": None}))
+    samples = run.folder.path / run.manifest.plans[0].samples
+    row = samples.read_text().splitlines()[-1].rpartition(",")[0]
+    with samples.open("a") as file:
+        file.write(f"{row},{len(run.trials()) + 1}\n{row[:9]}")
+    with run.folder.trials_file.open("a") as file:
+        file.write('{"id":')
 
 
-def measure(manifest, trials, most):
-    """As a run does, until it has added `most` trials."""
-    agenda, limit = Agenda(manifest, trials), len(trials) + most
-    start = max((trial.start for trial in trials), default=0)
-    while due := agenda.take_next():
-        start += 1
-        for slot in sorted(agenda.slots - filled_slots(trials), key=str):
-            if slot.round in due.get(slot.plan, ()):
-                if len(trials) == limit:
-                    return agenda
-                trials.append(trial_in(slot, start))
-    return agenda
+@settings(derandomize=True, deadline=None, max_examples=8)
+@given(st.integers(1, 4), st.integers(1, 3), st.lists(st.integers(4, 16), min_size=1, max_size=3))
+def test_wherever_it_is_cut_each_round_counts_once_and_lies_in_one_start(
+    tmp_path_factory, rounds, starts, cuts
+):
+    place, run, written = tmp_path_factory.mktemp("cut"), None, b""
+    keys = {"users": [1, 2], "rounds": rounds, "starts": starts, "warmup": 0}
+    for cut in [*cuts, None]:
+        run = fake_run(place, THREE, resume=run, cut_after=cut, **keys)
+        assert run.folder.trials_file.read_bytes().startswith(written)  # it only grows
+        written = run.folder.trials_file.read_bytes()
+    assert run.manifest.complete
+    together = Counter((t.level, t.round, t.start) for t in run.trials("measured"))
+    assert list(together.values()) == [3] * 2 * rounds
+    assert len(run.trials("interrupted")) <= 2 * len(cuts)  # less than one round for each cut
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.integers(1, 7), st.integers(1, 4), st.lists(st.integers(0, 30), max_size=4))
-def test_wherever_it_is_cut_each_round_counts_once_and_lies_in_one_start(rounds, starts, cuts):
-    manifest, trials = manifest_of(rounds, starts, plans="pq"), []
-    for most in cuts:
-        measure(manifest, trials, most)
-        take_up(manifest, trials, BEGAN)
-    assert measure(manifest, trials, 1000).fulfilled
-    counted = [trial for trial in trials if trial.kind == "measured"]
-    together = Counter((t.plan, t.level, t.round, t.start) for t in counted)
-    assert list(together.values()) == [3] * 2 * len(LEVELS) * rounds
-    assert len(trials) - len(counted) <= 2 * len(cuts)  # less than one round for each cut
+def test_a_killed_run_keeps_each_trials_own_samples_and_leaves_the_pause_out(tmp_path):
+    kill(cut := fake_run(tmp_path, cut_after=5, **COLD))
+    run = fake_run(tmp_path, resume=cut, **COLD)
+    counts = read_run_samples(run.folder, run.manifest)["trial"].value_counts()
+    assert dict(counts.rows()) == {trial.id: 40 for trial in run.trials() if trial.round}
+    assert run.manifest.resumes[0].kept_trials == 2
+    assert run.results.run.seconds < 10  # the pause was an hour
 
 
-def test_a_start_that_was_added_for_precision_is_finished():
-    manifest, trials = manifest_of(rounds=None, starts=3), []
-    measure(manifest, trials, 1000)
-    trials.append(trial_in(Slot("p", LEVELS[0], 7, "a"), start=4))
-    take_up(manifest, trials, BEGAN)
-    assert Agenda(manifest, trials).take_next() == {"p": range(7, 9)}
+def test_a_start_that_was_added_for_precision_is_finished(tmp_path):
+    keys = {"warmup": 0, "precision": "0.1%", "max_time": 12}
+    cut = fake_run(tmp_path, cut_after=3 * 6 + 3, **keys)
+    assert cut.trials()[-1].round == 7
+    run = fake_run(tmp_path, resume=cut, **keys)
+    assert [trial.round for trial in run.trials("measured", target="a")] == [*range(1, 9)]
 
 
-def test_a_start_is_added_only_while_a_whole_visit_fits_the_time_left():
-    manifest, trials = manifest_of(rounds=None, starts=3), []
-    measure(manifest, trials, 1000)
-    for number, trial in enumerate(trials):
-        trial.seconds = 1 + number % 5
-    take_up(manifest, trials, BEGAN)
-    manifest.machine_load = [
-        MachineLoad(plan="p", start=1, seconds=seconds, other_cpu_seconds=0) for seconds in (30, 4)
-    ]
-    agenda = Agenda(manifest, trials)
-    agenda.extend(seconds_left=29)
-    assert agenda.take_next() == {}
-    agenda.extend(seconds_left=31)
-    assert agenda.take_next() == {"p": range(7, 9)}
+def test_searches_are_repeated_unless_every_target_of_their_round_has_its_result(tmp_path):
+    targets = {name: Behaviour(rate=50) for name in "ab"}
+    keys = {"capacity": "p99<100ms", "duration": 1, **COLD}
+    whole = fake_run(tmp_path / "whole", targets, **keys)
+    cut = fake_run(tmp_path, targets, cut_after=len(whole.trials()) - 1, **keys)
+    run = fake_run(tmp_path, targets, resume=cut, **keys)
+    kinds = {(trial.round, trial.kind) for trial in run.trials(start=1) if trial.round}
+    assert kinds == {(1, "measured"), (2, "interrupted")}
+    assert [len(each.searches) for each in run.results.capacities] == [2, 2]
 
 
-def test_searches_are_repeated_unless_every_target_of_their_round_has_its_result():
-    manifest = manifest_of(levels=[])
-    probing = Probe(latency_ms=1)
-    done = Probe(latency_ms=1, found=Found(rate=9, at_least=False))
-    ends = {(1, "a"): done, (1, "b"): done, (1, "c"): done, (2, "a"): done, (2, "b"): probing}
-    trials = [
-        trial_in(Slot("p", Rate(rate=rate, duration=1), round_, target), probe=probe)
-        for (round_, target), last in ends.items()
-        for rate, probe in ((5, probing), (9, last))
-    ]
-    take_up(manifest, trials, BEGAN)
-    assert {(t.round, t.kind) for t in trials} == {(1, "measured"), (2, "interrupted")}
+def test_resuming_does_not_hide_the_failures_of_a_round_that_it_repeats(tmp_path):
+    flaky = {name: Behaviour(answer=lambda _, seen: ERROR if seen == 9 else OK) for name in "ab"}
+    cut = fake_run(tmp_path, flaky, cut_after=3, **COLD)
+    run = fake_run(tmp_path, resume=cut, **COLD)
+    assert sum(total.failed for total in run.results.totals) == 1
+    assert run.manifest.complete
 
 
-def test_resuming_does_not_hide_the_failures_of_a_round_that_it_repeats():
-    trials = [trial_in(Slot("p", LEVELS[0], 1, "a"), failed=3)]
-    take_up(manifest_of(), trials, BEGAN)
-    assert trials[0].kind == "measured"
-    assert filled_slots(trials) == set()
+def test_a_changed_setting_is_refused_and_the_folder_is_untouched(tmp_path):
+    cut = fake_run(tmp_path, cut_after=3, **COLD)
+    before = cut.folder.manifest_file.read_bytes()
+    with pytest.raises(StackmeterError, match="timeout was 30"):
+        fake_run(tmp_path, resume=cut, timeout=5, **COLD)
+    assert cut.folder.manifest_file.read_bytes() == before
 
 
-def test_the_time_that_a_killed_run_has_spent_ends_with_its_last_trial():
-    manifest = manifest_of()
-    trials = [trial_in(Slot("p", LEVELS[0], 1, "a"), seconds=40)]
-    take_up(manifest, trials, BEGAN + timedelta(days=1))
-    assert run_seconds(manifest, trials) == 40
-    manifest.ended = BEGAN + timedelta(days=1, seconds=5)
-    assert run_seconds(manifest, trials) == 45
+@pytest.fixture(scope="module")
+def manifest(tmp_path_factory):
+    made = fake_run(tmp_path_factory.mktemp("run"), THREE, plans="p", cut_after=4, **COLD).manifest
+    made.environment.cores, made.environment.versions["Java"] = 2, "21"
+    return made
 
 
 @pytest.mark.parametrize(
@@ -142,31 +109,33 @@ def test_the_time_that_a_killed_run_has_spent_ends_with_its_last_trial():
         (lambda m: m.plans[0].properties.update(n="30"), "`properties` of plan p was"),
     ],
 )
-def test_a_change_since_the_run_began_is_named(change, words):
-    now = manifest_of()
+def test_a_change_since_the_run_began_is_named(manifest, change, words):
+    now = manifest.model_copy(deep=True)
     change(now)
-    (found,) = changed_facts(manifest_of(), now)
+    (found,) = changed_facts(manifest, now)
     assert words in found
 
 
-def test_a_folder_of_the_first_release_is_refused_with_what_can_be_done(tmp_path):
-    RunFolder(tmp_path).write_manifest(manifest_of())
+def test_a_folder_of_the_first_release_is_refused_with_what_can_be_done(manifest, tmp_path):
+    RunFolder(tmp_path).write_manifest(manifest)
     done = CliRunner().invoke(app, ["resume", str(tmp_path)])
     assert "earlier stackmeter" in str(done.exception)
 
 
 @pytest.mark.parametrize("command", ["touch made", "stackmeter init made", ""])
-def test_no_recorded_command_is_run_but_one_that_begins_a_run(tmp_path, monkeypatch, command):
+def test_no_recorded_command_is_run_but_one_that_begins_a_run(
+    manifest, tmp_path, monkeypatch, command
+):
     monkeypatch.chdir(tmp_path)
     folder = RunFolder(tmp_path)
-    folder.write_manifest(manifest_of().model_copy(update={"command": command}))
+    folder.write_manifest(manifest.model_copy(update={"command": command}))
     folder.write_origin(Origin(working_folder=str(tmp_path), digests={}))
     done = CliRunner().invoke(app, ["resume", str(tmp_path)])
     assert "starts with `bzt`" in str(done.exception)
     assert not (tmp_path / "made").exists()
 
 
-def test_a_plan_is_the_same_when_only_the_folder_of_its_tidied_feed_differs(tmp_path):
+def test_a_plan_is_the_same_when_only_the_folder_of_its_tidied_csv_file_differs(tmp_path):
     plan = b'<stringProp name="filename">/%s/feed-%s.csv</stringProp>'
     saved = tmp_path / "p.jmx"
     saved.write_bytes(plan % (b"then", b"1"))

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.config.objective import STEPS_TO_DOUBLE
-from stackmeter.measuring.search import Search, step_of
+from stackmeter.measuring.loads.capacity import Search, step_of
 from stackmeter.store.records import Probe
 
 

@@ -6,7 +6,7 @@ import polars as pl
 from stackmeter.analysis.objective import judge_probe
 from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
-from stackmeter.measuring.search import Search, step_of
+from stackmeter.measuring.loads.capacity import Search, step_of
 from stackmeter.samples.table import SCHEMA
 from stackmeter.store.records import Arrivals, PlanRecord, Trial, Usage
 from tests.support.simulated_run import BEGAN, ENVIRONMENT, SimulatedRun

@@ -94,7 +94,7 @@ class SimulatedRun:
         (path / "samples").mkdir(parents=True, exist_ok=True)
         folder.write_manifest(manifest)
         for trial in trials:
-            folder.add_trial(trial)
+            folder.add_trials([trial])
         for plan in manifest.plans:
             own = pl.col("trial").is_in([t.id for t in trials if t.plan == plan.name])
             self._as_jmeter_writes(samples.filter(own)).write_csv(path / plan.samples)

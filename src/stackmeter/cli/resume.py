@@ -24,13 +24,12 @@ def resume(
     ] = None,
 ) -> None:
     """Go on with a run that was cut short, without repeating its finished rounds."""
-    from stackmeter.store.lock import locked
     from stackmeter.store.run_folder import RunFolder
     from stackmeter.taurus.embedded import resuming
 
     run = RunFolder(folder.resolve())
     manifest = run.read_manifest()
-    with locked(run):  # the run takes it again, but Taurus must not get going before that
+    with run.locked():  # the run takes it again, but Taurus must not get going before that
         if manifest.complete:
             raise StackmeterError(
                 f"{folder} is complete, so there is nothing to resume. "

@@ -1,1 +1,1 @@
-"""Choose each trial from those so far: warm-up, starts, rounds and precision."""
+"""Measure a run: a scheduler chooses each step from the log so far, and a runner carries it out."""

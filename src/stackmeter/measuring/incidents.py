@@ -1,8 +1,8 @@
 """The words for what can go wrong while a run is under way."""
 
-from stackmeter.analysis.limits import GENERATOR_RAN_OUT
-from stackmeter.measuring.bench import Entrant, Result
-from stackmeter.servers.server import Server
+from stackmeter.config.options import Options
+from stackmeter.measuring.loads.procedure import Result
+from stackmeter.measuring.running_target import RunningTarget
 from stackmeter.store.records import Incident
 
 ONE_CORE = Incident(
@@ -12,12 +12,6 @@ ONE_CORE = Incident(
     "differences look smaller than they are.",
     remedy="Compare CPU time per request, or repeat the run with two cores or more.",
 )
-CANNOT_PIN = Incident(
-    code="shared-cores",
-    symptom="JMeter was not kept to cores of its own.",
-    cause="This system cannot pin a process, so JMeter competed with any server on this machine.",
-    remedy="Measure servers on another machine, or set comparison.cpus to shared to accept this.",
-)
 ANOTHER_RUN = Incident(
     code="busy-machine",
     symptom="The machine was shared with another stackmeter run.",
@@ -26,60 +20,70 @@ ANOTHER_RUN = Incident(
 )
 
 
-def generator_ran_out(result: Result) -> str | None:
-    """Why a trial's rate says nothing about its target, if JMeter could not open connections."""
-    if any(GENERATOR_RAN_OUT.search(cause) for cause in result.causes):
-        return "The generator ran out of ports or open files."
+def cannot_pin(options: Options) -> Incident:
+    return Incident(
+        code="shared-cores",
+        symptom="JMeter was not kept to cores of its own.",
+        cause="This system cannot pin a process, so JMeter competed with any server on this "
+        "machine.",
+        remedy=f"Measure servers on another machine, or set {options.key('cpus')} to shared to "
+        "accept this.",
+    )
+
+
+def trouble(running: RunningTarget, result: Result, options: Options) -> Incident | None:
+    """If the target, or a service that it needs, died or hung during the trial."""
+    plan, name = result.trial.plan, result.trial.target
+    if (result.trial.failed or not running.server.alive()) and (process := running.dead_process()):
+        return Incident(
+            code="target-died",
+            plan=plan,
+            target=name,
+            symptom=f"{process.name} exited while {name} was running plan {plan}.",
+            cause=f"The end of its log:\n{process.log_tail()}",
+            remedy="Mend what the log names and run again. The other targets' results stand.",
+        )
+    if result.outcome.abandoned:
+        return Incident(
+            code="no-answer",
+            plan=plan,
+            target=name,
+            symptom=f"{name} stopped answering, so a trial of plan {plan} was abandoned.",
+            cause="Requests timed out and none succeeded meanwhile. It sat out the rest of that "
+            "start.",
+            remedy=f"Look for a hang in its log, or raise {options.key('timeout')} if it is only "
+            "slow.",
+        )
     return None
 
 
-def died(plan: str, entrant: Entrant, process: Server) -> Incident:
-    return Incident(
-        code="target-died",
-        plan=plan,
-        target=entrant.name,
-        symptom=f"{process.name} exited while {entrant.name} was running plan {plan}.",
-        cause=f"The end of its log:\n{process.log_tail()}",
-        remedy="Mend what the log names and run again. The other targets' results stand.",
-    )
-
-
-def abandoned(plan: str, entrant: Entrant) -> Incident:
-    return Incident(
-        code="no-answer",
-        plan=plan,
-        target=entrant.name,
-        symptom=f"{entrant.name} stopped answering, so a trial of plan {plan} was abandoned.",
-        cause="Requests timed out and none succeeded meanwhile. It sat out the rest of that start.",
-        remedy="Look for a hang in its log, or raise comparison.timeout if it is only slow.",
-    )
-
-
-def wrong_answer(entrant: Entrant, result: Result) -> Incident:
-    plan = result.trial.plan
+def wrong_answer(running: RunningTarget, result: Result, options: Options) -> Incident:
+    plan, name = result.trial.plan, result.trial.target
     reasons = "; ".join(result.causes[:3]) or "the plan sent no request"
-    if generator_ran_out(result):
+    if result.generator_ran_out:
         return Incident(
             code="failures",
             plan=plan,
-            target=entrant.name,
-            symptom=f"The generator could not connect to {entrant.name} for plan {plan}.",
+            target=name,
+            symptom=f"The generator could not connect to {name} for plan {plan}.",
             cause=f"It ran out of ports or open files, which is no fault of the target: {reasons}.",
-            remedy="Keep comparison.keepalive on, or widen net.ipv4.ip_local_port_range.",
+            remedy=f"Keep {options.key('keepalive')} on, or widen net.ipv4.ip_local_port_range.",
         )
-    log = entrant.server.log_tail() if entrant.server.pid else ""
+    log = running.server.log_tail() if running.server.pid else ""
     return Incident(
         code="wrong-answer",
         plan=plan,
-        target=entrant.name,
-        symptom=f"{entrant.name} does not answer plan {plan} correctly.",
+        target=name,
+        symptom=f"{name} does not answer plan {plan} correctly.",
         cause=f"With one user, before any load: {reasons}."
         + (f"\nThe end of its log:\n{log}\n" if log.strip() else ""),
         remedy="Make it serve what the plan asks for and asserts, or leave it out of this plan.",
     )
 
 
-def answers_differ(plan: str, target: str, baseline: str, answers: tuple[str, str]) -> Incident:
+def answers_differ(plan: str, one: tuple[str, str], first: tuple[str, str]) -> Incident:
+    """`one` and `first` are a target and the baseline, each with its answers."""
+    (target, baseline), answers = zip(one, first, strict=True)
     ours, theirs = (
         ", ".join(
             "status {} with {} bytes".format(*line.rsplit(" ", 2)) for line in each.splitlines()

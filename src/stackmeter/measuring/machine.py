@@ -3,12 +3,16 @@
 import os
 import platform
 import re
+import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
+import platformdirs
 import psutil
+from filelock import FileLock, Timeout
 
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.cores import Cores, usable_cores
@@ -86,3 +90,29 @@ def _own_seconds() -> float:
         except psutil.Error:
             continue
     return total
+
+
+@contextmanager
+def presence() -> Iterator[Path]:
+    """Hold a lock that other runs can see. Where it cannot be written, the run goes unseen."""
+    # Several machines may share one home folder.
+    runs = platformdirs.user_state_path("stackmeter") / f"runs-on-{platform.node()}"
+    own = runs / f"{secrets.token_hex(8)}.lock"
+    with ExitStack() as stack:
+        with suppress(OSError):
+            own.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(own))
+            stack.callback(own.unlink, missing_ok=True)
+        yield own
+
+
+def has_neighbour(own: Path) -> bool:
+    """Whether this user has another run on the machine, however little CPU it takes."""
+    with suppress(OSError):
+        for other in set(own.parent.glob("*.lock")) - {own}:
+            try:
+                with FileLock(other, blocking=False):
+                    other.unlink(missing_ok=True)  # left by a run that was killed
+            except Timeout:
+                return True
+    return False

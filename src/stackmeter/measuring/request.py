@@ -4,11 +4,11 @@ import base64
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
-from stackmeter.config.loads import FixedUsers
+from stackmeter.config.loads import CapacitySearch, FixedUsers
 from stackmeter.config.secrets import Secrets
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
@@ -28,8 +28,8 @@ class RunRequest:
     command: Sequence[str]
     environment_values: Sequence[str]
     private_logs: Path  # logs may hold secrets, so the run folder gets only scrubbed copies
-    # Each installs what one plan's JMeter needs, and gives the plugins' versions.
-    plugin_installers: Sequence[Callable[[], Mapping[str, str]]] = ()
+    # Each installs something that the generators need, and gives its versions.
+    installers: Sequence[Callable[[], Mapping[str, str]]] = ()
 
     def secrets(self) -> Secrets:
         secrets = Secrets()
@@ -43,9 +43,9 @@ class RunRequest:
                 secrets.add([*target.url_credentials, base64.b64encode(pair.encode()).decode()])
         return secrets
 
-    def manifest(self, environment: Environment, secrets: Secrets) -> Manifest:
+    def manifest(self, began: datetime, environment: Environment, secrets: Secrets) -> Manifest:
         return Manifest(
-            began=datetime.now(UTC),
+            began=began,
             command=shlex.join(self.command),
             settings=Settings.model_validate(self.comparison, from_attributes=True),
             environment=environment,
@@ -59,18 +59,19 @@ class RunRequest:
 
 
 def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
-    scenario = plan.scenario
+    """The reverse of `PlanRecord.load`."""
+    scenario, load = plan.scenario, plan.load
     return PlanRecord(
         name=plan.name,
         source=scenario.source,
-        levels=list(plan.load.levels),
+        levels=list(load.levels),
         rounds=scenario.keys.rounds,
         properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
         keepalive=plan.keepalive,
         gated=plan.has_barrier,
-        objective=scenario.keys.capacity.objective if scenario.keys.capacity else None,
-        max_users=plan.load.max_users if not isinstance(plan.load, FixedUsers) else None,
+        objective=load.objective if isinstance(load, CapacitySearch) else None,
+        max_users=None if isinstance(load, FixedUsers) else load.max_users,
         pauses=plan.pauses,
-        by_latency=getattr(plan.load, "by_latency", True),
+        by_latency=load.by_latency if isinstance(load, FixedUsers) else True,
         samples=f"samples/{slug(plan.name)}.jtl",
     )

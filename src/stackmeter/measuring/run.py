@@ -1,109 +1,161 @@
-"""A whole run: set everything up, measure, and leave a whole folder and no process."""
+"""A whole run: open its folder, set everything up, measure, and leave no process behind."""
 
 import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
-from stackmeter.jmeter.jar import elements_jar
+from stackmeter.config.options import option
+from stackmeter.jmeter.masking import masked_xml
 from stackmeter.measuring import incidents
-from stackmeter.measuring.bench import Result
 from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
-from stackmeter.measuring.machine import allow_connections, describe_machine
-from stackmeter.measuring.neighbours import has_neighbour, presence
-from stackmeter.measuring.opening import NewRun, ResumedRun
+from stackmeter.measuring.instruments import Instruments
+from stackmeter.measuring.loads.procedure import Result
+from stackmeter.measuring.log import Log
+from stackmeter.measuring.machine import (
+    allow_connections,
+    describe_machine,
+    has_neighbour,
+    presence,
+)
 from stackmeter.measuring.request import RunRequest
-from stackmeter.measuring.starts import Starts
+from stackmeter.measuring.resume_checks import digests_of, refuse_changes
+from stackmeter.measuring.rounds import in_unfinished_rounds
+from stackmeter.measuring.runner import Runner
+from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
-from stackmeter.store.lock import locked
-from stackmeter.store.new_run import claim_folder
-from stackmeter.store.records import Incident
-from stackmeter.store.run_folder import RunFolder
-from stackmeter.tools.toolbox import require
+from stackmeter.store.new_run import claim_folder, link_as_latest
+from stackmeter.store.records import Incident, Manifest, Origin, Resume, Trial
+from stackmeter.store.run_folder import RunFolder, write_whole
 
 _COPY_LOGS_EVERY_SECONDS = 5
 
 
 class Run:
-    """It holds its folder until `release`. `resumed` is the folder of a run to go on with."""
+    """It holds its folder until `release`."""
 
-    def __init__(self, request: RunRequest, resumed: RunFolder | None = None) -> None:
-        self._request = request
-        comparison = request.comparison
+    def __init__(
+        self,
+        request: RunRequest,
+        resumed: RunFolder | None = None,
+        fleet: Fleet | None = None,
+        instruments: Instruments | None = None,
+    ) -> None:
+        """`resumed` is the folder of a run to go on with. Tests give fakes for the last two."""
+        self._request, self._resumed, comparison = request, resumed, request.comparison
         self._cores = cores = choose_cores(comparison.cpus, usable_cores())
         allow_connections(max(plan.load.max_users for plan in request.plans) * len(request.targets))
-        self._fleet = Fleet(request.targets, request.private_logs, cores.targets, comparison.listen)
+        self._fleet = fleet or Fleet(
+            request.targets, request.private_logs, cores.targets, comparison.listen
+        )
+        self._instruments = instruments or Instruments(cores)
+        secrets, now = request.secrets(), datetime.fromtimestamp(self._instruments.now(), UTC)
+        self._asked = request.manifest(now, describe_machine(cores), secrets)
         with ExitStack() as stack:
             wanted = Path(comparison.report).expanduser() if comparison.report else None
             folder = resumed or claim_folder(wanted)
             if not (resumed or wanted):
                 stack.callback(_remove_if_empty, folder.path)
-            stack.enter_context(locked(folder))
-            opening = ResumedRun if resumed else NewRun
-            self._opening = opening(request, folder, describe_machine(cores))
-            self._opening.check()
-            self.journal = self._opening.journal
-            self._starts = Starts(request, self.journal, self._fleet, cores)
+            stack.enter_context(folder.locked())
+            self._plan_copies = {
+                folder.plan_file(record): masked_xml(plan.scenario.tree, secrets)
+                for plan, record in zip(request.plans, self._asked.plans, strict=True)
+            }
+            manifest = folder.read_manifest() if resumed else self._asked
+            self.writer = RunWriter(folder, manifest, secrets, self._prepare_folder)
+            if resumed:
+                self.writer.add(_resume(manifest, folder.read_trials(manifest), now))
+            trials = folder.read_trials(manifest)
+            noted = (manifest.warmups, manifest.machine_load, manifest.incidents, manifest.resumes)
+            self._log = Log([*trials, *(event for events in noted for event in events)])
+            self._check_unchanged()
             self.release = stack.pop_all().close
-        self._logs_due = 0.0
 
-    def trials(self) -> Generator[Result, None, None]:
+    def results(self) -> Generator[Result, None, None]:
         """Runs as it is iterated. Closing it stops every process and leaves the folder whole."""
-        finished = False
+        complete, logs_due = False, 0.0
         try:
             with ExitStack() as stack:
                 own_lock = stack.enter_context(presence())
                 self._set_up(stack)
-                for result in stack.enter_context(closing(self._starts.trials(self._begin))):
-                    self._between_trials(own_lock)
+                runner = Runner(
+                    self._request, self._log, self.writer, self._fleet, self._instruments
+                )
+                for result in stack.enter_context(closing(runner.results())):
+                    if self.writer.begun:
+                        self._note_circumstances(runner, own_lock)
+                        # Not only at the end, which a run that is killed never reaches.
+                        if time.monotonic() > logs_due:
+                            self._fleet.publish_logs()
+                            self.writer.copy_logs(self._request.private_logs)
+                            logs_due = time.monotonic() + _COPY_LOGS_EVERY_SECONDS
                     yield result
-                finished = True
+                complete = runner.scheduler.is_complete(self._log)
         finally:
-            if self.journal.begun:
-                self.journal.close(complete=finished and self._starts.agenda.fulfilled)
-                self.journal.copy_logs(self._request.private_logs)
+            if self.writer.begun:
+                self.writer.close(complete=complete, now=self._instruments.now())
+                self.writer.copy_logs(self._request.private_logs)
 
     def _set_up(self, stack: ExitStack) -> None:
-        manifest = self._opening.as_now
-        tools = require(["java", "jmeter"]).versions
-        manifest.environment.versions |= {"Java": tools["java"], "JMeter": tools["jmeter"]}
-        for install in self._request.plugin_installers:
-            manifest.environment.versions |= install()
-        elements_jar()
+        versions = self._asked.environment.versions
+        for install in self._request.installers:
+            versions |= install()
         with pinned_to(self._cores.generator):  # they load while the servers are prepared
             for generator in self._request.generators.values():
                 stack.callback(generator.stop)
                 generator.start()
         stack.enter_context(self._fleet).prepare()
-        self.journal.secrets.add(self._fleet.secrets())
-        manifest.environment.versions |= self._fleet.service_versions()
-        for target, record in zip(self._request.targets, manifest.targets, strict=True):
+        self.writer.secrets.add(self._fleet.secrets())
+        versions |= self._fleet.service_versions()
+        for target, record in zip(self._request.targets, self._asked.targets, strict=True):
             record.versions = self._fleet.versions(target)
-        self._opening.check()
+        self._check_unchanged()  # again, now that the versions are known
         stack.enter_context(pinned_to(self._cores.generator))
 
-    def _begin(self) -> None:
-        self._opening.begin()
-        comparison, machine = self._request.comparison, self.journal.manifest.environment
-        if comparison.workers or self._cores.generator:
+    def _check_unchanged(self) -> None:
+        if self._resumed:
+            then = self.writer.manifest
+            refuse_changes(self._resumed, then, self._asked, self._plan_copies, self._digests())
+
+    def _prepare_folder(self) -> None:
+        if self._resumed:
             return
-        if machine.cores == 1:
-            self._note(incidents.ONE_CORE)
-        elif comparison.cpus == "split":
-            self._note(incidents.CANNOT_PIN)
+        folder = self.writer.folder
+        folder.write_origin(Origin(working_folder=str(Path.cwd()), digests=self._digests()))
+        for path, content in self._plan_copies.items():
+            write_whole(path, content)
+        if self._request.comparison.report is None:
+            link_as_latest(folder)
 
-    def _between_trials(self, own_lock: Path) -> None:
-        if has_neighbour(own_lock):
-            self._note(incidents.ANOTHER_RUN)
-        # Not only at the end, which a run that is killed never reaches.
-        if time.monotonic() > self._logs_due:
-            self._fleet.publish_logs()
-            self.journal.copy_logs(self._request.private_logs)
-            self._logs_due = time.monotonic() + _COPY_LOGS_EVERY_SECONDS
+    def _digests(self) -> dict[str, str]:
+        salt = str(self.writer.manifest.began.timestamp())
+        return digests_of(self._request, self.writer.folder.path, salt)
 
-    def _note(self, incident: Incident) -> None:
-        if incident.symptom not in {each.symptom for each in self.journal.manifest.incidents}:
-            self.journal.add_incident(incident)
+    def _note_circumstances(self, runner: Runner, own_lock: Path) -> None:
+        comparison, manifest = self._request.comparison, self.writer.manifest
+        seen = [incidents.ANOTHER_RUN] if has_neighbour(own_lock) else []
+        if not (comparison.workers or self._cores.generator):
+            if manifest.environment.cores == 1:
+                seen.append(incidents.ONE_CORE)
+            elif comparison.cpus == "split":
+                seen.append(incidents.cannot_pin(option(manifest.command)))
+        for incident in seen:
+            if incident not in self._log.of(Incident):
+                runner.note(incident)
+
+
+def _resume(manifest: Manifest, trials: list[Trial], now: datetime) -> Resume:
+    repeated = in_unfinished_rounds(trials, [target.name for target in manifest.targets])
+    counted = sum(trial.kind == "measured" and not trial.invalid for trial in trials)
+    ends = (datetime.fromtimestamp(trial.began + trial.seconds, UTC) for trial in trials)
+    last_sign_of_life = max([manifest.began, *(each.resumed for each in manifest.resumes), *ends])
+    return Resume(
+        stopped=manifest.ended or last_sign_of_life,
+        resumed=now,
+        kept_trials=counted - len(repeated),
+        repeated_trials=repeated,
+    )
 
 
 def _remove_if_empty(folder: Path) -> None:

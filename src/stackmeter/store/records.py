@@ -81,6 +81,7 @@ class Trial(BaseModel):
     mean_latency_ms: float | None = None  # kept only where targets are judged by it
     arrivals: Arrivals | None = None
     probe: Probe | None = None  # its `round` then numbers the search
+    found_closed: bool = False  # it failed only on idle connections that the server had closed
 
     @property
     def rate(self) -> float:
@@ -193,6 +194,7 @@ class Resume(BaseModel):
     stopped: datetime
     resumed: datetime
     kept_trials: int  # measured ones that were not repeated
+    repeated_trials: list[int] = []  # the ids of those whose round was not finished
 
 
 class Manifest(BaseModel):
@@ -212,3 +214,10 @@ class Manifest(BaseModel):
     incidents: list[Incident] = []
     resumes: list[Resume] = []
     study: Study | None = None  # a copy, so that the run can be reported without its file
+
+
+class Origin(BaseModel):
+    """`origin.json`: what resuming needs to know about a run, and reports do not."""
+
+    working_folder: str  # where the run's command was given
+    digests: dict[str, str]  # of settings and files, by the words that name each in a message

@@ -1,19 +1,23 @@
 """The files of a run folder."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from stackmeter.errors import StackmeterError
-from stackmeter.store.origin import Origin
-from stackmeter.store.records import FORMAT, Manifest, Trial
+from stackmeter.store.records import FORMAT, Manifest, Origin, PlanRecord, Trial
+
+_REPEATED = "Its round was not finished, and was measured again when the run was resumed."
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """A kill or a full disk leaves either the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
     try:
         draft.write_bytes(content)
@@ -46,6 +50,25 @@ class RunFolder:
     def origin_file(self) -> Path:
         return self.path / "origin.json"
 
+    def plan_file(self, plan: PlanRecord) -> Path:
+        return self.path / "plans" / f"{Path(plan.samples).stem}.jmx"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep a second run out. The system lets go when a process ends, even a killed one."""
+        lock = FileLock(self.lock_file)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise StackmeterError(
+                f"A run is still going in {self.path}. Wait for it to end, or stop it."
+            ) from None
+        try:
+            yield
+        finally:
+            self.lock_file.unlink(missing_ok=True)
+            lock.release()
+
     def write_origin(self, origin: Origin) -> None:
         write_whole(self.origin_file, origin.model_dump_json(indent=2).encode())
 
@@ -64,12 +87,17 @@ class RunFolder:
     def write_manifest(self, manifest: Manifest) -> None:
         write_whole(self.manifest_file, manifest.model_dump_json(indent=2).encode())
 
-    def write_trials(self, trials: Iterable[Trial]) -> None:
-        write_whole(self.trials_file, "".join(map(_line, trials)).encode())
-
-    def add_trial(self, trial: Trial) -> None:
+    def add_trials(self, trials: Iterable[Trial]) -> None:
         with self.trials_file.open("a", encoding="utf-8") as file:
-            file.write(_line(trial))
+            file.writelines(trial.model_dump_json(exclude_defaults=True) + "\n" for trial in trials)
+
+    def drop_cut_trial(self) -> int:
+        """Remove the part of a line that a kill left. Returns how many trials there are."""
+        with self.trials_file.open("ab+") as file:
+            file.seek(0)
+            lines = file.read()
+            file.truncate(lines.rfind(b"\n") + 1)
+        return lines.count(b"\n")
 
     def read_manifest(self) -> Manifest:
         if not self.manifest_file.is_file():
@@ -88,22 +116,27 @@ class RunFolder:
         except (ValueError, KeyError, TypeError) as error:
             raise self._damaged(self.manifest_file) from error
 
-    def read_trials(self) -> list[Trial]:
+    def read_trials(self, manifest: Manifest | None = None) -> list[Trial]:
+        """As they stand: the file only grows, and the manifest says which were set aside."""
         if not self.trials_file.exists():
             return []
         # What follows the last line break is a trial that a kill cut short.
         lines = self.trials_file.read_bytes().split(b"\n")[:-1]
         try:
-            return [Trial.model_validate_json(line) for line in lines if line.strip()]
+            trials = [Trial.model_validate_json(line) for line in lines if line.strip()]
         except ValidationError as error:
             raise self._damaged(self.trials_file) from error
+        resumes = (manifest or self.read_manifest()).resumes
+        repeated = {number for resume in resumes for number in resume.repeated_trials}
+        for trial in trials:
+            if trial.id in repeated:
+                trial.invalid = _REPEATED
+                if not trial.failed:  # failures stay counted, so that resuming cannot hide them
+                    trial.kind = "interrupted"
+        return trials
 
     @staticmethod
     def _damaged(file: Path) -> StackmeterError:
         return StackmeterError(
             f"{file} is not as stackmeter wrote it. Restore it from a copy, or repeat the run."
         )
-
-
-def _line(trial: Trial) -> str:
-    return trial.model_dump_json(exclude_none=True) + "\n"

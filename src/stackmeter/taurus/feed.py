@@ -7,7 +7,7 @@ from bzt.engine import Engine
 
 from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.jmeter.plan import Plan
-from stackmeter.measuring.bench import Result
+from stackmeter.measuring.loads.procedure import Result
 from stackmeter.store.sample_rows import append_rows, read_rows
 
 _BASE_REPORTERS = ["final-stats", "console"]
@@ -40,7 +40,7 @@ class Feed:
         if self._several_labels:
             label += "/" + pl.col("label").fill_null("")
         users = level.users or self._plan.load.max_users
-        rows = read_rows(result.outcome.samples)
+        rows = read_rows(result.samples)
         append_rows(
             self._kpi_file, rows.with_columns(label=label, allThreads=users, grpThreads=users)
         )

@@ -12,6 +12,7 @@ from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
 from stackmeter.generator import Generator
 from stackmeter.jmeter.barrier import BarrierGenerator
+from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.jmeter.properties import jvm_flags
@@ -22,6 +23,7 @@ from stackmeter.taurus.config_files import check_config_files
 from stackmeter.taurus.executions import prepare_data_sets, read_executions
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.workers import remote_generator, worker_group
+from stackmeter.tools.toolbox import require
 
 _TAURUS_OWN_VARIABLES = ("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "TAURUS_ARTIFACTS_DIR")
 
@@ -56,10 +58,16 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
         )
     command = repeat_command(engine, seed)
     values = _environment_values(engine)
-    installers = [executor.install_plugins for executor in executors.values()]
+    installers = [_install_jmeter, *(executor.install_plugins for executor in executors.values())]
     return RunRequest(
         comparison, targets, plans, generators, study, command, values, logs, installers
     ), executors
+
+
+def _install_jmeter() -> dict[str, str]:
+    versions = require(["java", "jmeter"]).versions
+    elements_jar()
+    return {"Java": versions["java"], "JMeter": versions["jmeter"]}
 
 
 def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:

@@ -46,7 +46,7 @@ class Session:
             plan.name: Feed(plan, Path(executors[plan.name].kpi_jtl))
             for plan in self._request.plans
         }
-        self._trials = self._run.trials()
+        self._trials = self._run.results()
 
     def advance(self) -> bool:
         """Run trials for one turn of Taurus's loop, so that it never sleeps. True when done."""
@@ -69,7 +69,7 @@ class Session:
             self.stop()
         finally:
             try:
-                results = self._report() if self._run.journal.begun else None
+                results = self._report() if self._run.writer.begun else None
             finally:
                 self._run.release()
                 stop_on_signals()  # for the modules that Taurus concludes after this one
@@ -78,7 +78,7 @@ class Session:
 
     def _report(self) -> Results:
         """A signal ends the slow dashboards, but never costs the report."""
-        folder = self._run.journal.folder
+        folder = self._run.writer.folder
         with self._as_taurus_error():
             try:
                 if self._request.comparison.dashboards:

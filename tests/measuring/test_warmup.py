@@ -1,11 +1,12 @@
 from itertools import chain, count, repeat
 
-from stackmeter.measuring.warming import Warming
+from stackmeter.config.target import Target
+from stackmeter.measuring.warmup import Warming
 from stackmeter.store.records import Trial
 
 
 def warmed(rates, *, limit=20, least=0):
-    warming = Warming(users=10, limit_seconds=limit, least_seconds=least)
+    warming = Warming(Target(name="t", least_warmup=least), 10, limit, 0, [])
     for rate in rates:
         level = warming.next_level()
         place = {"id": 0, "kind": "warmup", "plan": "p", "target": "t", "start": 1, "began": 0}

@@ -3,7 +3,7 @@ from statistics import quantiles
 
 import pytest
 
-from stackmeter.analysis.levelling import has_levelled
+from stackmeter.measuring.warmup import has_levelled
 
 
 def stopping_points(curve, scatter):

@@ -4,21 +4,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.config.loads import Level
-from stackmeter.measuring.schedule import first_starts, next_start, shuffled
+from stackmeter.measuring.rounds import planned_rounds, shuffled
 
 LEVEL = Level(users=10, requests=1000)
 
 
 def test_by_default_six_rounds_are_spread_over_three_starts():
-    starts = first_starts(None, 3)
+    starts = planned_rounds(None, 3)
     assert [list(rounds) for rounds in starts] == [[1, 2], [3, 4], [5, 6]]
-    assert list(next_start(starts[-1])) == [7, 8]
+    assert list(planned_rounds(None, 3, reached=7)[-1]) == [7, 8]
 
 
 @settings(derandomize=True)
 @given(st.integers(1, 1000), st.integers(1, 100))
 def test_every_round_runs_once_and_the_starts_are_as_equal_as_can_be(rounds, starts):
-    spread = first_starts(rounds, starts)
+    spread = planned_rounds(rounds, starts)
     assert [each for start in spread for each in start] == list(range(1, rounds + 1))
     assert len(spread) == min(rounds, starts)
     assert max(map(len, spread)) - min(map(len, spread)) <= 1

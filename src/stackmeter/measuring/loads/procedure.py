@@ -1,0 +1,86 @@
+"""What the scheduler and the runner ask of a kind of load. No answer has a side effect."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.config.loads import AnyLevel
+from stackmeter.config.target import Target
+from stackmeter.generator import Outcome
+from stackmeter.jmeter.plan import Plan
+from stackmeter.measuring.steps import RunTrial
+from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.table import tally
+from stackmeter.store.records import Manifest, Trial
+
+
+@dataclass(frozen=True)
+class Round:
+    start: int
+    level: AnyLevel | None
+    number: int
+    waiting: Sequence[str]  # the targets whose turn is not over, in this round's order
+
+
+@dataclass(frozen=True)
+class Result:
+    """A trial that has been run. It is filled in until it is logged, and never changed after."""
+
+    trial: Trial
+    outcome: Outcome
+    samples: bytes  # as they are to be kept
+    table: pl.DataFrame
+
+    @property
+    def causes(self) -> list[str]:
+        """Why requests failed, the commonest reason first."""
+        return list(self.table["cause"].drop_nulls().value_counts(sort=True)["cause"])
+
+    @property
+    def generator_ran_out(self) -> bool:
+        return any(map(GENERATOR_RAN_OUT.search, self.causes))
+
+
+@dataclass(frozen=True)
+class Procedure(ABC):
+    plan: Plan
+    manifest: Manifest
+
+    @property
+    def round_levels(self) -> Sequence[AnyLevel | None]:
+        return self.plan.load.levels
+
+    @property
+    def patience(self) -> float:
+        """Seconds that an iteration may wait for a user before its trial ends."""
+        return self.manifest.settings.timeout
+
+    @abstractmethod
+    def warmup_load(self, target: Target) -> int | AnyLevel:
+        """A number of users to send flat out, or the one level that may be sent."""
+
+    @abstractmethod
+    def next_trial(self, round_: Round, trials: Sequence[Trial], now: float) -> RunTrial:
+        """`trials` are all that the plan has had."""
+
+    @abstractmethod
+    def read(self, trial: Trial, outcome: Outcome) -> Result:
+        """Fill in what the trial's samples show."""
+
+    def judge(self, step: RunTrial, result: Result, earlier: Sequence[Trial]) -> None:
+        """Fill in what it means, once it is known whether its target survived it."""
+        if result.generator_ran_out and not result.trial.invalid:
+            result.trial.invalid = "The generator ran out of ports or open files."
+
+
+def counted(trial: Trial, outcome: Outcome, samples: bytes, *, by_latency: bool) -> Result:
+    table = read_trial_samples(samples)
+    counts = tally(table)
+    trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
+    if by_latency:
+        mean = pl.col("elapsed").filter(~pl.col("transaction")).mean()
+        trial.mean_latency_ms = table.select(mean).item()
+    return Result(trial, outcome, samples, table)

@@ -1,0 +1,198 @@
+"""Say what a run does next, from its log alone. Nothing here has a side effect or reads a clock.
+
+So a resumed run needs no code of its own: it is the same question, asked of a longer log.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from stackmeter.analysis.precision import plan_precision
+from stackmeter.config.loads import Level
+from stackmeter.config.target import Target
+from stackmeter.measuring.loads.procedure import Procedure, Round
+from stackmeter.measuring.log import Dropped, GivenUp, Log, Started, Stopped
+from stackmeter.measuring.rounds import (
+    ROUNDS_PER_START,
+    Turn,
+    ends_turn,
+    finished_turns,
+    planned_rounds,
+    shuffled,
+    turn_of,
+)
+from stackmeter.measuring.steps import EndPlan, EndWarmup, RunTrial, StartServers, Step, StopServers
+from stackmeter.measuring.warmup import Warming
+from stackmeter.store.records import MachineLoad, Manifest, PlanRecord, Resume, Trial, Warmup
+
+_ONE_ITERATION = Level(users=1, requests=1)
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    manifest: Manifest  # for what was asked: settings, targets and plans
+    targets: Mapping[str, Target]
+    procedures: Mapping[str, Procedure]  # by plan
+    deadline: float  # no start is added that would end after it
+
+    def next_step(self, log: Log, now: float) -> Step | None:
+        """None when the run is over."""
+        if len(log.of(Started)) == len(log.of(Stopped)):
+            return self._next_start(log, now)
+        return next(self._owed(log, log.of(Started)[-1], now))
+
+    def is_complete(self, log: Log) -> bool:
+        finished = finished_turns(log.of(Trial))
+        return all(
+            finished.issuperset(self._turns(plan.name, rounds))
+            for plan in self.manifest.plans
+            for rounds in self._planned(log, plan)
+        )
+
+    # Within a start. These yield the steps that the log lacks, and only the first is ever taken.
+
+    def _owed(self, log: Log, started: Started, now: float) -> Iterator[Step]:
+        over = {each.plan for each in log.of(GivenUp)}
+        over |= {each.plan for each in log.of(MachineLoad) if each.start == started.start}
+        plans = [plan for plan in started.rounds if plan not in over]
+        for plan in plans:
+            yield from self._verification(log, started, plan)
+        for plan in plans:
+            if self.manifest.settings.warmup:
+                yield from self._warmup(log, started, plan)
+            yield from self._rounds(log, started, plan, now)
+            yield EndPlan(plan)
+        yield StopServers()
+
+    def _verification(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
+        if not self.procedures[plan].plan.has_barrier:
+            return  # it cannot be run with one user; its assertions still judge every trial
+        seen = {trial.target for trial in _trials(log, plan, started.start)}
+        for target in started.targets:
+            if target not in seen:
+                yield RunTrial(plan, target, "verify", _ONE_ITERATION)
+
+    def _warmup(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
+        """Targets take turns, so that none is left to warm the generator for the others."""
+        start = started.start
+        ended = [each for each in log.of(Warmup) if each.start == start]
+        trials = [trial for trial in _trials(log, plan, start) if trial.kind == "warmup"]
+        warmings = [
+            Warming(
+                self.targets[name],
+                self.procedures[plan].warmup_load(self.targets[name]),
+                limit_seconds=self.manifest.settings.warmup or 0,
+                earlier_seconds=sum(each.seconds for each in ended if each.target == name),
+                trials=[trial for trial in trials if trial.target == name],
+            )
+            for name in _standing(log, started, plan)
+            if not any((each.plan, each.target) == (plan, name) for each in ended)
+        ]
+        for each in warmings:
+            if each.over:
+                place = {"plan": plan, "target": each.target.name, "start": start}
+                yield EndWarmup(Warmup(**place, seconds=each.seconds, levelled=each.levelled))
+        for each in sorted(warmings, key=lambda each: len(each.trials)):
+            name = each.target.name
+            yield RunTrial(plan, name, "warmup", each.next_level(), new_connections=not trials)
+
+    def _rounds(self, log: Log, started: Started, plan: str, now: float) -> Iterator[Step]:
+        """Levels ascend, so that no trial shares a server with idle connections."""
+        procedure, rounds = self.procedures[plan], started.rounds[plan]
+        trials, standing = _trials(log, plan), _standing(log, started, plan)
+        # A turn that gave no result is tried again only when the run is resumed.
+        over = {
+            turn_of(trial)
+            for trial in trials
+            if trial.round in rounds and ends_turn(trial)
+            if trial.start == started.start or not trial.invalid
+        }
+        for level in procedure.round_levels:
+            for number in rounds:
+                due = {name for name in standing if (plan, level, number, name) not in over}
+                if due:
+                    seed = self.manifest.settings.seed
+                    order = shuffled(list(self.targets), seed, plan, level, number)
+                    waiting = [name for name in order if name in due]
+                    round_ = Round(started.start, level, number, waiting)
+                    yield procedure.next_trial(round_, trials, now)
+
+    # Between starts.
+
+    def _next_start(self, log: Log, now: float) -> StartServers | None:
+        given_up = {each.plan for each in log.of(GivenUp)}
+        plans = [plan for plan in self.manifest.plans if plan.name not in given_up]
+        waiting = {plan.name: rounds for plan in plans if (rounds := self._waiting(log, plan))}
+        waiting = waiting or self._for_precision(log, plans, self.deadline - now)
+        if not waiting:
+            return None
+        numbers = [each.start for each in log.of(Trial)] + [each.start for each in log.of(Started)]
+        turns = {t for plan, all_ in waiting.items() for r in all_ for t in self._turns(plan, r)}
+        return StartServers(
+            start=1 + max(numbers, default=0),
+            rounds={plan.name: waiting[plan.name][0] for plan in plans if plan.name in waiting},
+            turns_left=len(turns - finished_turns(log.of(Trial))),
+            warmups_left=sum(map(len, waiting.values())),
+        )
+
+    def _planned(self, log: Log, plan: PlanRecord) -> list[range]:
+        reached = [trial.round or 0 for trial in _trials(log, plan.name)]
+        reached += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
+        return planned_rounds(plan.rounds, self.manifest.settings.starts, max(reached, default=0))
+
+    def _waiting(self, log: Log, plan: PlanRecord) -> list[range]:
+        tried = [each.rounds.get(plan.name) for each in log.of(Started)]
+        finished = finished_turns(_trials(log, plan.name))
+        return [
+            rounds
+            for rounds in self._planned(log, plan)
+            if rounds not in tried and not finished.issuperset(self._turns(plan.name, rounds))
+        ]
+
+    def _for_precision(
+        self, log: Log, plans: Sequence[PlanRecord], seconds_left: float
+    ) -> dict[str, list[range]]:
+        """One more start for the least precise plans that there is time for."""
+        seconds_left -= _restart_seconds(log)
+        widths = [
+            (plan_precision(_trials(log, plan.name), self.manifest.targets) or 0, plan)
+            for plan in plans
+            if not plan.rounds
+        ]
+        added = {}
+        for width, plan in sorted(widths, key=lambda each: -each[0]):
+            cost = _plan_seconds(log, plan.name)
+            if width > self.manifest.settings.precision and cost < seconds_left:
+                seconds_left -= cost
+                first = self._planned(log, plan)[-1].stop
+                added[plan.name] = [range(first, first + ROUNDS_PER_START)]
+        return added
+
+    def _turns(self, plan: str, rounds: range) -> Iterator[Turn]:
+        for level in self.procedures[plan].round_levels:
+            for number in rounds:
+                for target in self.targets:
+                    yield Turn(plan, level, number, target)
+
+
+def _trials(log: Log, plan: str, start: int | None = None) -> list[Trial]:
+    return [t for t in log.of(Trial) if t.plan == plan and start in (None, t.start)]
+
+
+def _standing(log: Log, started: Started, plan: str) -> list[str]:
+    dropped = log.of(Dropped)
+    return [name for name in started.targets if Dropped(started.start, plan, name) not in dropped]
+
+
+def _restart_seconds(log: Log) -> float:
+    """What the last start took to bring up its servers and verify them."""
+    if not log.of(Started):
+        return 0
+    last = log.of(Started)[-1]
+    checks = (t for t in log.of(Trial) if t.start == last.start and t.kind == "verify")
+    return max([last.ended, *(trial.began + trial.seconds for trial in checks)]) - last.began
+
+
+def _plan_seconds(log: Log, plan: str) -> float:
+    """The last start is the best guide, unless a resume may have left it only a part."""
+    seconds = [each.seconds for each in log.of(MachineLoad) if each.plan == plan]
+    return max(seconds if log.of(Resume) else seconds[-1:], default=0.0)

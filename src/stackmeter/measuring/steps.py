@@ -1,0 +1,51 @@
+"""What the scheduler can ask of the runner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from stackmeter.config.loads import AnyLevel
+from stackmeter.store.records import TrialKind, Warmup
+
+
+@dataclass(frozen=True)
+class StartServers:
+    start: int
+    rounds: Mapping[str, range]  # that this start is to hold, by plan
+    # With this start's, for the estimate of the time left.
+    turns_left: int
+    warmups_left: int
+
+
+@dataclass(frozen=True)
+class RunTrial:
+    plan: str
+    target: str
+    kind: TrialKind
+    level: AnyLevel
+    round: int | None = None
+    new_connections: bool = False
+    may_find_closed: bool = False  # its connections lay idle, and nothing has tried them since
+
+    def __str__(self) -> str:
+        if self.round:
+            return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
+        doing = {"verify": "checking", "warmup": "warming"}.get(self.kind, "connecting to")
+        return f"{self.plan}: {doing} {self.target}"
+
+
+@dataclass(frozen=True)
+class EndWarmup:
+    warmup: Warmup
+
+
+@dataclass(frozen=True)
+class EndPlan:
+    plan: str
+
+
+@dataclass(frozen=True)
+class StopServers:
+    pass
+
+
+Step = StartServers | RunTrial | EndWarmup | EndPlan | StopServers

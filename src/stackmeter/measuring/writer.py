@@ -1,0 +1,111 @@
+"""Keep a run's log in its folder as it grows, with no secret in it."""
+
+import io
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from stackmeter.config.secrets import Secrets
+from stackmeter.measuring.log import Event
+from stackmeter.samples.csv_rows import end_of_whole_rows
+from stackmeter.store.records import Incident, MachineLoad, Manifest, Resume, Trial, Warmup
+from stackmeter.store.run_folder import RunFolder, write_whole
+from stackmeter.store.sample_rows import append_rows, read_rows
+
+_TEXT_COLUMNS = ("label", "responseMessage", "failureMessage")
+_LOG_TAIL_BYTES = 1_000_000
+
+
+class RunWriter:
+    """Nothing is written before `begin`: a run that is refused leaves its folder as it was."""
+
+    def __init__(
+        self, folder: RunFolder, manifest: Manifest, secrets: Secrets, prepare: Callable[[], None]
+    ) -> None:
+        """`prepare` writes whatever else the folder is to begin with."""
+        self.folder = folder
+        self.manifest = manifest
+        self.secrets = secrets
+        self.begun = False
+        self._prepare = prepare
+        self._unwritten: list[Trial] = []
+
+    def begin(self) -> None:
+        if self.begun:
+            return
+        self._prepare()
+        recorded = self.folder.drop_cut_trial()
+        for plan in self.manifest.plans:
+            _drop_stray_samples(self.folder.path / plan.samples, recorded)
+        self.folder.add_trials(self._unwritten)
+        self.begun = True
+        self._save()
+
+    def add(self, event: Event) -> None:
+        match event:
+            case Trial() if self.begun:
+                return self.folder.add_trials([event])
+            case Trial():
+                self._unwritten.append(event)
+            case Warmup():
+                self.manifest.warmups.append(event)
+            case MachineLoad():
+                self.manifest.machine_load.append(event)
+            case Incident():
+                self.manifest.incidents.append(event)
+            case Resume():
+                self.manifest.resumes.append(event)
+                self.manifest.ended = None
+        return self._save()
+
+    def add_samples(self, trial: Trial, samples: bytes) -> None:
+        rows = read_rows(samples)
+        rows = rows.with_columns(
+            *(self._scrubbed(rows[column]) for column in _TEXT_COLUMNS), trial=trial.id
+        )
+        plan = next(plan for plan in self.manifest.plans if plan.name == trial.plan)
+        append_rows(self.folder.path / plan.samples, rows)
+
+    def copy_logs(self, private_logs: Path) -> None:
+        resumes = len(self.manifest.resumes)
+        folder = self.folder.logs / f"resume-{resumes}" if resumes else self.folder.logs
+        for log in filter(Path.is_file, private_logs.iterdir()):
+            with log.open("rb") as file:
+                if log.stat().st_size > _LOG_TAIL_BYTES:
+                    file.seek(-_LOG_TAIL_BYTES, io.SEEK_END)
+                    file.readline()
+                text = file.read().decode(errors="replace")
+            write_whole(folder / log.name, self.secrets.scrub(text).encode())
+
+    def close(self, *, complete: bool, now: float) -> None:
+        self.manifest.complete = complete
+        self.manifest.ended = datetime.fromtimestamp(now, UTC)
+        self._save()
+
+    def _save(self) -> None:
+        if self.begun:
+            self.folder.write_manifest(self.manifest)
+
+    def _scrubbed(self, texts: pl.Series) -> pl.Series:
+        changed = {
+            text: clean
+            for text in texts.drop_nulls().unique()
+            if (clean := self.secrets.scrub(text)) != text
+        }
+        return texts.replace(changed) if changed else texts
+
+
+def _drop_stray_samples(path: Path, recorded: int) -> None:
+    """Those of a trial that was cut short before it was recorded. Its id is used again."""
+    if not path.exists():
+        return
+    csv = path.read_bytes()
+    if not (whole := end_of_whole_rows(csv)):
+        path.unlink()
+        return
+    rows = read_rows(csv[:whole])
+    kept = rows.filter(pl.col("trial").cast(pl.Int64) <= recorded)
+    if whole < len(csv) or kept.height < rows.height:
+        write_whole(path, kept.write_csv().encode())

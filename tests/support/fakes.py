@@ -1,0 +1,284 @@
+"""A whole run with a fake generator, fake servers and a fake clock. It takes milliseconds.
+
+The scheduler, the runner and the run folder are the real ones. A test describes each target as a
+`Behaviour`, and reads what each `FakeServer` was sent as well as what the folder holds.
+"""
+
+import random
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stackmeter.analysis.run import analyse
+from stackmeter.bundled import bundled
+from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.loads import Rate
+from stackmeter.config.target import Target
+from stackmeter.errors import StackmeterError
+from stackmeter.generator import Generator, GeneratorStoppedError, Outcome
+from stackmeter.jmeter.jmx import read_plan
+from stackmeter.jmeter.plan import Scenario, prepare_plan
+from stackmeter.measuring.instruments import Metered
+from stackmeter.measuring.request import RunRequest
+from stackmeter.measuring.run import Run
+from stackmeter.samples.recorded import read_run_samples
+from stackmeter.servers.address import Address
+from stackmeter.servers.usage import Consumption
+from stackmeter.store.run_folder import RunFolder
+
+HEADER = (
+    "timeStamp,elapsed,label,responseCode,responseMessage,threadName,success,failureMessage,"
+    "bytes,grpThreads,allThreads,Latency,Connect,stackmeter_arrival,stackmeter_late\n"
+)
+OK = ("200", "OK")
+ERROR = ("500", "Internal Server Error")
+_NO_RESPONSE = "Non HTTP response code: "
+TIMEOUT = (_NO_RESPONSE + "java.net.SocketTimeoutException", "Read timed out")
+REFUSED = (_NO_RESPONSE + "org.apache.http.conn.HttpHostConnectException", "Connection refused")
+CLOSED = (_NO_RESPONSE + "org.apache.http.NoHttpResponseException", "failed to respond")
+NO_PORTS = (_NO_RESPONSE + "java.net.BindException", "Cannot assign requested address")
+
+
+@dataclass
+class Behaviour:
+    """A server that answers `rate` requests a second, one at a time."""
+
+    rate: float = 1000
+    scatter: float = 0.01  # from trial to trial
+    url: bool = False
+    body: str = "the same"
+    # What it answers, given the server and how many requests it has had in this start.
+    answer: Callable[["FakeServer", int], tuple[str, str]] = lambda server, count: OK
+    closes_idle_after: float | None = None  # seconds
+    starts_only: int | None = None  # later starts fail
+    log: str = "all is well"
+
+
+@dataclass
+class FakeServer:
+    name: str
+    behaviour: Behaviour
+    pid: int | None
+    address: Address
+    properties: dict = field(default_factory=dict)
+    running: bool = True
+    served: int = 0
+    resets: int = 0
+
+    def alive(self):
+        return self.running
+
+    def die(self):
+        self.running = False
+        return REFUSED
+
+    def log_tail(self):
+        return self.behaviour.log
+
+    def reset(self):
+        self.resets += 1
+
+    def stop(self):
+        self.running = False
+
+
+class FakeMachine:
+    """The fleet and the instruments in one, since both keep its clock."""
+
+    def __init__(self, behaviours, now):
+        self.behaviours = behaviours
+        self.clock = now
+        self.servers = []
+        self.orders = []  # (plan, order) for every trial, and (plan, None) for a disconnection
+        self.cpu_seconds = {}  # by pid, of the last trial
+        self.random = random.Random(1)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        pass
+
+    def prepare(self):
+        pass
+
+    def publish_logs(self):
+        pass
+
+    def secrets(self):
+        return []
+
+    def services(self, target):
+        return []
+
+    def service_versions(self):
+        return {}
+
+    def versions(self, target):
+        return {}
+
+    def start(self, target):
+        behaviour, number = self.behaviours[target.name], len(self.servers) + 1
+        if sum(each.name == target.name for each in self.servers) == behaviour.starts_only:
+            raise StackmeterError(f"Target {target.name}: its command exited with status 1.")
+        self.clock += 1
+        pid = None if behaviour.url else number
+        self.servers.append(FakeServer(target.name, behaviour, pid, Address("http", "h", number)))
+        return self.servers[-1]
+
+    def now(self):
+        return self.clock
+
+    def begin_plan(self):
+        began = self.clock
+        return lambda: (self.clock - began, 0.0)
+
+    def await_idle(self, pids):
+        self.clock += 0.02
+
+    def meter(self, run, sides):
+        began, outcome = self.clock, run()
+        used = {
+            side: Consumption(sum(self.cpu_seconds.get(pid, 0) for pid in pids), 1 << 20)
+            for side, pids in sides.items()
+            if any(pids)
+        }
+        return Metered(outcome, began, self.clock - began, used)
+
+
+class FakeGenerator(Generator):
+    """It spends `cost` CPU seconds on a request, and so can send no more than 1 / `cost`."""
+
+    pid = -1
+
+    def __init__(self, plan, machine, cost, stops_after):
+        self._plan, self._machine, self._cost = plan, machine, cost
+        self._trials_left = stops_after
+        self._used = {}  # when each connection was, by port and user
+        self.running = False
+
+    def start(self):
+        self.running = True
+
+    def stop(self):
+        self.running = False
+
+    def disconnect(self):
+        self._machine.orders.append((self._plan, None))
+        self._used.clear()
+
+    def gather(self, order):
+        if self._trials_left == 0:
+            raise GeneratorStoppedError("JMeter stopped. Its last words:\nout of memory")
+        self._trials_left -= 1
+        self._machine.orders.append((self._plan, order))
+        self._order = order
+
+    def run(self):
+        machine, level = self._machine, self._order.level
+        server = machine.servers[int(self._order.properties["port"]) - 1]
+        own = machine.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
+        each, began = max(own, self._cost), machine.clock
+        rows, ends = [], []
+        for number in range(level.requests):
+            if isinstance(level, Rate):
+                sent = began + number / level.rate
+            else:
+                sent = began if number < level.users else ends[number - level.users]
+            ends.append(max([sent, *ends[-1:]]) + each)
+            code, message = self._answer(server, number % (level.users or 1), sent)
+            start, elapsed = int(sent * 1000), int(ends[-1] * 1000) - int(sent * 1000)
+            success = str(code == "200").lower()
+            rows.append(
+                f"{start},{elapsed},page,{code},{message},t,{success},,9,1,1,0,0,{number},0"
+            )
+        machine.clock = ends[-1] + 0.002
+        machine.cpu_seconds = {self.pid: self._cost * len(rows), server.pid: own * len(rows)}
+        return Outcome(
+            (HEADER + "\n".join(rows) + "\n").encode(),
+            abandoned=TIMEOUT[0] in rows[-1],
+            answers=f"200 {len(server.behaviour.body)} {server.behaviour.body.encode().hex()}\n",
+        )
+
+    def _answer(self, server, user, now):
+        if not server.running:
+            return REFUSED
+        limit, key = server.behaviour.closes_idle_after, (server.address.port, user)
+        if limit and now - self._used.pop(key, now) > limit:
+            return CLOSED
+        self._used[key] = now
+        server.served += 1
+        return server.behaviour.answer(server, server.served)
+
+
+@dataclass
+class FakeRun:
+    folder: RunFolder
+    machine: FakeMachine
+    generators: dict[str, FakeGenerator]
+
+    @property
+    def manifest(self):
+        return self.folder.read_manifest()
+
+    @property
+    def results(self):
+        samples = read_run_samples(self.folder, self.manifest)
+        return analyse(self.manifest, self.folder.read_trials(), samples)
+
+    def trials(self, kind=None, **fields):
+        wanted = {**fields, "kind": kind} if kind else fields
+        return [
+            trial
+            for trial in self.folder.read_trials()
+            if all(getattr(trial, name) == value for name, value in wanted.items())
+        ]
+
+
+def fake_run(
+    place: Path,
+    targets: dict[str, Behaviour] | None = None,
+    *,
+    plans=("page",),
+    cut_after: int | None = None,
+    resume: FakeRun | None = None,
+    generator_cost: float = 0.00001,
+    generator_stops_after: dict[str, int] | None = None,
+    command=("bzt", "taurus.yml"),
+    **keys,
+) -> FakeRun:
+    """Run into `place`/run. `keys` are those of `comparison:`, with underscores for hyphens.
+
+    `cut_after` stops the run after that many trials of any kind, as Ctrl-C would.
+    """
+    behaviours = targets or {"a": Behaviour(), "b": Behaviour()}
+    machine = FakeMachine(behaviours, resume.machine.clock + 3600 if resume else 1_800_000_000.0)
+    usual = {"seed": 1, "warmup": 0.05, "cpus": "shared", "report": str(place / "run")}
+    if not {"rate", "capacity"} & keys.keys():
+        usual |= {"users": 2, "requests": 40}
+    given = {key.replace("_", "-"): value for key, value in (usual | keys).items()}
+    comparison = Comparison.model_validate({"targets": list(behaviours), **given})
+    resolved = [
+        Target(name=name, url="http://127.0.0.1:9") if each.url else Target(name=name, command="x")
+        for name, each in behaviours.items()
+    ]
+    prepared = []
+    for name in plans:
+        tree, load = read_plan(bundled("plans", "page.jmx")), LoadKeys().over(comparison)
+        prepared.append(
+            prepare_plan(Scenario(name, None, tree, place, {}, load), comparison, resolved)
+        )
+    stops = generator_stops_after or {}
+    generators = {p: FakeGenerator(p, machine, generator_cost, stops.get(p, -1)) for p in plans}
+    (logs := place / "private" / "logs").mkdir(parents=True, exist_ok=True)
+    request = RunRequest(comparison, resolved, prepared, generators, None, command, [], logs)
+    run = Run(request, resume and resume.folder, fleet=machine, instruments=machine)
+    try:
+        with closing(run.results()) as results:
+            for count, _ in enumerate(results, start=1):
+                if count == cut_after:
+                    break
+    finally:
+        run.release()
+    return FakeRun(run.writer.folder, machine, generators)
