@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -97,8 +98,12 @@ def _settings_digest(target: Target, salt: str) -> str:
     for table in ("env", "properties"):
         pairs = settings.get(table, {}).items()
         settings[table] = {name: value for name, value in pairs if not SECRET_NAME.search(name)}
-    text = json.dumps(settings, sort_keys=True).encode()
-    return hashlib.pbkdf2_hmac("sha256", text, salt.encode(), 100_000).hex()[:_KEPT_DIGITS]
+    return _slow_digest(json.dumps(settings, sort_keys=True), salt)
+
+
+@cache
+def _slow_digest(text: str, salt: str) -> str:
+    return hashlib.pbkdf2_hmac("sha256", text.encode(), salt.encode(), 100_000).hex()[:_KEPT_DIGITS]
 
 
 def _target_files(target: Target) -> dict[str, Path]:
