@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from stackmeter.config.objective import MAX_RATE, Capacity
-from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole
+from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole, words
 from stackmeter.config.workers import WorkerAddresses
 
 MAX_USERS = 10_000
@@ -69,9 +69,7 @@ def _core_choice(value: object) -> object:
 
 
 def _target_entries(value: object) -> object:
-    if isinstance(value, str) and "://" not in value:
-        return value.replace(",", " ").split()
-    return value if isinstance(value, list) else [value]
+    return [value] if isinstance(value, str) and "://" in value else words(value)
 
 
 Cpus = Literal["split", "shared"] | CoreLists

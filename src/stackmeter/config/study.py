@@ -1,15 +1,16 @@
 """A study as data: its citation, scale, figures, claims and the delays that it asks about."""
 
-from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from stackmeter.bundled import bundled
 from stackmeter.config.loads import Level
+from stackmeter.config.problems import suggestion, validated
+from stackmeter.config.values import Block
 from stackmeter.errors import StackmeterError
 
 Metric = Literal[
@@ -20,12 +21,8 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        alias_generator=lambda name: name.replace("_", "-"),
-        validate_by_name=True,
-        coerce_numbers_to_str=True,
+    model_config = Block.model_config | ConfigDict(
+        validate_by_name=True, coerce_numbers_to_str=True
     )
 
 
@@ -138,18 +135,11 @@ def load_study(name: str, project_dir: Path) -> Study:
     folders = (bundled("data", "studies"), project_dir / "data" / "studies")
     files = {file.stem: file for folder in folders for file in sorted(folder.glob("*.y*ml"))}
     if name not in files:
-        nearest = get_close_matches(name.lower(), files, n=1)
-        hint = f"Did you mean {nearest[0]}? " if nearest else ""
         raise StackmeterError(
-            f"comparison.study: there is no study named {name}. {hint}"
-            f"Choose from {', '.join(sorted(files))}, or add data/studies/{name}.yml."
+            f"comparison.study: there is no study named {name}. {suggestion(name, files)} "
+            f"To add one, write data/studies/{name}.yml."
         )
-    file = files[name]
     try:
-        with file.open("rb") as stream:
-            return Study.model_validate(yaml.safe_load(stream))
+        return validated(Study, yaml.safe_load(files[name].read_bytes()), str(files[name]))
     except yaml.YAMLError as error:
-        raise StackmeterError(f"{file} is not valid YAML. Correct it: {error}") from error
-    except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise StackmeterError(f"{file}: {problems}") from error
+        raise StackmeterError(f"{files[name]} is not valid YAML. Correct it: {error}") from error

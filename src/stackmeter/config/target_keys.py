@@ -4,9 +4,9 @@ from datetime import date
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from stackmeter.config.values import Seconds
+from stackmeter.config.values import Block, Seconds, words
 
 
 def _text(value: object) -> object:
@@ -22,18 +22,14 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _names(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
 def _command(value: object) -> object:
-    words = [_text(word) for word in (value if isinstance(value, list) else [value])]
-    if not words or not all(isinstance(word, str) for word in words) or not str(words[0]).strip():
+    parts = [_text(word) for word in (value if isinstance(value, list) else [value])]
+    if not parts or not all(isinstance(part, str) for part in parts) or not str(parts[0]).strip():
         raise ValueError(
             "write a command as text or as a list of words, such as [node, server.js]; "
             "quote any that holds a colon or a brace"
         )
-    return words if isinstance(value, list) else words[0]
+    return parts if isinstance(value, list) else parts[0]
 
 
 def _variable(name: str) -> str:
@@ -62,7 +58,7 @@ def _http_url(url: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=500)]
-Names = Annotated[list[Name], BeforeValidator(_names)]
+Names = Annotated[list[Name], BeforeValidator(words)]
 Variables = dict[Annotated[Text, AfterValidator(_variable)], Text]
 Command = Annotated[list[str] | str, BeforeValidator(_command)]
 Steps = Annotated[list[Command], BeforeValidator(_one_or_more)]
@@ -71,9 +67,7 @@ Steps = Annotated[list[Command], BeforeValidator(_one_or_more)]
 class TargetKeys(BaseModel):
     """docs/reference.md describes each key."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
-    )
+    model_config = Block.model_config
 
     title: Text | None = None
     use: Name | None = None

@@ -61,6 +61,13 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def words(value: object) -> object:
+    """One name needs no list, and `a,b` and `a b` are lists."""
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
 def _ascending(counts: list[float]) -> list[float]:
     return sorted(set(counts))
 

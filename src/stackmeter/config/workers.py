@@ -6,6 +6,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from stackmeter.config.values import words
+
 DEFAULT_PORT = 1099  # JMeter's own
 MAX_WORKERS = 32
 
@@ -33,15 +35,6 @@ class WorkerAddress(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def _listed(value: object) -> object:
-    """One worker needs no list, and `a,b` is a list."""
-    if isinstance(value, str):
-        return value.replace(",", " ").split()
-    if value is None:
-        return []
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _spelt_in_full(value: object) -> str:
     return str(WorkerAddress.parse(str(value)))
 
@@ -55,6 +48,6 @@ def _each_once(addresses: list[str]) -> list[str]:
 WorkerAddresses = Annotated[
     list[Annotated[str, BeforeValidator(_spelt_in_full)]],
     Field(max_length=MAX_WORKERS),
-    BeforeValidator(_listed),
+    BeforeValidator(words),
     AfterValidator(_each_once),
 ]

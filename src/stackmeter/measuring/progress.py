@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from statistics import fmean
-from typing import Self
 
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
@@ -60,7 +59,7 @@ class RunProgress:
         self._pace = Pace()
         self._logged = 0.0
         # Drawn only between trials: a refreshing thread would share the generator's core.
-        self._bar = Progress(
+        self.bar = Progress(
             BarColumn(bar_width=16),
             TextColumn(
                 "{task.description}",
@@ -73,14 +72,7 @@ class RunProgress:
             expand=True,
             disable=not console.is_interactive,
         )
-        self._task = self._bar.add_task("")
-
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._bar.stop()
+        self._task = self.bar.add_task("")
 
     def expect(self, turns_left: int, warmups_left: int) -> None:
         self._total, self._warmups_left = self._done + turns_left, warmups_left
@@ -98,8 +90,8 @@ class RunProgress:
 
     def show(self, doing: str) -> None:
         text = printable(f"{self._done}/{self._total} trials, {self._time_left()} | {doing}")
-        self._bar.update(self._task, description=text, completed=self._done, total=self._total)
-        self._bar.refresh()
+        self.bar.update(self._task, description=text, completed=self._done, total=self._total)
+        self.bar.refresh()
         if not console.is_interactive and time.monotonic() - self._logged > _LOG_EVERY_SECONDS:
             self._logged = time.monotonic()
             console.print(text)

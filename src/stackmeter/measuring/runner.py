@@ -18,10 +18,10 @@ from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import ends_turn, finished_turns
 from stackmeter.measuring.running_target import RunningTarget
 from stackmeter.measuring.scheduler import Scheduler
-from stackmeter.measuring.steps import EndPlan, EndWarmup, RunTrial, StartServers, Step, StopServers
+from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
-from stackmeter.store.records import Incident, MachineLoad, Trial, Usage
+from stackmeter.store.records import Incident, MachineLoad, Trial, Usage, Warmup
 
 # The share of `max-time` kept for setting up, the report, and a start that runs long.
 _TIME_IN_HAND = 0.12
@@ -56,7 +56,7 @@ class Runner:
 
     def results(self) -> Generator[Result, None, None]:
         """Runs as it is iterated, and yields every trial. Closing it stops the servers."""
-        with self._progress, self._servers:
+        with self._progress.bar, self._servers:
             while step := self.scheduler.next_step(self._log, self._instruments.now()):
                 try:
                     if result := self._carry_out(step):
@@ -82,13 +82,13 @@ class Runner:
                 return self._verify(step)
             case RunTrial():
                 return self._load(step)
-            case EndWarmup(warmup):
-                self._record(warmup)
+            case Warmup():
+                self._record(step)
             case EndPlan(plan):
                 self._end_plan(plan)
-            case StopServers():
+            case Stopped():
                 self._servers.close()
-                self._record(Stopped(self._start))
+                self._record(step)
         return None
 
     @property

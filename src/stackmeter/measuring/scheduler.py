@@ -20,7 +20,7 @@ from stackmeter.measuring.rounds import (
     shuffled,
     turn_of,
 )
-from stackmeter.measuring.steps import EndPlan, EndWarmup, RunTrial, StartServers, Step, StopServers
+from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
 from stackmeter.measuring.warmup import Warming
 from stackmeter.store.records import MachineLoad, Manifest, PlanRecord, Resume, Trial, Warmup
 
@@ -61,7 +61,7 @@ class Scheduler:
                 yield from self._warmup(log, started, plan)
             yield from self._rounds(log, started, plan, now)
             yield EndPlan(plan)
-        yield StopServers()
+        yield Stopped(started.start)
 
     def _verification(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
         if not self.procedures[plan].plan.has_barrier:
@@ -90,7 +90,7 @@ class Scheduler:
         for each in warmings:
             if each.over:
                 place = {"plan": plan, "target": each.target.name, "start": start}
-                yield EndWarmup(Warmup(**place, seconds=each.seconds, levelled=each.levelled))
+                yield Warmup(**place, seconds=each.seconds, levelled=each.levelled)
         for each in sorted(warmings, key=lambda each: len(each.trials)):
             name = each.target.name
             yield RunTrial(plan, name, "warmup", each.next_level(), new_connections=not trials)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from stackmeter.config.loads import AnyLevel
+from stackmeter.measuring.log import Stopped
 from stackmeter.store.records import TrialKind, Warmup
 
 
@@ -34,18 +35,9 @@ class RunTrial:
 
 
 @dataclass(frozen=True)
-class EndWarmup:
-    warmup: Warmup
-
-
-@dataclass(frozen=True)
 class EndPlan:
     plan: str
 
 
-@dataclass(frozen=True)
-class StopServers:
-    pass
-
-
-Step = StartServers | RunTrial | EndWarmup | EndPlan | StopServers
+# A `Warmup` asks only to be logged, and `Stopped` for the servers to be stopped first.
+Step = StartServers | RunTrial | Warmup | EndPlan | Stopped

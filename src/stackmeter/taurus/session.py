@@ -20,7 +20,7 @@ from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import RESUMED
-from stackmeter.taurus.feed import Feed, drop_base_modules
+from stackmeter.taurus.reporters import KpiFile, drop_base_modules
 from stackmeter.taurus.request import read_request
 from stackmeter.taurus.signals import signals_held, stop_on_signals
 
@@ -42,8 +42,8 @@ class Session:
             self._request, executors = read_request(engine)
             self._run = Run(self._request, resumed)
         self.executors = list(executors.values())
-        self._feeds = {
-            plan.name: Feed(plan, Path(executors[plan.name].kpi_jtl))
+        self._kpi_files = {
+            plan.name: KpiFile(plan, Path(executors[plan.name].kpi_jtl))
             for plan in self._request.plans
         }
         self._trials = self._run.results()
@@ -54,7 +54,7 @@ class Session:
         with self._as_taurus_error():
             for result in self._trials:
                 if self._engine.reporters and result.trial.kind == "measured":
-                    self._feeds[result.trial.plan].add(result)
+                    self._kpi_files[result.trial.plan].add(result)
                 if time.monotonic() > until:
                     return False
         return True

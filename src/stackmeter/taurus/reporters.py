@@ -23,7 +23,7 @@ def drop_base_modules(engine: Engine) -> None:
         engine.services.remove(first_service)
 
 
-class Feed:
+class KpiFile:
     """Labels samples `target/plan/level`, with `x<requests>` and `/label` where those vary."""
 
     def __init__(self, plan: Plan, kpi_file: Path) -> None:
