@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from stackmeter.analysis.run import analyse
+from stackmeter.samples.run import read_run_samples
+from stackmeter.store.run_folder import RunFolder
+
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())
 
 # `stackmeter report` in a Python that lacks what only Linux, or only Unix, has.
@@ -30,13 +34,12 @@ main()
 
 
 @pytest.fixture(scope="module", params=RELEASED, ids=lambda folder: folder.name)
-def reported(request, tmp_path_factory):
-    """The results then, the results now, and the folder of today's outputs."""
-    out = tmp_path_factory.mktemp("report")
-    command = [sys.executable, "-c", ELSEWHERE, "report", request.param, "-o", out, "--json"]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return json.loads((request.param / "results.json").read_bytes()), json.loads(done.stdout), out
+def reported(request):
+    """The results then, and the results now."""
+    folder = RunFolder(request.param)
+    manifest = folder.read_manifest()
+    now = analyse(manifest, folder.read_trials(), read_run_samples(folder, manifest))
+    return json.loads((folder.path / "results.json").read_bytes()), now.model_dump(mode="json")
 
 
 def leaves(value, path=()):
@@ -50,7 +53,7 @@ def leaves(value, path=()):
 
 
 def test_every_released_field_keeps_its_value(reported):
-    then, now = (dict(leaves(results | {"warnings": []})) for results in reported[:2])
+    then, now = (dict(leaves(results | {"warnings": []})) for results in reported)
     # Sentences may be reworded.
     kept = {path: value for path, value in then.items() if path[-1] not in ("message", "advice")}
     assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
@@ -58,11 +61,15 @@ def test_every_released_field_keeps_its_value(reported):
 
 
 def test_its_warnings_are_still_given(reported):
-    then, now = ({warning["code"] for warning in results["warnings"]} for results in reported[:2])
+    then, now = ({warning["code"] for warning in results["warnings"]} for results in reported)
     assert then <= now
 
 
-def test_every_output_is_written_with_nothing_that_only_linux_has(reported):
+def test_every_output_is_written_with_nothing_that_only_linux_has(tmp_path):
+    command = [sys.executable, "-c", ELSEWHERE, "report", RELEASED[0], "-o", tmp_path, "--json"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["complete"]
     outputs = {"index.html", "results.json", "results.csv", "summary.md", "junit.xml", "charts"}
-    assert outputs <= {path.name for path in reported[2].iterdir()}
-    assert "<svg" in (reported[2] / "index.html").read_text(encoding="utf-8")
+    assert outputs <= {path.name for path in tmp_path.iterdir()}
+    assert "<svg" in (tmp_path / "index.html").read_text(encoding="utf-8")

@@ -1,0 +1,156 @@
+"""Reasons to doubt an imported file's figures, or a comparison of files."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from stackmeter.analysis.warnings.wording import listed, warning
+from stackmeter.analysis.files.imported import PLAN, Imported
+from stackmeter.analysis.results import Cell, FileResult, LabelCell, RunWarning
+from stackmeter.analysis.trials import grouped
+
+LEAST_GAP_MS = 1000
+GAP_OVER_USUAL = 20  # times the usual interval between requests, which chance does not reach
+IDLE_SHARE = 0.05  # of the file's length
+BUSY_SHARE = 0.5  # of its users' time
+USERS_APART = 1.2
+
+
+def file_warnings(file: Imported, total: Cell) -> Iterator[RunWarning]:
+    def about(code: str, symptom: str, cause: str, remedy: str) -> RunWarning:
+        return warning(code, symptom, cause, remedy, targets=[file.target])
+
+    for flaw in file.digest.source.flaws.values():
+        yield about(flaw.code, flaw.symptom, flaw.cause, flaw.remedy)
+    if total.failed:
+        yield about(
+            "failures",
+            f"{file.file} failed {total.failed:,} of {total.requests:,} requests, most often with: "
+            f"{total.failures[0].cause.rstrip('.')}.",
+            "Failed requests add nothing to throughput, though they count in latency.",
+            "Read the server's log, and check the plan's assertions.",
+        )
+    if lack := _why_no_throughput(file, total):
+        yield about("no-timestamps", *lack)
+    if symptom := _idle_gaps(file, total):
+        yield about(
+            "idle-gap",
+            symptom,
+            "JMeter appends to a result file that exists, so it may hold several runs; or the "
+            "plan paused.",
+            "Give each run a file of its own; `jmeter -f` replaces the old one.",
+        )
+    if symptom := _missing_requests(file, total):
+        yield about(
+            "requests-missing",
+            symptom,
+            'A Transaction Controller had "Generate parent sample" on, and sub-results were '
+            "not saved.",
+            "Turn that option off, or set jmeter.save.saveservice.subresults=true.",
+        )
+
+
+def is_paced(total: Cell, file: FileResult) -> bool:
+    """Whether its users spent most of their time on something other than waiting for answers."""
+    user_seconds = sum(step.seconds * (step.users or 0) for step in file.timeline)
+    waited = total.requests * (total.latency_ms.mean or 0) / 1000
+    return waited < BUSY_SHARE * user_seconds
+
+
+def comparison_warnings(
+    sides: Sequence[Cell], labels: Sequence[LabelCell], files: Sequence[FileResult], paced: set[str]
+) -> Iterator[RunWarning]:
+    names = [side.target for side in sides]
+    if len(sides) < 2:
+        return
+    if sum(side.trials > 1 for side in sides) > 1:
+        yield warning(
+            "not-interleaved",
+            "The files are compared as separate tests, which is weaker evidence than one run.",
+            "Whatever else changed between them, such as the machine's load, is in the ratio.",
+            "Record the sides in turn, or let `stackmeter run` interleave them.",
+            plans=[PLAN],
+        )
+    if paced:
+        yield warning(
+            "paced",
+            f"The users of {listed(name for name in names if name in paced)} spent under half "
+            "their time waiting for answers, so throughput says little about the server.",
+            "Timers in the plan, or a busy generator, set the rate.",
+            "Compare latency, or repeat the tests without think time.",
+            targets=[name for name in names if name in paced],
+        )
+    peaks = {
+        name: peak
+        for name, own in grouped(files, lambda file: file.target).items()
+        if (peak := max(file.users or 0 for file in own))
+    }
+    if peaks and max(peaks.values()) > USERS_APART * min(peaks.values()):
+        yield warning(
+            "different-load",
+            f"The most users at once differ: {listed(f'{n:,} in {x}' for x, n in peaks.items())}.",
+            "The tests applied different loads, so the ratio is not the servers' alone.",
+            "Compare tests of one plan with the same thread groups.",
+            targets=peaks,
+        )
+    kinds = grouped((cell for cell in labels if not cell.transaction), lambda cell: cell.label)
+    if partial := [label for label, cells in kinds.items() if len(cells) < len(sides)]:
+        yield warning(
+            "different-labels",
+            f"{len(partial):,} of {len(kinds):,} labels are not on every side, such as "
+            f"{partial[0][:80]!r}.",
+            "The tests may not have done the same work.",
+            "Compare the labels that they share, or tests of one plan.",
+            plans=[PLAN],
+        )
+
+
+def _why_no_throughput(file: Imported, total: Cell) -> tuple[str, str, str] | None:
+    if file.seconds or file.digest.source.has_rounded_stamps:
+        return None
+    unknown = "so its throughput is unknown."
+    if file.seconds == 0:
+        return (
+            f"{file.file} spans no time, {unknown}",
+            "Its requests all began and ended in one tick of JMeter's clock.",
+            "Run a longer test.",
+        )
+    stamped = file.digest.labels["start"].is_not_null().any()
+    lacks = ["timestamps"] * (not stamped) + ["elapsed times"] * (total.latency_ms.mean is None)
+    return (
+        f"{file.file} has no {' or '.join(lacks or ['timestamps'])}, {unknown}",
+        "JMeter was set not to save them.",
+        "Run the test with jmeter.save.saveservice.timestamp_format=ms and "
+        "jmeter.save.saveservice.time=true.",
+    )
+
+
+def _idle_gaps(file: Imported, total: Cell) -> str | None:
+    if not (file.span and file.seconds):
+        return None
+    length = file.seconds * 1000
+    busy = file.requests(file.digest.busy).drop_nulls().sort("start")
+    gaps = busy.select(since=pl.col("end").cum_max().shift(), until="start").with_columns(
+        gap=pl.col("until") - pl.col("since")
+    )
+    usual = (length - pl.col("gap")) / total.requests
+    gaps = gaps.filter(pl.col("gap") > LEAST_GAP_MS, pl.col("gap") >= GAP_OVER_USUAL * usual)
+    idle = int(gaps["gap"].sum())
+    if idle < IDLE_SHARE * length or idle >= length:
+        return None
+    since, _, longest = gaps.sort("gap").row(-1)
+    others = f" (the longest of {gaps.height:,} such gaps)" if gaps.height > 1 else ""
+    undiluted = (total.requests - total.failed) * 1000 / (length - idle)
+    return (
+        f"{file.file} is idle for {longest / 1000:,.1f} s from "
+        f"{(since - file.span[0]) / 1000:,.1f} s in{others}, which dilutes its throughput. "
+        f"Without idle time it would be {undiluted:,.1f} requests a second."
+    )
+
+
+def _missing_requests(file: Imported, total: Cell) -> str | None:
+    if file.transactions_only:
+        return f"{file.file} holds only transactions, so each was counted as one request."
+    if (file.digest.labels["count"] > total.requests).any():
+        return f"{file.file} has fewer requests than transactions, so its totals are too low."
+    return None

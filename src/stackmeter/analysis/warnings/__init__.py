@@ -1,0 +1,37 @@
+"""Reasons to doubt a run's figures, each with its symptom, cause and remedy."""
+
+from collections.abc import Sequence
+
+from stackmeter.analysis.loads import judging
+from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
+from stackmeter.analysis.trials import Run
+from stackmeter.analysis.warnings import arrivals, bottlenecks, circumstances, failures, steadiness
+
+
+def find_warnings(
+    run: Run, cells: Sequence[Cell], capacities: Sequence[CapacityResult]
+) -> list[RunWarning]:
+    """The gravest first."""
+    # A capacity search overloads its target on purpose, so its trials give no ground for doubt.
+    searched = {plan.name for plan in run.manifest.plans if judging(plan).objective}
+    trials = [trial for trial in run.measured if trial.plan not in searched]
+    cells = [cell for cell in cells if cell.plan not in searched]
+    return [
+        *circumstances.incomplete(run),
+        *circumstances.incidents(run),
+        *failures.failures(run, cells),
+        *arrivals.generator_behind(run, cells),
+        *arrivals.rate_not_reached(run, cells),
+        *arrivals.capacity_not_reached(run, capacities),
+        *bottlenecks.generator_bound(run, trials),
+        *bottlenecks.database_bound(run, trials),
+        *circumstances.resumed(run),
+        *circumstances.not_warm(run),
+        *circumstances.users_pause(run),
+        *circumstances.not_gated(run),
+        *circumstances.busy_machine(run),
+        *steadiness.drift(run, trials),
+        *steadiness.noisy(run, trials),
+        *bottlenecks.concurrency_not_reached(run, cells),
+        *bottlenecks.below_clock_resolution(run, cells, trials),
+    ]

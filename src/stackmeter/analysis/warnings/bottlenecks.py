@@ -1,0 +1,114 @@
+"""Warnings that something other than the target shaped the figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+from stackmeter.analysis import limits
+from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
+from stackmeter.analysis.results import Cell, RunWarning
+from stackmeter.analysis.trials import Run, at_level, grouped, valid
+from stackmeter.store.records import Environment, Trial
+
+CONCURRENCY_REACHED = 0.8  # of the users
+SHORTEST_MEDIAN_MS = 2
+SHORTEST_TRIAL_SECONDS = 0.05
+
+
+def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    key = run.options.key
+    for bound in _where(limits.generator_was_limit, run, trials):
+        (plan, target, _), *_ = places = places_of(run, bound)
+        if (load := limits.worker_load(bound)) is None:
+            busy = f"{limits.generator_cores(bound):.2f} cores"
+        else:
+            busy = f"{load:.0%} of a worker's cores"
+        yield warning_at(
+            places,
+            "generator-bound",
+            f"JMeter kept {busy} busy loading {target} on {plan} {at_levels(places)}.",
+            f"The generator was the limit, so {target} may be faster than it reads.",
+            "Compare CPU time per request, make each request heavier, or give the generator "
+            f"more cores with {key('cpus')} or {key('workers')}.",
+        )
+
+
+def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    key = run.options.key
+    for bound in _where(limits.database_was_limit, run, trials):
+        (plan, target, _), *_ = places = places_of(run, bound)
+        yield warning_at(
+            places,
+            "database-bound",
+            f"The database used more CPU than {target} on {plan} {at_levels(places)}: "
+            f"{limits.database_cores(bound):.2f} cores.",
+            "It shares the targets' cores, so the rate says more about it than about the stack.",
+            f"Compare CPU time per request, or give the targets more cores with {key('cpus')}.",
+        )
+
+
+def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    key = run.options.key
+    short = [
+        (cell.concurrency / cell.level.users, cell.level.users, cell)
+        for cell in cells
+        if cell.level
+        and cell.level.users
+        and cell.concurrency
+        and not run.plan(cell.plan).pauses
+        and cell.concurrency < CONCURRENCY_REACHED * cell.level.users
+    ]
+    if short:
+        _, users, worst = min(short, key=lambda found: found[0])
+        places = [cell for _, _, cell in short]
+        yield warning_at(
+            places,
+            "concurrency-not-reached",
+            f"Fewer requests were in flight than there were users on "
+            f"{listed(cell.plan for cell in places)} {at_levels(places)}: as few as "
+            f"{worst.concurrency} of {users}, for {worst.target} on {worst.plan}.",
+            "Some users had finished before others began, or were pausing or waiting for the "
+            "generator, so the load was lighter than the level says.",
+            f"Raise {key('requests')} so that each user sends many, or give the generator more "
+            "cores.",
+        )
+
+
+def below_clock_resolution(run: Run, cells: Sequence[Cell], trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    key = run.options.key
+    quick = [
+        c for c in cells if c.latency_ms.p50 is not None and c.latency_ms.p50 < SHORTEST_MEDIAN_MS
+    ]
+    if quick:
+        yield warning_at(
+            quick,
+            "below-clock-resolution",
+            f"{in_run(run)}Most requests took under {SHORTEST_MEDIAN_MS} ms on "
+            f"{listed(cell.plan for cell in quick)} {at_levels(quick)}.",
+            "JMeter records whole milliseconds, so those latencies are coarse.",
+            "Rely on the mean there, not on percentiles, or make each request heavier.",
+        )
+    alike = grouped(valid(trials), lambda t: (t.plan, t.target, t.level)).values()
+    brief = places_of(run, (own[0] for own in alike if fmean(t.seconds for t in own) < SHORTEST_TRIAL_SECONDS))
+    if brief:
+        yield warning_at(
+            brief,
+            "below-clock-resolution",
+            f"{in_run(run)}Trials lasted under {SHORTEST_TRIAL_SECONDS * 1000:g} ms on "
+            f"{listed(cell.plan for cell in brief)} {at_levels(brief)}.",
+            "JMeter records whole milliseconds, so those rates are coarse.",
+            f"Raise {key('requests')}.",
+        )
+
+
+def _where(
+    was_limit: Callable[[Sequence[Trial], Environment], bool],
+    run: Run,
+    trials: Sequence[Trial],
+) -> Iterator[list[Trial]]:
+    """For each plan and target, the trials of the levels at which the test holds."""
+    for own in grouped(trials, lambda trial: (trial.plan, trial.target)).values():
+        levels = [
+            level for level in at_level(own).values() if was_limit(level, run.manifest.environment)
+        ]
+        if levels:
+            yield [trial for level in levels for trial in level]

@@ -1,0 +1,51 @@
+"""Warnings about failed requests, laid at the door of the side that caused them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from stackmeter.analysis.warnings.wording import at_levels, warning_at
+from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.analysis.results import Cell, RunWarning
+from stackmeter.analysis.trials import Run, grouped
+
+
+def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
+    key = run.options.key
+    for (plan, target), own in grouped(cells, lambda cell: (cell.plan, cell.target)).items():
+        requests = sum(cell.requests for cell in own)
+        ran_out = [(cell, count) for cell in own if (count := _causes([cell], True).total())]
+        if ran_out:
+            places, count = [cell for cell, _ in ran_out], sum(count for _, count in ran_out)
+            yield warning_at(
+                places,
+                "failures",
+                f"The generator could not send {count:,} of {requests:,} requests to {target} on "
+                f"{plan} {at_levels(places)}.",
+                f"It ran out of ports or open files, which is no fault of {target}: "
+                f"{_commonest(_causes(places, True))}.",
+                f"Keep {key('keepalive')} on, use fewer users or requests, or raise ulimit -n "
+                "and net.ipv4.ip_local_port_range.",
+            )
+        places = [cell for cell in own if cell.failed > _causes([cell], True).total()]
+        if places:
+            count = sum(cell.failed for cell in places) - _causes(places, True).total()
+            yield warning_at(
+                places,
+                "failures",
+                f"{target} failed {count:,} of {requests:,} requests on {plan} "
+                f"{at_levels(places)}; they add nothing to its throughput.",
+                f"The commonest cause: {_commonest(_causes(places, False))}.",
+                f"Read the target's log, and check the plan's assertions and {key('timeout')}.",
+            )
+
+
+def _causes(cells: Sequence[Cell], of_generator: bool) -> Counter[str]:
+    causes: Counter[str] = Counter()
+    for failure in (failure for cell in cells for failure in cell.failures):
+        if bool(GENERATOR_RAN_OUT.search(failure.cause)) == of_generator:
+            causes[failure.cause] += failure.count
+    return causes
+
+
+def _commonest(causes: Counter[str]) -> str:
+    return causes.most_common(1)[0][0].rstrip(".") if causes else "none was recorded"
