@@ -1,5 +1,6 @@
 """Are the figures right? Beside wrk's, and with the counters read or left unread."""
 
+import math
 import random
 import shutil
 from collections import defaultdict
@@ -8,7 +9,7 @@ from statistics import fmean
 from unittest.mock import patch
 
 from benchmarks.calibration.lab import bzt, comparison_config, serving, wrk
-from stackmeter.analysis.statistics import unpaired_ratio
+from stackmeter.analysis.statistics import log_mean
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import run_taurus
@@ -46,9 +47,8 @@ def counters(folder: Path, trials: int) -> str:
         run_taurus(comparison_config(folder, ["page"], **settings))
     measured = [t for t in RunFolder(folder / "run").read_trials() if t.kind == "measured"]
     read, unread = ([t.rate for t in measured if bool(t.target_usage) is s] for s in (True, False))
-    ratio = unpaired_ratio(unread, read)
-    assert ratio
-    estimate = ratio.estimate()
+    without, with_them = (log_mean(list(map(math.log, rates))) for rates in (unread, read))
+    estimate = with_them.over(without).estimate()
     return (
         f"{len(read)} trials with the counters read had {estimate.value:.3f} times the rate of "
         f"{len(unread)} without ({estimate.low:.3f} to {estimate.high:.3f})."

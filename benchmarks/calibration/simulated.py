@@ -11,12 +11,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import product
+from itertools import chain, product
 from statistics import fmean
+
+import polars as pl
 
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.analysis.results import Comparison
+from stackmeter.analysis.trials import Run
 from stackmeter.config.loads import Level
 from stackmeter.store.records import (
     Environment,
@@ -85,8 +88,8 @@ def _figures(experiment: Experiment, runs: int) -> Figures:
     plans: list[Comparison] = []
     winners, starts = [], []
     for _ in range(runs):
-        trials = [_plan_trials(plan.name, experiment, chance) for plan in MANIFEST.plans]
-        comparisons = compare_targets(MANIFEST, [trial for plan in trials for trial in plan])
+        trials = [_plan_trials(plan, experiment, chance) for plan in MANIFEST.plans]
+        comparisons = compare_targets(Run(MANIFEST, list(chain(*trials)), pl.DataFrame()))
         plans += [comparison for comparison in comparisons if comparison.level is None]
         winners.append(any(c.verdict in ("faster", "slower") for c in comparisons))
         starts += [plan[-1].start for plan in trials]
@@ -102,14 +105,14 @@ def _figures(experiment: Experiment, runs: int) -> Figures:
     )
 
 
-def _plan_trials(plan: str, experiment: Experiment, chance: random.Random) -> list[Trial]:
+def _plan_trials(plan: PlanRecord, experiment: Experiment, chance: random.Random) -> list[Trial]:
     """Whole starts are added until the ratio is known closely enough."""
     trials: list[Trial] = []
     machine = _wandering_speed(chance)
     for start in range(1, experiment.most_starts + 1):
-        trials += _start_trials(plan, start, experiment, machine, chance)
+        trials += _start_trials(plan.name, start, experiment, machine, chance)
         if FIRST_STARTS <= start < experiment.most_starts:
-            width = plan_precision(trials, MANIFEST.targets)
+            width = plan_precision(plan, trials, MANIFEST.targets)
             if width is None or width <= experiment.precision:
                 break
     return trials

@@ -3,8 +3,8 @@ import pytest
 
 from stackmeter.analysis.objective import judge_probe
 from stackmeter.analysis.run import analyse
-from stackmeter.analysis.two_runs.matching import Run
-from stackmeter.analysis.two_runs.run import compare_runs
+from stackmeter.analysis.trials import Run
+from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
 from stackmeter.report.build import write_outputs
@@ -118,7 +118,7 @@ def test_a_lower_bound_cannot_lose():
     [(searched_run, "capacity"), (lambda server: run_at_rates(server, [300]), "latency")],
 )
 def test_two_runs_are_compared_by_their_own_measure(make, measure, tmp_path):
-    old, new = (Run(f"{rate}", *make({"app": rate})) for rate in (400, 200))
+    old, new = (Run(*make({"app": rate})) for rate in (400, 200))
     results = compare_runs(old, new, "stackmeter compare")
     assert (results.comparisons[0].measure, results.comparisons[0].verdict) == (measure, "slower")
     write_outputs(results, tmp_path)

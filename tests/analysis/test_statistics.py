@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from stackmeter.analysis import statistics
-from stackmeter.analysis.statistics import holm, interval_across_starts, log_mean, unpaired_ratio
+from stackmeter.analysis.statistics import holm, interval_across_starts, log_mean
 
 quick = settings(derandomize=True, max_examples=50, deadline=None)
 readings = st.floats(0.001, 1e6)
@@ -21,21 +21,13 @@ def test_a_log_mean_agrees_with_a_one_sample_t_test():
     assert found.estimate().high == pytest.approx(math.exp(high))
 
 
-def test_an_unpaired_ratio_agrees_with_welchs_test():
-    old, new = [100, 104, 97, 101], [120, 90, 140, 133, 118]
-    logs = [[math.log(rate) for rate in side] for side in (new, old)]
-    expected, found = stats.ttest_ind(*logs, equal_var=False), unpaired_ratio(old, new)
-    assert (found.p_value, found.freedom) == pytest.approx((expected.pvalue, expected.df))
+def test_one_estimate_over_another_agrees_with_welchs_test():
+    old, new = [0.0, 0.04, -0.03, 0.01], [0.18, -0.1, 0.34, 0.29, 0.17]
+    expected, found = stats.ttest_ind(new, old, equal_var=False), log_mean(new).over(log_mean(old))
+    assert (found.p_value, found.degrees_of_freedom) == pytest.approx(
+        (expected.pvalue, expected.df)
+    )
     assert found.estimate().low == pytest.approx(math.exp(expected.confidence_interval().low))
-
-
-def test_one_unpaired_trial_gives_a_ratio_with_no_interval_and_no_success_gives_none():
-    assert unpaired_ratio([100], [150, 150]).estimate().model_dump() == {
-        "value": pytest.approx(1.5),
-        "low": None,
-        "high": None,
-    }
-    assert unpaired_ratio([100, 110], [0, 0]) is None
 
 
 def test_an_interval_rests_on_the_means_of_the_starts():

@@ -1,7 +1,7 @@
 import pytest
 
-from stackmeter.analysis.two_runs.matching import Run
-from stackmeter.analysis.two_runs.run import compare_runs
+from stackmeter.analysis.trials import Run
+from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
 from tests.support.result_files import warned
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
@@ -9,7 +9,7 @@ from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 
 def compared(old, new, **both):
     runs = (
-        Run(f"run-{seed}", *SimulatedRun(**{"seed": seed, **both, **fields}).build())
+        Run(*SimulatedRun(**{"seed": seed, **both, **fields}).build(), f"run-{seed}")
         for seed, fields in enumerate((old, new))
     )
     return compare_runs(*runs, "stackmeter compare")
@@ -68,6 +68,17 @@ def test_a_run_that_failed_quickly_is_not_faster():
     results = compared({"rates": {"a": 1000}}, {"rates": {"a": 4000}, "failing": 0.2})
     assert results.comparisons[0].verdict == "inconclusive"
     assert "a (new) failed" in warned(results)["failures"].symptom
+
+
+def test_every_warning_says_which_run_it_is_about_and_spells_options_as_that_run_did():
+    typed = {"manifest": {"command": "stackmeter run http://127.0.0.1/"}, "settings": {"warmup": 0}}
+    warnings = warned(
+        compared({"rates": {"a": 900}, "failing": 0.1}, typed | {"rates": {"a": 900}})
+    )
+    assert warnings["failures"].symptom.startswith("a (old) failed")
+    assert "comparison.timeout" in warnings["failures"].remedy
+    assert warnings["not-warm"].message.startswith("In the new run: The targets")
+    assert "Leave --warmup unset" in warnings["not-warm"].remedy
 
 
 def test_one_round_gives_no_verdict():

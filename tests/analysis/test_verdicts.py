@@ -3,13 +3,15 @@ import re
 
 import pytest
 
+from stackmeter.analysis.observations import Conditions
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.verdicts import Evidence, PlanEvidence, judge
 from tests.support.simulated_run import SimulatedRun
 
 
-def seen(ratio, error, **doubts):
-    return Evidence(LogEstimate(math.log(ratio), error, 1000), **doubts)
+def seen(ratio, error, baseline_failed=0, target_failed=0, **target):
+    sides = Conditions(baseline_failed), Conditions(target_failed, **target)
+    return Evidence(LogEstimate(math.log(ratio), error, 1000), *sides)
 
 
 def verdicts(overall, *levels):

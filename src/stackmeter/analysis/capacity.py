@@ -1,46 +1,33 @@
 """From the searches of a plan to each target's capacity."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from statistics import fmean, geometric_mean
 
+from stackmeter.analysis.loads import judging
 from stackmeter.analysis.objective import BACKLOG_GROWTH
 from stackmeter.analysis.results import CapacityResult, Estimate
 from stackmeter.analysis.statistics import interval_across_starts
-from stackmeter.analysis.trials import grouped, valid
-from stackmeter.config.loads import Rate
+from stackmeter.analysis.trials import Run, grouped, valid
 from stackmeter.config.objective import STEPS_TO_DOUBLE
-from stackmeter.store.records import Found, Manifest, Trial
-
-# Searches visit different rates, so they are paired as if they were trials at this one level.
-SEARCH = Rate(rate=0, duration=0)
-
-
-def contested(trials: Iterable[Trial]) -> list[Trial]:
-    """What targets are compared on: each trial, or in a capacity plan each finished search."""
-    as_search = {"level": SEARCH, "failed": 0, "target_usage": None}
-    return [
-        trial.model_copy(update=as_search) if trial.probe else trial
-        for trial in trials
-        if not trial.probe or trial.probe.found
-    ]
+from stackmeter.store.records import Found, Trial
 
 
 def is_lower_bound(trials: Iterable[Trial]) -> bool:
     """Whether half of the searches or more stopped short of the target's own limit."""
-    found = _results(trials)
+    found = finished_searches(trials)
     return bool(found) and 2 * sum(each.at_least for each in found) >= len(found)
 
 
-def capacities(manifest: Manifest, trials: Sequence[Trial]) -> list[CapacityResult]:
-    own = grouped(trials, lambda trial: (trial.plan, trial.target))
+def capacities(run: Run) -> list[CapacityResult]:
     results = []
-    for plan in manifest.plans:
-        for target in manifest.targets:
-            probes = own.get((plan.name, target.name), [])
-            if not (plan.objective and (found := _results(probes))):
+    for plan in run.manifest.plans:
+        objective = judging(plan).objective
+        for target in run.manifest.targets:
+            probes = run.trials_of(plan.name, target.name)
+            if not (objective and (found := finished_searches(probes))):
                 continue
             rates, at_least = [each.rate for each in found], is_lower_bound(probes)
-            starts = map(_results, grouped(probes, lambda trial: trial.start).values())
+            starts = map(finished_searches, grouped(probes, lambda trial: trial.start).values())
             rate = interval_across_starts(
                 geometric_mean(rates) if min(rates) else fmean(rates),
                 [[each.rate for each in start] for start in starts if start],
@@ -48,8 +35,8 @@ def capacities(manifest: Manifest, trials: Sequence[Trial]) -> list[CapacityResu
             results.append(
                 CapacityResult(
                     plan=plan.name,
-                    target=target.name,
-                    objective=plan.objective,
+                    target=run.name(target.name),
+                    objective=objective,
                     rate=_with_resolution(rate, at_least=at_least),
                     at_least=at_least,
                     searches=found,
@@ -67,5 +54,5 @@ def _with_resolution(rate: Estimate, *, at_least: bool) -> Estimate:
     )
 
 
-def _results(trials: Iterable[Trial]) -> list[Found]:
+def finished_searches(trials: Iterable[Trial]) -> list[Found]:
     return [trial.probe.found for trial in valid(trials) if trial.probe and trial.probe.found]

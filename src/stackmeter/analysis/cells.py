@@ -1,87 +1,124 @@
 """The figures of one target on one plan: per level, per kind of request, and in total."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from statistics import median_low
 
 import polars as pl
 
 from stackmeter.analysis import limits
-from stackmeter.analysis.results import ArrivalFigures, Cell, LabelCell, Resources
-from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
-from stackmeter.analysis.trials import pooled, valid
+from stackmeter.analysis.loads import judging
+from stackmeter.analysis.metrics import cpu_ms_and_successes
+from stackmeter.analysis.results import ArrivalFigures, Cell, LabelCell, Resources, TrialResult
+from stackmeter.analysis.sample_figures import (
+    failures_of,
+    latency_of,
+    peak_concurrency,
+    requests_in,
+)
+from stackmeter.analysis.trials import Run, at_level, pooled, valid
 from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.store.records import Trial, Usage
 
 
-@dataclass(frozen=True)
-class Tally:
-    """One trial's samples, or those of one label in it, added up."""
+def cells_of(run: Run) -> tuple[list[Cell], list[LabelCell], list[Cell]]:
+    """The `cells`, `labels` and `totals` of the results."""
+    cells, labels, totals = [], [], []
+    for plan in run.manifest.plans:
+        plan_samples = _samples_of(run.trials_of(plan.name), run.samples)
+        several_kinds = plan_samples.select("label", "transaction").n_unique() > 1
+        for target in run.manifest.targets:
+            if not (trials := run.trials_of(plan.name, target.name)):
+                continue
+            name, samples = run.name(target.name), _samples_of(trials, plan_samples)
+            totals.append(total := _cell(name, trials, samples, None))
+            if judging(plan).objective:  # no two searches try the same rates, so have no scatter
+                for figure in (total.throughput, total.mean_latency_ms):
+                    figure.low = figure.high = None
+            for level, own in sorted(at_level(trials).items(), key=lambda item: item[0].key):
+                level_samples = _samples_of(own, samples)
+                cells.append(_cell(name, own, level_samples, level))
+                if several_kinds:
+                    labels += _label_cells(name, own, level_samples, level)
+    return cells, labels, totals
 
-    requests: int
-    failed: int
-    elapsed: int
-    concurrency: int | None
 
-
-def requests_in(samples: pl.DataFrame) -> pl.DataFrame:
-    return samples.filter(~pl.col("transaction"))
-
-
-def tally_trials(samples: pl.DataFrame) -> dict[int, Tally]:
-    return {
-        trial: Tally(
-            requests=part.height,
-            failed=int((~part["success"]).sum()),
-            elapsed=int(part["elapsed"].cast(pl.Int64).sum()),
-            concurrency=peak_concurrency(part),
+def trial_results(run: Run) -> list[TrialResult]:
+    means = dict(
+        requests_in(run.samples).group_by("trial").agg(pl.col("elapsed").mean()).iter_rows()
+    )
+    return [
+        TrialResult(
+            id=trial.id,
+            plan=trial.plan,
+            target=run.name(trial.target),
+            level=trial.level,
+            start=trial.start,
+            round=trial.round,
+            at_seconds=trial.began - run.manifest.began.timestamp(),
+            requests=trial.requests,
+            failed=trial.failed,
+            seconds=trial.seconds,
+            throughput=trial.rate if trial.invalid is None and trial.seconds else None,
+            mean_latency_ms=means.get(trial.id),
+            invalid=trial.invalid,
+            probe=trial.probe,
         )
-        for (trial,), part in samples.partition_by("trial", as_dict=True).items()
-    }
+        for trial in run.measured
+    ]
 
 
-def cell_of(trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel | None) -> Cell:
+def waits_by_trial(samples: pl.DataFrame) -> dict[int, tuple[float, float]]:
+    """Milliseconds in all, and the number of requests."""
+    sums = samples.group_by("trial").agg(pl.col("elapsed").cast(pl.Int64).sum(), pl.len())
+    return {trial: (elapsed, count) for trial, elapsed, count in sums.iter_rows()}
+
+
+def _samples_of(trials: Sequence[Trial], samples: pl.DataFrame) -> pl.DataFrame:
+    return samples.filter(pl.col("trial").is_in([trial.id for trial in trials]))
+
+
+def _cell(
+    name: str, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel | None
+) -> Cell:
     """`trials` are of one plan and target, and `samples` are theirs."""
     counts = {trial.id: (trial.requests, trial.failed) for trial in trials}
-    requests = requests_in(samples)
-    cell = _figures(trials, requests, tally_trials(requests), counts, level)
+    cell = _figures(name, trials, requests_in(samples), counts, level)
     cell.target_usage = _resources(trials, lambda t: t.target_usage, limits.target_cores)
     cell.database_usage = _resources(trials, lambda t: t.database_usage, limits.database_cores)
     cell.generator_usage = _resources(trials, lambda t: t.generator_usage, limits.generator_cores)
     if isinstance(level, Rate):
         cell.arrivals = _arrivals(trials, level)
-    elif trials[0].probe:  # no two searches try the same rates, so their totals have no scatter
-        for figure in (cell.throughput, cell.mean_latency_ms):
-            figure.low = figure.high = None
     return cell
 
 
-def label_cells(trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel) -> list[LabelCell]:
+def _label_cells(
+    name: str, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel
+) -> list[LabelCell]:
     """A cell for each label, with transactions last. Rates are over the trials' whole length."""
     cells = []
     kinds = samples.partition_by("label", "transaction", as_dict=True)
     for (label, transaction), part in kinds.items():
-        tallies = tally_trials(part)
+        sums = part.group_by("trial").agg(pl.len(), (~pl.col("success")).sum())
         counts = {trial.id: (0, 0) for trial in trials}
-        counts |= {trial: (tally.requests, tally.failed) for trial, tally in tallies.items()}
-        figures = dict(_figures(trials, part, tallies, counts, level))
+        counts |= {trial: (requests, failed) for trial, requests, failed in sums.iter_rows()}
+        figures = dict(_figures(name, trials, part, counts, level))
         cells.append(LabelCell(**figures, label=label or "", transaction=transaction))
     return sorted(cells, key=lambda cell: (cell.transaction, cell.label))
 
 
 def _figures(
+    name: str,
     trials: Sequence[Trial],
     samples: pl.DataFrame,
-    tallies: dict[int, Tally],
     counts: dict[int, tuple[int, int]],
     level: AnyLevel | None,
 ) -> Cell:
+    """`counts` has each trial's requests, and how many of them failed."""
     successes = {t.id: (counts[t.id][0] - counts[t.id][1], t.seconds) for t in trials}
-    waits = {trial: (tally.elapsed, tally.requests) for trial, tally in tallies.items()}
-    peaks = [tally.concurrency for tally in tallies.values() if tally.concurrency]
+    peaks = [peak for part in samples.partition_by("trial") if (peak := peak_concurrency(part))]
     return Cell(
         plan=trials[0].plan,
-        target=trials[0].target,
+        target=name,
         level=level,
         trials=len(trials),
         requests=sum(requests for requests, _ in counts.values()),
@@ -89,7 +126,7 @@ def _figures(
         seconds=sum(trial.seconds for trial in trials),
         throughput=pooled(valid(trials), successes),
         latency_ms=latency_of(samples["elapsed"]),
-        mean_latency_ms=pooled(trials, waits),
+        mean_latency_ms=pooled(trials, waits_by_trial(samples)),
         bytes_per_request=samples.select(pl.col("bytes").mean()).item(),
         concurrency=(median_low(peaks) if level else max(peaks)) if peaks else None,
         failures=failures_of(samples),
@@ -118,7 +155,7 @@ def _resources(
     used = [(trial, usage) for trial in usable if (usage := side(trial))]
     if not used:
         return None
-    cpu = {t.id: (usage.cpu_seconds * 1000, t.requests - t.failed) for t, usage in used}
+    cpu = {t.id: cpu_ms_and_successes(t, usage) for t, usage in used}
     return Resources(
         cpu_ms_per_request=pooled(usable, cpu),
         cores_busy=cores_busy(usable),

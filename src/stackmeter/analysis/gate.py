@@ -1,6 +1,7 @@
 """The gate for CI: fail on a regression that is shown, or on failures, and never on noise."""
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import Cell, Comparison, GateCheck, Results
 from stackmeter.analysis.verdicts import plans_shown, strict_level_alpha
 from stackmeter.store.records import PlanRecord
@@ -20,7 +21,9 @@ def check_gate(results: Results) -> list[GateCheck]:
             key = plan.name, target.name
             cells = [cell for cell in results.cells if (cell.plan, cell.target) == key]
             fault = (
-                _no_capacity(results, key) if plan.objective else _fault(cells, len(plan.levels))
+                _no_capacity(results, key)
+                if judging(plan).objective
+                else _fault(cells, len(plan.levels))
             )
             if not fault and key in regressions:
                 fault = f"{_standing(regressions[key])}, beyond the limit of {limit * 100:g}%"
@@ -80,7 +83,7 @@ def _fault(cells: list[Cell], levels: int) -> str | None:
 
 
 def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) -> str:
-    passed = "met the objective" if plan.objective else "answered every request"
+    passed = "met the objective" if judging(plan).objective else "answered every request"
     if comparison is None:
         return passed
     if comparison.measure == "capacity" and comparison.generator_bound:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from stackmeter.analysis import limits
-from stackmeter.analysis.sample_figures import latency_of
+from stackmeter.analysis.sample_figures import latency_of, requests_in
 from stackmeter.config.objective import Objective
 from stackmeter.store.records import Environment, Miss, Probe, Trial
 
@@ -20,7 +20,7 @@ def judge_probe(
     environment: Environment,
 ) -> Probe:
     """`tables` are its samples as timed from when they were due, then from when they were sent."""
-    from_due, from_sent = (table.filter(~pl.col("transaction")) for table in tables)
+    from_due, from_sent = map(requests_in, tables)
     unsent = trial.arrivals.unsent if trial.arrivals else 0
     missed = "backlog" if unsent else _miss(objective, from_due)
     # Answers that were all in time once sent were held up in the generator, or for want of users.

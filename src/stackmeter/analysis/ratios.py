@@ -1,48 +1,22 @@
-"""One target over another, from trials that were measured in the same rounds."""
+"""One set of observations over another, with its interval. Every comparison is made here."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from statistics import fmean
-from typing import Protocol, TypeVar
+from typing import NamedTuple
 
-from stackmeter.analysis import statistics
-from stackmeter.analysis.statistics import LogEstimate, variance, welch_freedom
+from stackmeter.analysis.metrics import Metric
+from stackmeter.analysis.observations import Side
+from stackmeter.analysis.statistics import START_SPREAD, LogEstimate, satterthwaite, variance
 from stackmeter.config.loads import AnyLevel
-from stackmeter.store.records import TargetRecord
-
-
-class Scheduled(Protocol):
-    """A trial's place in its plan. Both `Trial` and `TrialResult` have one."""
-
-    @property
-    def target(self) -> str: ...
-    @property
-    def level(self) -> AnyLevel | None: ...
-    @property
-    def start(self) -> int | None: ...
-    @property
-    def round(self) -> int | None: ...
-    @property
-    def invalid(self) -> str | None: ...
-
-
-T = TypeVar("T", bound=Scheduled)
-
-
-@dataclass(frozen=True)
-class Pair:
-    """One round at one level."""
-
-    start: int
-    log_ratio: float
 
 
 @dataclass(frozen=True)
 class Ratios:
-    """A plan's ratio as a whole and at each level. Levels with no pair are absent."""
+    """A plan's ratio as a whole and at each level. Levels that either side lacks are absent."""
 
     overall: LogEstimate | None = None
     levels: dict[AnyLevel, LogEstimate] = field(default_factory=dict)
@@ -50,80 +24,117 @@ class Ratios:
     starts: int = 0
     lasting_variance: float = 0  # from targets that are never restarted: no longer run lessens it
 
+    def at(self, level: AnyLevel | None) -> LogEstimate | None:
+        return self.levels.get(level) if level else self.overall
 
-def paired_ratios(
-    trials: Iterable[T],
-    baseline: TargetRecord,
-    target: TargetRecord,
-    measure: Callable[[T], float | None],
+    def as_speed(self, metric: Metric) -> "Ratios":
+        """Turned, if need be, so that above 1 is better."""
+        if metric.better == "higher" or self.overall is None:
+            return self
+        levels = {level: ratio.inverse() for level, ratio in self.levels.items()}
+        return replace(self, overall=self.overall.inverse(), levels=levels)
+
+
+class _Log(NamedTuple):
+    """The logarithm of one observation, or of one round's ratio."""
+
+    start: int | None
+    value: float
+
+
+_Logs = dict[AnyLevel | None, list[_Log]]
+
+
+def compare(
+    baseline: Side,
+    target: Side,
+    *,
+    paired: bool,
+    against: Mapping[AnyLevel | None, AnyLevel] | None = None,
 ) -> Ratios:
-    """`target` over `baseline` in any measure, from the measured trials of one plan."""
-    readings = {
-        (trial.target, trial.level, trial.round): (trial.start or 1, reading)
-        for trial in trials
-        if trial.target in (baseline.name, target.name)
-        and trial.invalid is None
-        and (reading := measure(trial))
-    }
-    pairs: dict[AnyLevel, list[Pair]] = defaultdict(list)
-    for (name, level, round_), (start, reading) in readings.items():
-        if (
-            name == target.name
-            and level
-            and (other := readings.get((baseline.name, level, round_)))
-        ):
-            pairs[level].append(Pair(start, math.log(reading / other[1])))
-    return ratios_of_pairs(pairs, sum(side.url is not None for side in (baseline, target)))
+    """`target` over `baseline`: round by round if `paired`, and otherwise mean over mean.
 
+    In pairs, `against` may give the baseline's level for each of the target's, where they differ.
+    """
+    if paired:
+        under = {(each.level, each.round): each.value for each in baseline.observations}
+        logs: _Logs = defaultdict(list)
+        for each in target.observations:
+            if other := under.get(((against or {}).get(each.level, each.level), each.round)):
+                logs[each.level].append(_Log(each.start, math.log(each.value / other)))
+        restarted = baseline.restarted + target.restarted
+        return _estimate(logs, restarted, 2 - restarted)
 
-def ratios_of_pairs(pairs: dict[AnyLevel, list[Pair]], never_restarted: int = 0) -> Ratios:
-    """`never_restarted` says how many of the two targets kept one start throughout."""
-    if not pairs:
+    shared = {o.level for o in baseline.observations} & {o.level for o in target.observations}
+    # Result files do not say when their servers started, so each side may be one start.
+    unknown = sum(
+        each.start is None for side in (baseline, target) for each in side.observations[:1]
+    )
+    old, new = (_alone(side, shared) for side in (baseline, target))
+    if old.overall is None or new.overall is None:
         return Ratios()
-    logs = {level: [pair.log_ratio for pair in rounds] for level, rounds in pairs.items()}
-    means = {level: fmean(values) for level, values in logs.items()}
-    variances = {level: variance(values) for level, values in logs.items() if len(values) > 1}
-    start_means = _start_means(pairs, means)
+    return Ratios(
+        new.overall.over(old.overall, unknown * START_SPREAD**2),
+        {level: ratio.over(old.levels[level]) for level, ratio in new.levels.items()},
+    )
+
+
+def _alone(side: Side, levels: set[AnyLevel | None]) -> Ratios:
+    logs: _Logs = defaultdict(list)
+    for each in side.observations:
+        if each.level in levels:
+            logs[each.level].append(_Log(each.start, math.log(each.value)))
+    # A run has one server and is allowed for two. The second allowance stands for the machine,
+    # whose drift from run to run no trial can show.
+    allowed = 2 * any(each.start for each in side.observations)
+    return _estimate(logs, allowed * side.restarted, allowed * (not side.restarted))
+
+
+def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
+    """The mean of `logs`, allowing for the starts of so many servers of each kind."""
+    if not logs:
+        return Ratios()
+    values = {level: [log.value for log in own] for level, own in logs.items()}
+    means = {level: fmean(own) for level, own in values.items()}
+    variances = {level: variance(own) for level, own in values.items() if len(own) > 1}
+    start_means = _start_means(logs, means)
     rounds, starts = max(map(len, logs.values())), len(start_means)
-    levels = {level: LogEstimate(mean) for level, mean in means.items()}
+    levels = {level: LogEstimate(mean) for level, mean in means.items() if level}
     if not variances:
         return Ratios(LogEstimate(fmean(means.values())), levels, rounds, starts)
 
-    lasting = never_restarted * statistics.START_SPREAD**2
-    restarted = (2 - never_restarted) * statistics.START_SPREAD**2
-    assumed = lasting + restarted / _whole_starts(chain(*pairs.values()))
+    lasting, per_start = never_restarted * START_SPREAD**2, restarted * START_SPREAD**2
+    assumed = lasting + per_start / _whole_starts(chain(*logs.values()))
     # A level that was cut short after one round borrows the scatter of the others.
     typical = fmean(variances.values())
     scatter = fmean(variances.get(level, typical) / len(logs[level]) for level in logs) / len(logs)
     shown = variance(start_means) / starts if starts > 1 else 0
     excess = max(0, shown - scatter - assumed)
 
-    def widened(mean: float, own: float, freedom: float) -> LogEstimate:
+    def widened(mean: float, own: float, degrees: float) -> LogEstimate:
         if excess:  # known from a few starts only, so it brings few degrees of freedom
-            freedom = min(freedom, welch_freedom((own, freedom), (excess, starts - 1)))
-        return LogEstimate(mean, math.sqrt(own + excess), freedom)
+            degrees = min(degrees, satterthwaite((own, degrees), (excess, starts - 1)))
+        return LogEstimate(mean, math.sqrt(own + excess), degrees)
 
-    for level, level_variance in variances.items():
+    for level in levels.keys() & variances.keys():
         count = len(logs[level])
-        between = lasting + restarted / _whole_starts(pairs[level])
-        levels[level] = widened(means[level], level_variance / count + between, count - 1)
-    freedom = sum(len(values) - 1 for values in logs.values())
-    overall = widened(fmean(means.values()), scatter + assumed, freedom)
+        between = lasting + per_start / _whole_starts(logs[level])
+        levels[level] = widened(means[level], variances[level] / count + between, count - 1)
+    degrees = sum(len(own) - 1 for own in logs.values())
+    overall = widened(fmean(means.values()), scatter + assumed, degrees)
     return Ratios(overall, levels, rounds, starts, lasting)
 
 
-def _whole_starts(pairs: Iterable[Pair]) -> float:
+def _whole_starts(logs: Iterable[_Log]) -> float:
     """Starts of unequal length, as in a resumed run, are worth fewer than their number."""
-    counts = Counter(pair.start for pair in pairs)
+    counts = Counter(log.start for log in logs)
     return counts.total() ** 2 / sum(count**2 for count in counts.values())
 
 
-def _start_means(
-    pairs: dict[AnyLevel, list[Pair]], means: dict[AnyLevel, float]
-) -> Sequence[float]:
+def _start_means(logs: _Logs, means: dict[AnyLevel | None, float]) -> Sequence[float]:
     """How far each start lay from the run as a whole, over all the levels that it visited."""
-    departures: dict[int, list[float]] = defaultdict(list)
-    for level, rounds in pairs.items():
-        for pair in rounds:
-            departures[pair.start].append(pair.log_ratio - means[level])
+    departures: dict[int | None, list[float]] = defaultdict(list)
+    for level, own in logs.items():
+        for log in own:
+            departures[log.start].append(log.value - means[level])
     return [fmean(values) for values in departures.values()]

@@ -9,6 +9,10 @@ MOST_CAUSES = 20  # a cause may quote the response, and so differ for every requ
 OTHER_CAUSES = "Other causes"
 
 
+def requests_in(samples: pl.DataFrame) -> pl.DataFrame:
+    return samples.filter(~pl.col("transaction"))
+
+
 def latency_of(elapsed: pl.Series) -> Latency:
     return latency_from_counts(elapsed.drop_nulls().rename("ms").value_counts())
 

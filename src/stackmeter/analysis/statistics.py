@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import scipy  # loads `special` only when an interval needs it
@@ -23,12 +23,12 @@ class LogEstimate:
 
     mean: float
     error: float | None = None
-    freedom: float = 0
+    degrees_of_freedom: float = 0
 
     def half_width(self, confidence: float = CONFIDENCE) -> float:
         if self.error is None:
             return math.inf
-        return min(_t_quantile(self.freedom, confidence) * self.error, _WIDEST_LOG)
+        return min(_t_quantile(self.degrees_of_freedom, confidence) * self.error, _WIDEST_LOG)
 
     @property
     def p_value(self) -> float | None:
@@ -37,7 +37,18 @@ class LogEstimate:
             return None
         if self.error == 0:
             return 0.0 if self.mean else 1.0
-        return 2 * float(scipy.special.stdtr(self.freedom, -abs(self.mean) / self.error))
+        return 2 * float(scipy.special.stdtr(self.degrees_of_freedom, -abs(self.mean) / self.error))
+
+    def inverse(self) -> "LogEstimate":
+        return replace(self, mean=-self.mean)
+
+    def over(self, other: "LogEstimate", extra_variance: float = 0) -> "LogEstimate":
+        """The ratio of two independent estimates, by Welch's t."""
+        if self.error is None or other.error is None:
+            return LogEstimate(self.mean - other.mean)
+        parts = (self.error**2, self.degrees_of_freedom), (other.error**2, other.degrees_of_freedom)
+        error = math.sqrt(self.error**2 + other.error**2 + extra_variance)
+        return LogEstimate(self.mean - other.mean, error, satterthwaite(*parts))
 
     def estimate(self) -> Estimate:
         return self.around(math.exp(self.mean))
@@ -70,27 +81,12 @@ def log_mean(logs: Sequence[float], extra_variance: float = 0) -> LogEstimate:
     return LogEstimate(fmean(logs), error, len(logs) - 1)
 
 
-def welch_freedom(*parts: tuple[float, float]) -> float:
-    """Degrees of freedom of a sum of variances, each given with its own (Satterthwaite)."""
-    weight = sum(part**2 / freedom for part, freedom in parts)
+def satterthwaite(*parts: tuple[float, float]) -> float:
+    """Degrees of freedom of a sum of variances, each given with its own."""
+    weight = sum(part**2 / degrees for part, degrees in parts)
     if not weight:
-        return sum(freedom for _, freedom in parts)
+        return sum(degrees for _, degrees in parts)
     return sum(part for part, _ in parts) ** 2 / weight
-
-
-def unpaired_ratio(
-    baseline: Sequence[float], target: Sequence[float], extra_variance: float = 0
-) -> LogEstimate | None:
-    """Target over baseline from trials that share no rounds, by Welch's t. Zeros are left out."""
-    old, new = ([math.log(value) for value in side if value > 0] for side in (baseline, target))
-    if not old or not new:
-        return None
-    difference = fmean(new) - fmean(old)
-    if min(len(old), len(new)) < 2:
-        return LogEstimate(difference)
-    parts = [(variance(side) / len(side), len(side) - 1) for side in (old, new)]
-    error = math.sqrt(sum(part for part, _ in parts) + extra_variance)
-    return LogEstimate(difference, error, welch_freedom(*parts))
 
 
 def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> Estimate:
@@ -118,5 +114,5 @@ def holm(p_values: Sequence[float | None], alpha: float = ALPHA) -> list[bool]:
     return passed
 
 
-def _t_quantile(freedom: float, confidence: float) -> float:
-    return float(scipy.special.stdtrit(freedom, (1 + confidence) / 2))
+def _t_quantile(degrees_of_freedom: float, confidence: float) -> float:
+    return float(scipy.special.stdtrit(degrees_of_freedom, (1 + confidence) / 2))

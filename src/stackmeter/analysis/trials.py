@@ -1,15 +1,52 @@
-"""Selecting and pooling trials."""
+"""A run's trials, and the ways to select and pool them."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
-from stackmeter.analysis.results import Estimate, Measure
+import polars as pl
+
+from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.statistics import interval_across_starts
 from stackmeter.config.loads import AnyLevel
-from stackmeter.store.records import Manifest, PlanRecord, Trial
+from stackmeter.config.options import Options, option
+from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a run folder holds, and how sentences about it name its options and targets."""
+
+    manifest: Manifest
+    trials: Sequence[Trial]
+    samples: pl.DataFrame
+    path: str = ""
+    age: str | None = None  # "old" or "new", when it is set beside another run
+
+    @cached_property
+    def measured(self) -> list[Trial]:
+        return measured(self.trials)
+
+    @property
+    def options(self) -> Options:
+        return option(self.manifest.command)
+
+    def name(self, target: str) -> str:
+        return f"{target} ({self.age})" if self.age else target
+
+    def plan(self, name: str) -> PlanRecord:
+        return next(plan for plan in self.manifest.plans if plan.name == name)
+
+    def target(self, name: str) -> TargetRecord:
+        return next(target for target in self.manifest.targets if target.name == name)
+
+    def trials_of(self, plan: str, target: str | None = None) -> list[Trial]:
+        """The measured ones."""
+        return [t for t in self.measured if t.plan == plan and target in (None, t.target)]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -29,12 +66,6 @@ def valid(trials: Iterable[Trial]) -> list[Trial]:
 
 def at_level(trials: Iterable[Trial]) -> dict[AnyLevel, list[Trial]]:
     return grouped(trials, lambda trial: trial.level)
-
-
-def measure_of(plan: PlanRecord) -> Measure:
-    if plan.objective:
-        return "capacity"
-    return "latency" if plan.by_latency else "throughput"
 
 
 def run_seconds(manifest: Manifest, trials: Sequence[Trial]) -> float | None:

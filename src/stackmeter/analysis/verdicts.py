@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from stackmeter.analysis.observations import Conditions
 from stackmeter.analysis.results import Estimate, Verdict
 from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
 
@@ -19,22 +20,28 @@ class Evidence:
     """What is known of one comparison."""
 
     ratio: LogEstimate | None
-    generator_bound: bool = False
-    baseline_failed: float = 0  # as a share of its requests
-    target_failed: float = 0
-    lower_bounds: tuple[bool, bool] = (False, False)  # a capacity of "at least": baseline, target
+    baseline: Conditions = field(default_factory=Conditions)
+    target: Conditions = field(default_factory=Conditions)
+
+    @property
+    def generator_bound(self) -> bool:
+        return self.baseline.generator_bound or self.target.generator_bound
 
     @property
     def loser_may_be_better(self) -> bool:
-        return self.ratio is not None and self.lower_bounds[self.ratio.mean <= 0]
+        if self.ratio is None:
+            return False
+        return (self.baseline if self.ratio.mean > 0 else self.target).lower_bound
 
     @property
     def estimate(self) -> Estimate:
-        """Open on the side where a capacity may be higher than it reads."""
+        """Open on the side where a target may be better than it reads."""
         figure = self.ratio.estimate() if self.ratio else Estimate(value=None)
-        old, new = self.lower_bounds
-        low, high = None if old else figure.low, None if new else figure.high
-        return Estimate(value=figure.value, low=low, high=high)
+        return Estimate(
+            value=figure.value,
+            low=None if self.baseline.lower_bound else figure.low,
+            high=None if self.target.lower_bound else figure.high,
+        )
 
     @property
     def p_value(self) -> float | None:
@@ -98,8 +105,8 @@ def spoilt_by_failures(evidence: Evidence, margin: float) -> bool:
     """Whether the lead, or the tie, may be owed to requests that were not answered properly."""
     ratio = evidence.ratio
     if ratio is None or margin_gap(ratio, margin) <= 0:
-        return max(evidence.baseline_failed, evidence.target_failed) > FAILED_SHARE
-    return (evidence.target_failed if ratio.mean > 0 else evidence.baseline_failed) > FAILED_SHARE
+        return max(evidence.baseline.failed, evidence.target.failed) > FAILED_SHARE
+    return (evidence.target.failed if ratio.mean > 0 else evidence.baseline.failed) > FAILED_SHARE
 
 
 def _verdict(evidence: Evidence, shown: bool, margin: float) -> Verdict | None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from stackmeter.analysis.doubts.circumstances import OTHERS_BUSY
+from stackmeter.analysis.warnings.circumstances import OTHERS_BUSY
 from stackmeter.doctor.checks import Check, numbers_in, text_of
 from stackmeter.measuring.cores import Cores, choose_cores, usable_cores
 from stackmeter.measuring.machine import OthersLoad

@@ -154,7 +154,7 @@ class Scheduler:
         """One more start for the least precise plans that there is time for."""
         seconds_left -= _restart_seconds(log)
         widths = [
-            (plan_precision(_trials(log, plan.name), self.manifest.targets) or 0, plan)
+            (plan_precision(plan, _trials(log, plan.name), self.manifest.targets) or 0, plan)
             for plan in plans
             if not plan.rounds
         ]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Comparison, Results
 from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.delays import delay_sentences

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from stackmeter.analysis.files import analyse_files
 from stackmeter.analysis.files.imported import Imported
-from stackmeter.analysis.files.run import analyse_files
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import analyse
-from stackmeter.analysis.two_runs.matching import Run
-from stackmeter.analysis.two_runs.run import compare_runs
+from stackmeter.analysis.trials import Run
+from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
 from stackmeter.report.charts.drawing import SIGNATURE, Drawing
 from stackmeter.report.junit import junit_xml
@@ -91,7 +91,7 @@ def _read_run(path: Path) -> Run:
         )
     folder = RunFolder(path)
     manifest = folder.read_manifest()
-    return Run(str(path), manifest, folder.read_trials(), read_run_samples(folder, manifest))
+    return Run(manifest, folder.read_trials(), read_run_samples(folder, manifest), str(path))
 
 
 def _protect_inputs(out: Path | None, files: Sequence[Path]) -> None:

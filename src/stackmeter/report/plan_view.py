@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.files.imported import PLAN as IMPORTED
 from stackmeter.analysis.results import Cell, Comparison, Estimate, Results, Verdict
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table

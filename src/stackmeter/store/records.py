@@ -88,15 +88,6 @@ class Trial(BaseModel):
         """Successful requests a second."""
         return (self.requests - self.failed) / self.seconds if self.seconds else 0.0
 
-    @property
-    def speed(self) -> float:
-        """What targets are compared by; more is better."""
-        if self.probe:
-            return self.probe.found.rate if self.probe.found else 0.0
-        if self.mean_latency_ms is not None:
-            return 1000 / self.mean_latency_ms if self.mean_latency_ms and self.rate else 0.0
-        return self.rate
-
 
 class Warmup(BaseModel):
     """How one target's warm-up on one plan ended, in one start."""

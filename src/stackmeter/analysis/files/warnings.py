@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from stackmeter.analysis.warnings.wording import listed, warning
 from stackmeter.analysis.files.imported import PLAN, Imported
 from stackmeter.analysis.results import Cell, FileResult, LabelCell, RunWarning
 from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed, warning
 
 LEAST_GAP_MS = 1000
 GAP_OVER_USUAL = 20  # times the usual interval between requests, which chance does not reach

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from stackmeter.analysis.results import ClaimResult, Finding
-from stackmeter.analysis.study.contrasts import Contrast, Contrasts, Readings
+from stackmeter.analysis.study.contrasts import Contrast, Contrasts, contrast, trials_at
 from stackmeter.analysis.study.differences import cores_for_targets
 from stackmeter.analysis.study.findings import across_levels, cannot_tell, on_direction, on_size
+from stackmeter.analysis.trials import Run
 from stackmeter.analysis.verdicts import FAILED_SHARE, Evidence, PlanEvidence, PlanVerdicts, judge
 from stackmeter.config.study import Claim, Scale, Study
 from stackmeter.store.records import Trial
@@ -18,24 +19,22 @@ class _Case:
     obstacle: Finding | None  # why no interval could decide it
 
 
-def judge_claims(study: Study, readings: Readings) -> list[ClaimResult]:
+def judge_claims(study: Study, run: Run) -> list[ClaimResult]:
     """Claims are one family under the verdict rule, so many of them make no winner by chance."""
-    cases = [_case(claim, readings) for claim in study.claims]
-    verdicts = judge([_evidence(case) for case in cases], readings.manifest.settings.margin)
+    cases = [_case(claim, run) for claim in study.claims]
+    verdicts = judge([_evidence(case) for case in cases], run.manifest.settings.margin)
     return [
         _result(case, verdict, study.plans[case.claim.plan])
         for case, verdict in zip(cases, verdicts, strict=True)
     ]
 
 
-def _case(claim: Claim, readings: Readings) -> _Case:
-    over = readings.trials_of(claim.plan, claim.target, claim.users)
-    under = readings.trials_of(claim.plan, claim.against, claim.against_users or claim.users)
-    if claim.against_users:
-        under = [_as_if_at(trial, claim.users) for trial in under]
-    contrasts = readings.contrast(over, under, claim.metric, claim.label)
+def _case(claim: Claim, run: Run) -> _Case:
+    over = trials_at(run, claim.plan, claim.target, claim.users)
+    under = trials_at(run, claim.plan, claim.against, claim.against_users or claim.users)
+    contrasts = contrast(run, over, under, claim.metric, claim.label, bool(claim.against_users))
     obstacle = (
-        _too_few_cores(claim, readings)
+        _too_few_cores(claim, run)
         or _unusable(claim.plan, claim.target, claim.users, over)
         or _unusable(claim.plan, claim.against, claim.against_users or claim.users, under)
         or _no_interval(claim, contrasts.overall)
@@ -43,13 +42,8 @@ def _case(claim: Claim, readings: Readings) -> _Case:
     return _Case(claim, contrasts, obstacle)
 
 
-def _as_if_at(trial: Trial, users: int | None) -> Trial:
-    """Trials are paired by level, so one that is set against another load takes its place."""
-    return trial.model_copy(update={"level": trial.level.model_copy(update={"users": users})})
-
-
-def _too_few_cores(claim: Claim, readings: Readings) -> Finding | None:
-    cores = cores_for_targets(readings.manifest.environment)
+def _too_few_cores(claim: Claim, run: Run) -> Finding | None:
+    cores = cores_for_targets(run.manifest.environment)
     if (cores or 1) >= claim.needs_cores:
         return None
     return cannot_tell(
@@ -69,11 +63,11 @@ def _unusable(plan: str, target: str, users: int | None, trials: list[Trial]) ->
     return None
 
 
-def _no_interval(claim: Claim, contrast: Contrast) -> Finding | None:
-    if contrast.ratio is None:
+def _no_interval(claim: Claim, overall: Contrast) -> Finding | None:
+    if overall.ratio is None:
         subject = f"{claim.metric} of {claim.label}" if claim.label else claim.metric
         return cannot_tell("not-run", f"No round measured {subject} for both.")
-    if contrast.ratio.error is None:
+    if overall.ratio.error is None:
         return cannot_tell("interval-too-wide", "One round gives no interval. Run more rounds.")
     return None
 
@@ -101,8 +95,8 @@ def _direction(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> Finding:
     if claim.holds == "overall":
         return on_direction(claim, case.contrasts.overall, verdicts.overall)
     findings = [
-        on_direction(claim, contrast, verdict)
-        for contrast, verdict in zip(levels.values(), verdicts.levels, strict=True)
+        on_direction(claim, level, verdict)
+        for level, verdict in zip(levels.values(), verdicts.levels, strict=True)
     ]
     meant = {claim.users} if claim.users else set(scale.users)
     return across_levels(claim, findings, sorted(meant - {level.users for level in levels}))

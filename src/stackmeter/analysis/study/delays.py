@@ -2,30 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 
-import polars as pl
-
+from stackmeter.analysis.cells import waits_by_trial
+from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import Delay, Estimate
 from stackmeter.analysis.statistics import t_half_width
-from stackmeter.analysis.trials import at_level, grouped, pooled, valid
+from stackmeter.analysis.trials import Run, at_level, grouped, pooled, valid
 from stackmeter.analysis.verdicts import FAILED_SHARE
 from stackmeter.config.study import DelayQuestion
-from stackmeter.store.records import Manifest, Trial
+from stackmeter.store.records import Trial
 
 _Waits = dict[int, tuple[float, float]]  # by trial id: milliseconds in all, and requests
 
 
-def delays_of(
-    question: DelayQuestion, manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame
-) -> Iterator[Delay]:
+def delays_of(question: DelayQuestion, run: Run) -> Iterator[Delay]:
     """One for each target and level at which both plans were measured in the same round."""
-    sums = samples.filter(label=question.label).group_by("trial")
-    rows = sums.agg(pl.col("elapsed").cast(pl.Int64).sum(), pl.len()).iter_rows()
-    waits: _Waits = {trial: (elapsed, count) for trial, elapsed, count in rows}
+    waits = waits_by_trial(run.samples.filter(label=question.label))
+    trials = (t for t in run.measured if not judging(run.plan(t.plan)).objective)
     # Requests that fail at once would delay nobody.
     sound = (t for t in valid(trials) if t.id in waits and t.failed <= FAILED_SHARE * t.requests)
     for level, alike in sorted(at_level(sound).items(), key=lambda item: item[0].key):
-        for target in manifest.targets:
-            own = {(t.plan, t.round): t for t in alike if t.target == target.name and not t.probe}
+        for target in run.manifest.targets:
+            own = {(t.plan, t.round): t for t in alike if t.target == target.name}
             pairs = [
                 (trial, own[question.against, round_])
                 for (plan, round_), trial in own.items()

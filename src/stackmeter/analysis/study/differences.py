@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from stackmeter.analysis.loads import judging
 from stackmeter.config.study import Scale, Study
 from stackmeter.store.records import Environment, Manifest, PlanRecord
 
@@ -17,7 +18,7 @@ def scale_differences(study: Study, plans: Sequence[PlanRecord]) -> list[str]:
     for name, scale in study.plans.items():
         if name not in run:
             sentences.append(f"{name} was not run.")
-        elif run[name].max_users:
+        elif not judging(run[name]).fixed_users:
             sentences.append(f"{name} ran at arrival rates (the study: a fixed crowd of users).")
         elif departures := list(_departures(run[name], scale)):
             sentences.append(f"{name} ran with {'; '.join(departures)}.")

@@ -59,7 +59,7 @@ def across_levels(claim: Claim, findings: Sequence[Finding], unrun_users: list[i
         missing = ", ".join(map(str, unrun_users))
         return cannot_tell("not-run", f"{tally} It was not run at {missing} users.")
     doubtful = next(finding for finding in findings if finding.doubt)
-    return doubtful.model_copy(update={"reason": f"{tally} {doubtful.reason}"})
+    return Finding(outcome="cannot tell", doubt=doubtful.doubt, reason=f"{tally} {doubtful.reason}")
 
 
 def on_size(claim: Claim, contrast: Contrast) -> Finding:

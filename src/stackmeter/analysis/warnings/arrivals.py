@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
 from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
 from stackmeter.store.records import LATE_MS
 
 LATE_SHARE = 0.01  # fewer cannot move a 99th percentile

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
 from stackmeter.analysis import limits
-from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.trials import Run, at_level, grouped, valid
+from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
 from stackmeter.store.records import Environment, Trial
 
 CONCURRENCY_REACHED = 0.8  # of the users
@@ -73,7 +73,9 @@ def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarn
         )
 
 
-def below_clock_resolution(run: Run, cells: Sequence[Cell], trials: Sequence[Trial]) -> Iterator[RunWarning]:
+def below_clock_resolution(
+    run: Run, cells: Sequence[Cell], trials: Sequence[Trial]
+) -> Iterator[RunWarning]:
     key = run.options.key
     quick = [
         c for c in cells if c.latency_ms.p50 is not None and c.latency_ms.p50 < SHORTEST_MEDIAN_MS
@@ -88,7 +90,9 @@ def below_clock_resolution(run: Run, cells: Sequence[Cell], trials: Sequence[Tri
             "Rely on the mean there, not on percentiles, or make each request heavier.",
         )
     alike = grouped(valid(trials), lambda t: (t.plan, t.target, t.level)).values()
-    brief = places_of(run, (own[0] for own in alike if fmean(t.seconds for t in own) < SHORTEST_TRIAL_SECONDS))
+    brief = places_of(
+        run, (own[0] for own in alike if fmean(t.seconds for t in own) < SHORTEST_TRIAL_SECONDS)
+    )
     if brief:
         yield warning_at(
             brief,

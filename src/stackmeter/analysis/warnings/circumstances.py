@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from stackmeter.analysis.warnings.wording import in_run, listed, warning
+from stackmeter.analysis.loads import measure_of
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.trials import Run, grouped
-from stackmeter.analysis.loads import measure_of
+from stackmeter.analysis.warnings.wording import in_run, listed, warning
 
 OTHERS_BUSY = 0.10  # of the cores that the run used, over one plan
 
@@ -15,7 +15,7 @@ def incomplete(run: Run) -> Iterator[RunWarning]:
         yield warning(
             "incomplete",
             f"{in_run(run)}Not every planned trial was measured, and these figures cover only "
-"those that were.",
+            "those that were.",
             "The run was cut short, or some of its trials could not be used.",
             "Go on with `stackmeter resume FOLDER`, or repeat the run.",
         )
@@ -106,7 +106,7 @@ def busy_machine(run: Run) -> Iterator[RunWarning]:
         yield warning(
             "busy-machine",
             f"{in_run(run)}Other work took up to {max(busy.values()):.2f} cores during "
-f"{listed(busy)}.",
+            f"{listed(busy)}.",
             "Another process, or another guest of the same host, competed for the CPU, which "
             "lowers rates and scatters them.",
             "Stop other programs, or repeat the run on a quieter machine.",

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stackmeter.analysis.warnings.wording import at_levels, warning_at
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.warnings.wording import at_levels, warning_at
 
 
 def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from stackmeter.analysis.warnings.wording import listed, warning
+from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.trials import Run, grouped
-from stackmeter.analysis.loads import judging
+from stackmeter.analysis.warnings.wording import listed, warning
 from stackmeter.store.records import Trial
 
 NOISY_SCATTER = 0.15

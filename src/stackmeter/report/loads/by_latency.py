@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table
 from stackmeter.report.plan_view import PlanView, RatioWording

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Cell, Estimate, Results, TrialResult
 from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel, CapacitySearch
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName

@@ -1,8 +1,8 @@
 """What one kind of request loses to the others, on each target."""
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Delay, StudyResult
 from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.loads import study_level

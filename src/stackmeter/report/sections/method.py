@@ -1,7 +1,7 @@
 """How the run was made, on what, and how to repeat it."""
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Results
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
 from stackmeter.report.plan_view import PlanView

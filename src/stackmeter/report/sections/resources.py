@@ -1,7 +1,7 @@
 """What a plan cost each target in CPU time and memory."""
 
-from stackmeter.analysis.doubts.wording import listed
 from stackmeter.analysis.results import Cell, Estimate, Resources
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel
 from stackmeter.report.charts.cell_figures import cell_chart

@@ -2,21 +2,13 @@
 
 from collections import Counter
 
+from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import ClaimResult, FigureRow, FigureTable, Finding, StudyResult
-from stackmeter.config.study import Metric
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
 from stackmeter.report.loads import study_level
 from stackmeter.report.sections.delays import delay_panels
 
-_METRICS: dict[Metric, str] = {
-    "throughput": "throughput",
-    "total-time": "total time",
-    "mean-latency": "mean time",
-    "worst-latency": "worst time",
-    "cpu-per-request": "CPU time per request",
-    "cpu-use": "CPU use",
-}
 _TONES: dict[str, Tone] = {"reproduced": "good", "contradicted": "bad", "cannot tell": "unsure"}
 _MOST_ROWS_UNFOLDED = 6
 
@@ -59,7 +51,7 @@ def measure(claim: ClaimResult) -> str:
     sides = f"{claim.target} over {claim.against}"
     if claim.target == claim.against:
         sides = f"{claim.target} under one load over another"
-    return f"{claim.label or claim.plan}, {_METRICS[claim.metric]}: {sides}"
+    return f"{claim.label or claim.plan}, {METRICS[claim.metric].noun}: {sides}"
 
 
 def claims_table(study: StudyResult) -> Table:
@@ -104,7 +96,7 @@ def _figure_panel(table: FigureTable) -> Panel:
         f"Ratios are {table.target} over {table.against}."
     )
     return Panel(
-        f"Published {_METRICS[table.metric]}: {table.plan}",
+        f"Published {METRICS[table.metric].noun}: {table.plan}",
         f"{caption} {table.note}" if table.note else caption,
         table=Table(headings, rows),
         folded=len(rows) > _MOST_ROWS_UNFOLDED,
