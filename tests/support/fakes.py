@@ -20,8 +20,8 @@ from stackmeter.generator import Generator, GeneratorStoppedError, Outcome
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
 from stackmeter.measuring.instruments import Metered
+from stackmeter.measuring.lifecycle import LiveRun
 from stackmeter.measuring.request import RunRequest
-from stackmeter.measuring.run import Run
 from stackmeter.samples.recorded import read_run_samples
 from stackmeter.servers.address import Address
 from stackmeter.servers.usage import Consumption
@@ -273,7 +273,7 @@ def fake_run(
     generators = {p: FakeGenerator(p, machine, generator_cost, stops.get(p, -1)) for p in plans}
     (logs := place / "private" / "logs").mkdir(parents=True, exist_ok=True)
     request = RunRequest(comparison, resolved, prepared, generators, None, command, [], logs)
-    run = Run(request, resume and resume.folder, fleet=machine, instruments=machine)
+    run = LiveRun(request, resume and resume.folder, fleet=machine, instruments=machine)
     try:
         with closing(run.results()) as results:
             for count, _ in enumerate(results, start=1):

@@ -14,7 +14,7 @@ from bzt.engine import Engine
 from stackmeter.analysis.results import Results
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-from stackmeter.measuring.run import Run
+from stackmeter.measuring.lifecycle import LiveRun
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
@@ -40,7 +40,7 @@ class Session:
             if resumed:
                 engine.config.merge({"comparison": {"seed": resumed.read_manifest().settings.seed}})
             self._request, executors = read_request(engine)
-            self._run = Run(self._request, resumed)
+            self._run = LiveRun(self._request, resumed)
         self.executors = list(executors.values())
         self._kpi_files = {
             plan.name: KpiFile(plan, Path(executors[plan.name].kpi_jtl))

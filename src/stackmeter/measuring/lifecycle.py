@@ -32,7 +32,7 @@ from stackmeter.store.run_folder import RunFolder, write_whole
 _COPY_LOGS_EVERY_SECONDS = 5
 
 
-class Run:
+class LiveRun:
     """It holds its folder until `release`."""
 
     def __init__(
