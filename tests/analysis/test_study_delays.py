@@ -3,7 +3,7 @@
 import pytest
 
 from stackmeter.config.study import Study
-from stackmeter.report.sections.delays import delay_sentences
+from stackmeter.report.sections.study import delay_sentences
 from tests.support.simulated_run import SimulatedRun
 
 SCALE = {"users": [10], "requests": [200]}

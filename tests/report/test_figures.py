@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from stackmeter.analysis.results import Estimate
 from stackmeter.report import figures
-from stackmeter.report.charts.scales import around_one
+from stackmeter.report.charts.chart import around_one
 from stackmeter.slug import slug
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None)

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import typer
+from rich.filesize import decimal
 
 from stackmeter.console import printable
 
@@ -14,8 +15,6 @@ def show(context: typer.Context) -> None:
     """Show where the cache of tools and builds is, and how large; or clear it."""
     if context.invoked_subcommand:
         return
-    from rich.filesize import decimal
-
     from stackmeter.tools.cache import cache_dir
     from stackmeter.tools.clearing import contents
 
@@ -30,8 +29,6 @@ def clear(
     ] = None,
 ) -> None:
     """Remove the tools and builds that no run is using. The next run fetches what it needs."""
-    from rich.filesize import decimal
-
     from stackmeter.tools import clearing
     from stackmeter.tools.cache import cache_dir
 

@@ -14,6 +14,11 @@ class Check:
     reading: str
     remedy: str = ""
 
+    @classmethod
+    def unless(cls, fine: bool, subject: str, reading: str, remedy: str) -> "Check":
+        """A warning with its remedy, unless all is `fine`."""
+        return cls("ok", subject, reading) if fine else cls("warning", subject, reading, remedy)
+
 
 def text_of(file: Path) -> str:
     """Empty where another system or a container does not have the file."""

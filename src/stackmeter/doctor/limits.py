@@ -16,10 +16,8 @@ def open_files() -> Check:
     if limit is None:
         return Check("note", "open files", "this system states no limit")
     reading = f"up to {limit:,}; a run needs one for each user and target"
-    if limit > _FILES:
-        return Check("ok", "open files", reading)
     remedy = "Raise it for this shell: sudo prlimit --pid $$ --nofile=65536"
-    return Check("warning", "open files", reading, remedy)
+    return Check.unless(limit > _FILES, "open files", reading, remedy)
 
 
 def threads() -> Check:
@@ -27,10 +25,8 @@ def threads() -> Check:
     if limit is None or os.geteuid() == 0:
         return Check("ok", "threads", "no limit is set for this user")
     reading = f"up to {limit:,}; JMeter needs one for each user"
-    if limit >= _THREADS:
-        return Check("ok", "threads", reading)
     remedy = "Raise it for this shell: sudo prlimit --pid $$ --nproc=32768"
-    return Check("warning", "threads", reading, remedy)
+    return Check.unless(limit >= _THREADS, "threads", reading, remedy)
 
 
 def ports(root: Path) -> Check:
@@ -62,13 +58,11 @@ def backlog(root: Path) -> Check:
     if not found:
         return Check("note", "listen queue", "this system does not show its limit")
     reading = f"up to {found[0]:,} connections can wait for a server"
-    if found[0] >= _BACKLOG:
-        return Check("ok", "listen queue", reading)
     remedy = (
         "More users than that, connecting at once, wait a second or longer.\n"
         f"Raise it: sudo sysctl net.core.somaxconn={_BACKLOG}"
     )
-    return Check("warning", "listen queue", reading, remedy)
+    return Check.unless(found[0] >= _BACKLOG, "listen queue", reading, remedy)
 
 
 def _ceiling(name: str, *, soft: bool = False) -> int | None:

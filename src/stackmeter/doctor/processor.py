@@ -35,13 +35,11 @@ def quota(root: Path) -> Check:
     if allowed is None:
         return Check("ok", "CPU quota", "none")
     reading = f"the time of {allowed:g} cores, spread over {_count()}"
-    if allowed >= _count():
-        return Check("ok", "CPU quota", reading)
     remedy = (
         "Once it is used up, JMeter and the targets are paused, which reads as latency.\n"
         "Give the container whole cores instead, as with: docker run --cpuset-cpus 0-3"
     )
-    return Check("warning", "CPU quota", reading, remedy)
+    return Check.unless(allowed >= _count(), "CPU quota", reading, remedy)
 
 
 def frequency(root: Path) -> Check:
@@ -58,10 +56,8 @@ def frequency(root: Path) -> Check:
             boosts = True
             remedies.append(f"End boost: echo {off} | sudo tee /sys/devices/system/cpu/{switch}")
     reading = f"governor {', '.join(sorted(governors))}{', with boost' if boosts else ''}"
-    if not remedies:
-        return Check("ok", "frequency", reading)
     cause = "The speed follows load and heat, which scatters trials."
-    return Check("warning", "frequency", reading, "\n".join([cause, *remedies]))
+    return Check.unless(not remedies, "frequency", reading, "\n".join([cause, *remedies]))
 
 
 def other_load() -> Check:
@@ -69,10 +65,8 @@ def other_load() -> Check:
     time.sleep(_WATCH_SECONDS)
     seconds, taken = others.read()
     reading = f"{taken / seconds:.2f} cores were busy over {seconds:.0f} s"
-    if taken / seconds <= OTHERS_BUSY * _count():
-        return Check("ok", "other load", reading)
     remedy = "It scatters trials. Stop other programs (top lists them), or use a quieter machine."
-    return Check("warning", "other load", reading, remedy)
+    return Check.unless(taken / seconds <= OTHERS_BUSY * _count(), "other load", reading, remedy)
 
 
 def _count() -> int:

@@ -30,10 +30,8 @@ def cache() -> Check:
 def free_space() -> Check:
     free = shutil.disk_usage(_nearest_existing(cache_dir())).free
     reading = f"{decimal(free)} on the cache's disk"
-    if free >= _ROOM_FOR_TOOLS:
-        return Check("ok", "free space", reading)
     remedy = f"All the tools and builds take up to {decimal(_ROOM_FOR_TOOLS)}. Make room, "
-    return Check("warning", "free space", reading, remedy + _ELSEWHERE)
+    return Check.unless(free >= _ROOM_FOR_TOOLS, "free space", reading, remedy + _ELSEWHERE)
 
 
 def taurus_folders() -> Check:

@@ -7,7 +7,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.plan_view import PlanView, baseline_name
-from stackmeter.report.sections.delays import delay_sentences
+from stackmeter.report.sections.study import delay_sentences
 from stackmeter.report.warnings import INCOMPLETE
 
 _MOST_NAMED = 3

@@ -47,9 +47,9 @@ def write_outputs(results: Results, out: Path) -> None:
         write_whole(out / "candlestick.csv", candlestick_csv(results))
     else:
         (out / "candlestick.csv").unlink(missing_ok=True)
-    page = render_page(results, out)
-    write_whole(out / "index.html", page.html.encode())
-    _replace_charts(page.drawings, out / "charts")
+    html, drawings = render_page(results, out)
+    write_whole(out / "index.html", html.encode())
+    _replace_charts(drawings, out / "charts")
 
 
 def results_json(results: Results) -> str:
@@ -68,7 +68,6 @@ def _replace_charts(drawings: Sequence[Drawing], folder: Path) -> None:
 def report_on_files(
     sides: Mapping[str, Sequence[Source]], margin: float, out: Path | None, command: str
 ) -> tuple[Results, Path]:
-    """The results, and the folder that they were written to."""
     _protect_inputs(out, [source.path for sources in sides.values() for source in sources])
     files = [Imported(name, digest(each)) for name, sources in sides.items() for each in sources]
     return _written(analyse_files(files, command, margin), out or claim_dated("-files"))
@@ -77,7 +76,6 @@ def report_on_files(
 def report_on_two_runs(
     old: Path, new: Path, out: Path | None, command: str
 ) -> tuple[Results, Path]:
-    """The results, and the folder that they were written to."""
     _protect_inputs(out, [])
     results = compare_runs(_read_run(old), _read_run(new), command)
     return _written(results, out or claim_dated("-compare"))
@@ -105,5 +103,6 @@ def _protect_inputs(out: Path | None, files: Sequence[Path]) -> None:
 
 
 def _written(results: Results, out: Path) -> tuple[Results, Path]:
+    """The results, and the folder that they were written to."""
     write_outputs(results, out)
     return results, out

@@ -48,14 +48,11 @@ def rate(per_second: float) -> str:
     return f"{per_second:,g}"
 
 
-def estimate(figure: Estimate | None, scale: float | None = 1) -> Rounded:
-    """A value and its interval, times `scale`, ending at the first digit that is in doubt."""
-    if figure is None or figure.value is None or scale is None:
-        return Rounded(UNKNOWN)
-    value = figure.value * scale
-    if figure.low is None or figure.high is None or value == 0:
-        return Rounded(number(value))
-    figures = (value, figure.low * scale, figure.high * scale)
+def estimate(figure: Estimate | None) -> Rounded:
+    """A value and its interval, ending at the first digit that is in doubt."""
+    if figure is None or not figure.value or figure.low is None or figure.high is None:
+        return Rounded(number(figure.value if figure else None))
+    figures = (figure.value, figure.low, figure.high)
     return _rounded(figures, _doubtful_place(*figures))
 
 

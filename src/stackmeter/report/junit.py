@@ -1,8 +1,7 @@
 """`junit.xml`: the gate's checks as test cases, or the comparisons where there is no gate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lxml import etree
 
@@ -16,8 +15,7 @@ from stackmeter.report.text import one_line
 _Mishap = Literal["failure", "error", "skipped"] | None  # JUnit's names for them
 
 
-@dataclass(frozen=True)
-class _Case:
+class _Case(NamedTuple):
     plan: str
     name: str
     mishap: _Mishap
@@ -25,7 +23,9 @@ class _Case:
 
 
 def junit_xml(results: Results) -> bytes:
-    cases = list(_gate_cases(results) if results.gate else _comparison_cases(results))
+    checks = results.gate
+    gate = [_Case(c.plan, c.target, None if c.passed else "failure", c.message) for c in checks]
+    cases = gate or list(_comparison_cases(results))
     if missing := shortfall(results):
         cases.append(_Case("run", "finished", "error", missing))
 
@@ -42,11 +42,6 @@ def junit_xml(results: Results) -> bytes:
             etree.SubElement(element, case.mishap, message=one_line(case.message))
         etree.SubElement(element, "system-out").text = one_line(case.message)
     return etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
-
-
-def _gate_cases(results: Results) -> Iterator[_Case]:
-    for check in results.gate:
-        yield _Case(check.plan, check.target, None if check.passed else "failure", check.message)
 
 
 def _comparison_cases(results: Results) -> Iterator[_Case]:

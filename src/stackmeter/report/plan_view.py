@@ -13,6 +13,7 @@ from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.units import Unit
+from stackmeter.slug import slug
 
 _UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
 
@@ -27,6 +28,7 @@ class RatioWording(NamedTuple):
 class PlanView(ABC):
     wording: ClassVar[RatioWording]
     level_parts: ClassVar[tuple[str, str]]  # what the two parts of a level's key count
+    preposition: ClassVar[str] = "at"  # comes before a level's name
     # The verdicts of single levels that are worth a note when the plan's own is another.
     notable: ClassVar[tuple[Verdict, ...]] = ("faster", "slower")
     can_drift: ClassVar[bool] = True  # False where the load sets the throughput
@@ -34,6 +36,7 @@ class PlanView(ABC):
 
     def __init__(self, results: Results, name: str) -> None:
         self.name = name
+        self.anchor = f"plan-{slug(name)}"
         self.results = results
         self.record = next((plan for plan in results.run.plans if plan.name == name), None)
         self.margin = results.run.settings.margin if results.run.settings else None
@@ -86,9 +89,11 @@ class PlanView(ABC):
     def panels(self) -> list[Panel]:
         """The plan's section of the page."""
 
-    @abstractmethod
     def extent(self) -> str:
         """Ends the phrase "in 12 trials"."""
+        if len(self.levels) == 1:
+            return f" {self.preposition} {self.level_name(self.levels[0])}"
+        return f" at {len(self.levels)} levels" if self.levels else ""
 
     def method(self) -> Iterator[str]:
         """How such trials are run and judged."""
@@ -144,6 +149,10 @@ class PlanView(ABC):
         comparison = self.comparison(cell)
         verdict = "baseline" if self.is_baseline(cell.target) else verdict_name(comparison)
         return [figures.ratio(comparison.ratio) if comparison else "", verdict]
+
+    def share_of_highest(self, total: Cell) -> float:
+        own = self.figure(total).value
+        return own / max(self.figure(each).value or 0 for each in self.totals) if own else 0
 
     def is_baseline(self, target: str) -> bool:
         return any(comparison.baseline == target for comparison in self.overall)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stackmeter.analysis.results import Cell
+from stackmeter.analysis.results import Cell, Estimate
 
 
 @dataclass(frozen=True)
@@ -13,13 +13,14 @@ class Unit:
     seconds: int
     bytes_in_unit: float | None = None  # None when it counts requests
 
-    def scale(self, cell: Cell) -> float | None:
-        """What to multiply this cell's requests a second by."""
-        if self.bytes_in_unit is None:
-            return self.seconds
-        if cell.bytes_per_request is None:
-            return None
-        return self.seconds * cell.bytes_per_request / self.bytes_in_unit
+    def of(self, rate: Estimate, cell: Cell) -> Estimate:
+        """`rate`, which is in requests a second at this cell, in this unit."""
+        scale: float = self.seconds
+        if self.bytes_in_unit:
+            if cell.bytes_per_request is None:
+                return Estimate(value=None)
+            scale = self.seconds * cell.bytes_per_request / self.bytes_in_unit
+        return Estimate(**{end: figure and figure * scale for end, figure in rate})
 
 
 PER_SECOND = Unit("per-second", "req/s", "requests a second", 1)

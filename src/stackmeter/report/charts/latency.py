@@ -11,8 +11,15 @@ from stackmeter.report.charts.cell_figures import (
     points,
     with_interval,
 )
-from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
-from stackmeter.report.charts.scales import wide_ranging
+from stackmeter.report.charts.chart import (
+    Spec,
+    amount,
+    beside,
+    layer,
+    slots,
+    untipped,
+    wide_ranging,
+)
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line, shortened
 

@@ -61,16 +61,15 @@ class Palette:
         lap, place = divmod(list(self._labels).index(target), len(_COLOURS))
         return list(_COLOURS)[place], _SHAPES[(place + lap) % len(_SHAPES)]
 
-    def colour(self, only: Iterable[str] | None = None) -> Spec:
-        """The encoding of each row's "target", with a legend of `only` these or of all."""
-        return self._encoding(0, only)
+    def colour(self, only: Iterable[str]) -> Spec:
+        """The encoding of each row's "target", with a legend of `only` these."""
+        return self._encoding(0, set(only))
 
-    def shape(self, only: Iterable[str] | None = None) -> Spec:
-        return self._encoding(1, only)
+    def shape(self, only: Iterable[str]) -> Spec:
+        return self._encoding(1, set(only))
 
-    def _encoding(self, aspect: int, only: Iterable[str] | None) -> Spec:
-        wanted = set(self._labels if only is None else only)
-        targets = [name for name in self._labels if name in wanted]
+    def _encoding(self, aspect: int, only: set[str]) -> Spec:
+        targets = [name for name in self._labels if name in only]
         scale = {
             "domain": [self.label(name) for name in targets],
             "range": [self.look(name)[aspect] for name in targets],

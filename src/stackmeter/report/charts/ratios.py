@@ -11,9 +11,8 @@ from stackmeter.report.charts.cell_figures import (
     points,
     with_interval,
 )
-from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
+from stackmeter.report.charts.chart import Spec, amount, around_one, beside, layer, slots, untipped
 from stackmeter.report.charts.palette import BAND, MUTED, Palette
-from stackmeter.report.charts.scales import around_one
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.text import one_line, shortened
 

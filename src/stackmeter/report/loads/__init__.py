@@ -27,6 +27,6 @@ def _view(results: Results, name: str) -> PlanView:
         case FixedUsers() | None:  # imported files have no record of their load
             return UsersByThroughput(results, name)
         case ArrivalRate():
-            return RateView(results, name, load)
+            return RateView(results, name)
         case CapacitySearch():
             return CapacityView(results, name, load)

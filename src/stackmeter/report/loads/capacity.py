@@ -11,9 +11,8 @@ from stackmeter.config.loads import AnyLevel, CapacitySearch
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName
 from stackmeter.report.charts.cell_figures import CellFigure, cell_chart, points
-from stackmeter.report.charts.chart import Chart, Spec, amount, layer
+from stackmeter.report.charts.chart import Chart, Spec, amount, from_zero, layer, wide_ranging
 from stackmeter.report.charts.palette import MUTED
-from stackmeter.report.charts.scales import from_zero, wide_ranging
 from stackmeter.report.loads.rate import AtRates
 from stackmeter.report.plan_view import RatioWording
 from stackmeter.report.sections.layout import cell_table, plan_panel
@@ -34,7 +33,7 @@ class CapacityView(AtRates):
     overloads = True
 
     def __init__(self, results: Results, name: str, load: CapacitySearch) -> None:
-        super().__init__(results, name, load)
+        super().__init__(results, name)
         self.objective = load.objective
         self.capacities = {each.target: each for each in results.capacities if each.plan == name}
         self.levels = []  # the rates that were tried are not levels to compare at

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stackmeter.analysis.results import Results
-from stackmeter.config.loads import AnyLevel, ArrivalRate, CapacitySearch
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.loads.by_latency import ByLatency
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
+from stackmeter.report.sections.latency import (
+    mean_latency_panel,
+    percentile_entries,
+    percentile_panel,
+)
 from stackmeter.report.sections.layout import failed_entry
 from stackmeter.report.sections.plan import detail_panels
 from stackmeter.report.sections.throughput import ratio_panels
@@ -22,10 +25,6 @@ class AtRates(PlanView):
     level_parts = ("Arrivals a second", "seconds")
     can_drift = False
 
-    def __init__(self, results: Results, name: str, load: ArrivalRate | CapacitySearch) -> None:
-        super().__init__(results, name)
-        self._max_users = load.max_users
-
     def load_name(self, level: AnyLevel) -> str:
         return f"{figures.rate(level.key[0])} a second"
 
@@ -37,7 +36,9 @@ class AtRates(PlanView):
         yield from super().method()
 
     def connections(self) -> str:
-        return f"Connections were opened as needed, up to {self._max_users}"
+        return (
+            f"Connections were opened as needed, up to {self.record and self.record.load.max_users}"
+        )
 
 
 class RateView(AtRates, ByLatency):
@@ -49,19 +50,13 @@ class RateView(AtRates, ByLatency):
         times = [mean_latency_panel(self), *ratios, percentiles]
         return [self._arrivals_panel(), *times, *detail_panels(self)]
 
-    def extent(self) -> str:
-        count = len(self.levels)
-        return f" at {self.level_name(self.levels[0])}" if count == 1 else f" at {count} levels"
-
     def _arrivals_panel(self) -> Panel:
         rows: list[list[Entry]] = [
             [
                 self.level_name(cell.level),
                 TargetName(cell.target),
                 figures.number(cell.arrivals.achieved),
-                *map(
-                    figures.whole, (cell.latency_ms.p50, cell.latency_ms.p95, cell.latency_ms.p99)
-                ),
+                *percentile_entries(cell, ("p50", "p95", "p99")),
                 failed_entry(cell),
                 figures.percent(cell.arrivals.late / cell.arrivals.due),
                 figures.whole(cell.arrivals.unsent),

@@ -17,6 +17,7 @@ from stackmeter.report.units import UNITS, Unit
 
 class _Users(PlanView):
     level_parts = ("Users", "requests")
+    preposition = "with"
 
     @property
     def single_user(self) -> bool:
@@ -31,11 +32,6 @@ class _Users(PlanView):
 
     def postscript(self) -> list[str]:
         return time_per_request(self) if self.single_user else super().postscript()
-
-    def extent(self) -> str:
-        if len(self.levels) == 1:
-            return f" with {self.level_name(self.levels[0])}"
-        return f" at {len(self.levels)} levels" if self.levels else ""
 
     def method(self) -> Iterator[str]:
         yield (
@@ -63,7 +59,7 @@ class UsersByThroughput(_Users):
         return total.throughput
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
-        return figures.estimate(self.figure(total), unit.scale(total)), unit.switch
+        return figures.estimate(unit.of(self.figure(total), total)), unit.switch
 
     def alone(self, total: Cell) -> str:
         if failed := self.all_failed(total):

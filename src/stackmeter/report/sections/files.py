@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 from stackmeter.analysis.results import FileResult, Moment, Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
-from stackmeter.report.charts.chart import Chart, Spec, amount, layer
+from stackmeter.report.charts.chart import Chart, Spec, amount, from_zero, layer, wide_ranging
 from stackmeter.report.charts.palette import Palette
-from stackmeter.report.charts.scales import from_zero, wide_ranging
-from stackmeter.report.plan_view import target_names
 from stackmeter.report.sections.layout import failed_entry
 
 _Plotted = Callable[[Moment], float | None]
@@ -16,11 +14,11 @@ _Plotted = Callable[[Moment], float | None]
 _TIME_UNITS = (("Hours", 3600), ("Minutes", 60), ("Seconds", 1))
 
 
-def file_sections(results: Results) -> list[Section]:
+def file_sections(results: Results, palette: Palette) -> list[Section]:
     sections = [Section("files", "Files", "Each file is one trial.", [_files_panel(results)])]
     if timed := [file for file in results.files if file.timeline]:
         intro = "A line for each file. A request counts at the moment that it ended."
-        panels = _time_panels(timed, Palette(target_names(results)))
+        panels = _time_panels(timed, palette)
         sections.insert(0, Section("over-time", "Over time", intro, panels))
     return sections
 

@@ -1,6 +1,7 @@
 """Each kind of request apart, for a plan that has several."""
 
 from collections import Counter
+from itertools import product
 
 from stackmeter.analysis.results import LabelCell
 from stackmeter.config.loads import AnyLevel
@@ -76,13 +77,8 @@ def _table(cells: list[LabelCell]) -> Table:
 
 
 def _by_level(plan: PlanView, label: str) -> Panel:
-    cells = sorted(
-        (cell for cell in plan.labels if cell.label == label and cell.level in plan.levels),
-        key=lambda cell: (
-            cell.level and plan.levels.index(cell.level),
-            plan.targets.index(cell.target),
-        ),
-    )
+    own = {(cell.level, cell.target): cell for cell in plan.labels if cell.label == label}
+    cells = [own[place] for place in product(plan.levels, plan.targets) if place in own]
     rows: list[list[Entry]] = [
         [
             plan.level_name(cell.level),

@@ -1,11 +1,13 @@
 """A plan's latency, by level and by percentile."""
 
+from collections.abc import Iterable
+
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.charts.cell_figures import cell_chart
+from stackmeter.report.charts.chart import from_zero, wide_ranging
 from stackmeter.report.charts.latency import PERCENTILES, by_percentile
-from stackmeter.report.charts.scales import from_zero, wide_ranging
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
 
@@ -51,8 +53,8 @@ def _row(cell: Cell) -> list[Entry]:
     return [TargetName(cell.target), *percentile_entries(cell)]
 
 
-def percentile_entries(cell: Cell) -> list[Entry]:
-    return [figures.whole(getattr(cell.latency_ms, field)) for field in PERCENTILES]
+def percentile_entries(cell: Cell, fields: Iterable[str] = PERCENTILES) -> list[Entry]:
+    return [figures.whole(getattr(cell.latency_ms, field)) for field in fields]
 
 
 def mean_latency(cell: Cell) -> Estimate:

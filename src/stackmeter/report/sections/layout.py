@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName, Tone
+from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
 from stackmeter.report.charts.cell_figures import CellFigure
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.plan_view import PlanView, verdict_name
@@ -65,6 +65,10 @@ def cell_table(
 def verdict_badge(comparison: Comparison) -> Badge:
     name = verdict_name(comparison)
     return Badge(name, _TONES.get(name, "plain"))
+
+
+def ratio_entry(comparison: Comparison) -> Noted:
+    return Noted(figures.ratio(comparison.ratio), badge=verdict_badge(comparison))
 
 
 def failed_entry(cell: Cell) -> Entry:

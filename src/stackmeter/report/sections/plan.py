@@ -12,14 +12,12 @@ from stackmeter.report.sections.latency import (
 )
 from stackmeter.report.sections.layout import failed_entry
 from stackmeter.report.sections.resources import resource_panels
-from stackmeter.slug import slug
 
 
 def plan_section(plan: PlanView, dashboards: dict[str, str]) -> Section:
     """`dashboards` has a link for each target whose JMeter dashboard is there."""
     context: dict[str, object] = {"dashboards": dashboards}
-    anchor = plan_anchor(plan)
-    return Section(anchor, plan.name, _intro(plan), plan.panels(), "plan.html.j2", context)
+    return Section(plan.anchor, plan.name, _intro(plan), plan.panels(), "plan.html.j2", context)
 
 
 def detail_panels(plan: PlanView) -> list[Panel]:
@@ -29,10 +27,6 @@ def detail_panels(plan: PlanView) -> list[Panel]:
 
 def seconds_per_trial(cell: Cell) -> str:
     return figures.number(cell.seconds / cell.trials if cell.seconds and cell.trials else None)
-
-
-def plan_anchor(plan: PlanView) -> str:
-    return f"plan-{slug(plan.name)}"
 
 
 def _intro(plan: PlanView) -> str:

@@ -5,7 +5,7 @@ from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel
 from stackmeter.report.charts.cell_figures import cell_chart
-from stackmeter.report.charts.scales import from_zero
+from stackmeter.report.charts.chart import from_zero
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
 
@@ -22,7 +22,8 @@ def resource_panels(plan: PlanView) -> list[Panel]:
         title = "CPU time per request"
         panels.append(plan_panel(plan, "cpu", title, _cpu_caption(plan), spec, table))
     if any(_peak(cell) for cell in cells):
-        spec = cell_chart(plan, cell_figures(cells, _megabytes), from_zero("Megabytes"))
+        peaks = cell_figures(cells, lambda cell: Estimate(value=_peak(cell, 1e6)))
+        spec = cell_chart(plan, peaks, from_zero("Megabytes"))
         table = cell_table(plan, "Peak memory", lambda cell: figures.size(_peak(cell)), watched)
         caption = "The most that the target's processes held during a trial; lower is better."
         panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))
@@ -51,10 +52,6 @@ def _cpu(usage: Resources | None) -> Estimate:
     return usage.cpu_ms_per_request if usage else Estimate(value=None)
 
 
-def _peak(cell: Cell) -> int | None:
-    return cell.target_usage.peak_bytes if cell.target_usage else None
-
-
-def _megabytes(cell: Cell) -> Estimate:
-    peak = _peak(cell)
-    return Estimate(value=None if peak is None else peak / 1e6)
+def _peak(cell: Cell, unit: float = 1) -> float | None:
+    peak = cell.target_usage.peak_bytes if cell.target_usage else None
+    return peak and peak / unit

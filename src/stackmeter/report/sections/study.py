@@ -3,11 +3,19 @@
 from collections import Counter
 
 from stackmeter.analysis.metrics import METRICS
-from stackmeter.analysis.results import ClaimResult, FigureRow, FigureTable, Finding, StudyResult
+from stackmeter.analysis.results import (
+    ClaimResult,
+    Delay,
+    FigureRow,
+    FigureTable,
+    Finding,
+    StudyResult,
+)
+from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
 from stackmeter.report.loads import study_level
-from stackmeter.report.sections.delays import delay_panels
 
 _TONES: dict[str, Tone] = {"reproduced": "good", "contradicted": "bad", "cannot tell": "unsure"}
 _MOST_ROWS_UNFOLDED = 6
@@ -18,7 +26,7 @@ def study_section(study: StudyResult) -> Section:
         "study",
         study_heading(study),
         study.citation,
-        [*delay_panels(study), *map(_figure_panel, study.figures)],
+        [*map(_delay_panel, _by_question(study)), *map(_figure_panel, study.figures)],
         "study.html.j2",
         {"study": study, "counts": outcome_counts(study), "measure": measure, "badge": badge},
     )
@@ -108,3 +116,44 @@ def _ours(row: FigureRow) -> Entry:
         return "not run"
     note = "" if row.our_level == row.level else f"at {row.our_level.requests:,} requests"
     return Noted(figures.ratio(row.our_ratio), note)
+
+
+def delay_sentences(study: StudyResult | None, plan: str) -> list[str]:
+    """The delays in `plan`, at the heaviest level."""
+    sentences = []
+    for delays in _by_question(study) if study else []:
+        last = delays[-1]
+        if last.plan == plan:
+            costs = listed(_cost(each) for each in delays if each.level == last.level)
+            load = study_level(last.level, lengths_vary=False)
+            sentences.append(f"{last.says} delayed {last.label} by {costs}, with {load}.")
+    return sentences
+
+
+def _by_question(study: StudyResult) -> list[list[Delay]]:
+    return list(grouped(study.delays, lambda d: (d.says, d.label, d.plan, d.against)).values())
+
+
+def _cost(delay: Delay) -> str:
+    added = figures.estimate(delay.added_ms)
+    return f"{added.value} ms{added.bracket} on {delay.target}"
+
+
+def _delay_panel(delays: list[Delay]) -> Panel:
+    first = delays[0]
+    lengths_vary = len({delay.level.key[1] for delay in delays}) > 1
+    rows: list[list[Entry]] = [
+        [
+            study_level(delay.level, lengths_vary),
+            TargetName(delay.target),
+            *map(figures.estimate, (delay.without_ms, delay.with_ms, delay.added_ms)),
+        ]
+        for delay in delays
+    ]
+    headings = ["Level", "Target", f"In {first.against}", f"In {first.plan}", "Delay"]
+    caption = (
+        f"The mean time of {first.label} in milliseconds, and how much longer it was in "
+        f"{first.plan}. Where the interval includes 0, this run cannot tell that there is a delay."
+    )
+    title = f"{first.says}: the delay to {first.label}"
+    return Panel(title, caption, table=Table(headings, rows, text_columns=2), wide=True)

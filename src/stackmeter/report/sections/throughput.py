@@ -2,23 +2,28 @@
 
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Noted, Panel
+from stackmeter.report.blocks import Entry, Panel
 from stackmeter.report.charts.cell_figures import CellFigure, cell_chart
+from stackmeter.report.charts.chart import from_zero
 from stackmeter.report.charts.ratios import ratio_by_level, ratio_by_plan
-from stackmeter.report.charts.scales import from_zero
 from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
-from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel, verdict_badge
+from stackmeter.report.sections.layout import (
+    cell_figures,
+    cell_table,
+    plan_panel,
+    ratio_entry,
+)
 from stackmeter.report.units import Unit
 
 
 def throughput_panel(plan: PlanView, unit: Unit) -> Panel:
     heading = unit.name.capitalize()
-    rates = cell_figures(plan.cells, lambda cell: _scaled(cell.throughput, unit.scale(cell)))
-    scales = {(cell.target, cell.level): unit.scale(cell) for cell in plan.cells}
+    rates = cell_figures(plan.cells, lambda cell: unit.of(cell.throughput, cell))
+    cells = {(cell.target, cell.level): cell for cell in plan.cells}
     trials = [
-        CellFigure(*cell, _scaled(Estimate(value=trial.throughput), scales[cell]))
+        CellFigure(*cell, unit.of(Estimate(value=trial.throughput), cells[cell]))
         for trial in plan.trials
-        if not trial.invalid and (cell := (trial.target, trial.level)) in scales
+        if not trial.invalid and (cell := (trial.target, trial.level)) in cells
     ]
     spec = None
     if any(rate.figure.value is not None for rate in rates):
@@ -29,7 +34,7 @@ def throughput_panel(plan: PlanView, unit: Unit) -> Panel:
             caption += f" {interval} are 95% intervals."
     else:
         caption = "The samples do not hold what this needs."
-    table = cell_table(plan, heading, lambda c: figures.estimate(c.throughput, unit.scale(c)))
+    table = cell_table(plan, heading, lambda c: figures.estimate(unit.of(c.throughput, c)))
     return plan_panel(plan, f"throughput-{unit.key}", "Throughput", caption, spec, table, unit.key)
 
 
@@ -40,9 +45,7 @@ def ratio_panels(plan: PlanView) -> list[Panel]:
 
     def entry(cell: Cell) -> Entry:
         comparison = plan.comparison(cell)
-        if comparison is None:
-            return figures.UNKNOWN
-        return Noted(figures.ratio(comparison.ratio), badge=verdict_badge(comparison))
+        return ratio_entry(comparison) if comparison else figures.UNKNOWN
 
     if len(plan.levels) > 1:
         spec = ratio_by_level(plan)
@@ -58,7 +61,3 @@ def ratio_caption(wording: RatioWording, margin: float | None) -> str:
     if margin:
         caption += f" Shaded: within the {figures.percent(margin)} margin."
     return caption
-
-
-def _scaled(figure: Estimate, scale: float | None) -> Estimate:
-    return Estimate(**{k: None if None in (v, scale) else v * scale for k, v in figure})
