@@ -5,15 +5,13 @@ Each kind is run by its file in `measuring/loads/`, and presented by its file in
 
 from dataclasses import dataclass
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from stackmeter.config.objective import Objective
 
 
-class Level(BaseModel):
+class Level(BaseModel, frozen=True):
     """`requests` passes through the workload, shared out among `users`."""
-
-    model_config = ConfigDict(frozen=True)
 
     users: int
     requests: int
@@ -28,10 +26,8 @@ class Level(BaseModel):
         return f"{users}, {self.requests} requests"
 
 
-class Rate(BaseModel):
+class Rate(BaseModel, frozen=True):
     """`rate` passes through the workload fall due each second, for `duration` seconds."""
-
-    model_config = ConfigDict(frozen=True)
 
     rate: float
     duration: float

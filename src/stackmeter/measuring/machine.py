@@ -85,10 +85,8 @@ def _own_seconds() -> float:
     driver = psutil.Process()
     total = 0.0
     for process in [driver, *driver.children(recursive=True)]:
-        try:
+        with suppress(psutil.Error):
             total += sum(process.cpu_times()[:4])
-        except psutil.Error:
-            continue
     return total
 
 

@@ -48,7 +48,7 @@ class Runner:
         deadline = instruments.now() + manifest.settings.max_time * (1 - _TIME_IN_HAND) - spent
         targets = {target.name: target for target in request.targets}
         self.scheduler = Scheduler(manifest, targets, self._procedures, deadline)
-        self._progress = RunProgress(len(finished_turns(log.of(Trial))))
+        self._progress = RunProgress(len(finished_turns(log.of(Trial))), instruments.now)
         self._servers = ExitStack()
         self._running: dict[str, RunningTarget] = {}
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
