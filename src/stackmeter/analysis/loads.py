@@ -29,7 +29,3 @@ def judging(plan: PlanRecord) -> Judging:
             return Judging("latency", METRICS["mean-latency"])
         case CapacitySearch(objective=objective):
             return Judging("capacity", METRICS["capacity"], objective=objective)
-
-
-def measure_of(plan: PlanRecord) -> Measure:
-    return judging(plan).measure

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 import polars as pl
@@ -49,22 +50,19 @@ def _cpu_per_request(trial: Trial) -> float | None:
     return cpu_ms / successes
 
 
-def _mean_latency(trial: Trial) -> float | None:
-    return trial.mean_latency_ms
-
-
 def _capacity(trial: Trial) -> float | None:
     return trial.probe.found.rate if trial.probe and trial.probe.found else None
 
 
 _ELAPSED = pl.col("elapsed")
+_MEAN_KEPT = attrgetter("mean_latency_ms")  # so that a run can judge its precision without samples
 
 METRICS = {
     metric.name: metric
     for metric in (
         Metric("throughput", "throughput", "requests/s", "higher", 1, lambda t: t.rate),
         Metric("total-time", "total time", "s", "lower", -1, lambda t: t.requests / t.rate),
-        Metric("mean-latency", "mean time", "ms", "lower", -1, _mean_latency, _ELAPSED.mean()),
+        Metric("mean-latency", "mean time", "ms", "lower", -1, _MEAN_KEPT, _ELAPSED.mean()),
         Metric("worst-latency", "worst time", "ms", "lower", -1, of_samples=_ELAPSED.max()),
         Metric("capacity", "capacity", "arrivals/s", "higher", 1, _capacity, needs_success=False),
         Metric("cpu-per-request", "CPU time per request", "ms", "lower", 0, _cpu_per_request),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeVar
 
 import polars as pl
@@ -15,6 +16,8 @@ from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+whose = attrgetter("plan", "target")  # of a trial or a cell
 
 
 @dataclass(frozen=True)

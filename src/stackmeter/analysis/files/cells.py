@@ -1,7 +1,6 @@
 """The figures of some files together: of all their requests, and of each label."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import polars as pl
 
@@ -10,55 +9,41 @@ from stackmeter.analysis.results import Cell, Estimate, LabelCell
 from stackmeter.analysis.sample_figures import failures_from_counts, latency_from_counts
 from stackmeter.analysis.statistics import interval_across_starts
 
-_KIND = ["label", "transaction"]
-
-
-@dataclass(frozen=True)
-class _Counts:
-    """The digests' tables end to end, with the number of its file on each row."""
-
-    labels: pl.DataFrame
-    latencies: pl.DataFrame
-    causes: pl.DataFrame
+_TABLES = ("labels", "latencies", "causes")  # of a digest
 
 
 def cell_of(files: Sequence[Imported]) -> Cell:
-    def requests(table: str) -> pl.DataFrame:
-        return _stacked([file.requests(getattr(file.digest, table)) for file in files])
-
-    return _cell(files, _Counts(requests("labels"), requests("latencies"), requests("causes")))
+    tables = (_stacked([file.requests(getattr(file.digest, t)) for file in files]) for t in _TABLES)
+    return _cell(files, *tables)
 
 
 def label_cells(files: Sequence[Imported]) -> list[LabelCell]:
     """Transactions come last. Rates are over the files' whole length."""
-    tables = [
-        _stacked([getattr(file.digest, table) for file in files])
-        for table in ("labels", "latencies", "causes")
-    ]
-    parts = [table.partition_by(_KIND, as_dict=True) for table in tables]
+    tables = [_stacked([getattr(file.digest, table) for file in files]) for table in _TABLES]
+    parts = [table.partition_by("label", "transaction", as_dict=True) for table in tables]
     cells = []
     for label, transaction in parts[0]:
         own = (p.get((label, transaction), t.clear()) for p, t in zip(parts, tables, strict=True))
-        figures = dict(_cell(files, _Counts(*own)))
-        cells.append(LabelCell(**figures, label=label, transaction=transaction))
+        cells.append(LabelCell(**dict(_cell(files, *own)), label=label, transaction=transaction))
     return sorted(cells, key=lambda cell: (cell.transaction, cell.label))
 
 
 def _stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """End to end, with the number of its file on each row."""
     return pl.concat(table.with_columns(file=number) for number, table in enumerate(tables))
 
 
-def _cell(files: Sequence[Imported], counts: _Counts) -> Cell:
+def _cell(
+    files: Sequence[Imported], labels: pl.DataFrame, latencies: pl.DataFrame, causes: pl.DataFrame
+) -> Cell:
     successes = [0] * len(files)
-    for number, count, failed in counts.labels.select("file", "count", "failed").iter_rows():
+    for number, count, failed in labels.select("file", "count", "failed").iter_rows():
         successes[number] += count - failed
-    timed = counts.latencies.drop_nulls("elapsed").select("file", "elapsed", "count")
+    timed = latencies.drop_nulls("elapsed").select("file", "elapsed", "count")
     waits = timed.group_by("file").agg(
         waited=(pl.col("elapsed") * pl.col("count")).sum(), count=pl.col("count").sum()
     )
-    requests, failed, sized, size = (
-        counts.labels.select("count", "failed", "sized", "bytes").sum().row(0)
-    )
+    requests, failed, sized, size = labels.select("count", "failed", "sized", "bytes").sum().row(0)
     seconds = [file.seconds for file in files if file.seconds is not None]
     return Cell(
         plan=PLAN,
@@ -72,7 +57,7 @@ def _cell(files: Sequence[Imported], counts: _Counts) -> Cell:
         latency_ms=latency_from_counts(timed.select(ms="elapsed", count="count")),
         mean_latency_ms=_pooled(waits.sort("file").select("waited", "count").rows()),
         bytes_per_request=size / sized if sized else None,
-        failures=failures_from_counts(counts.causes),
+        failures=failures_from_counts(causes),
     )
 
 

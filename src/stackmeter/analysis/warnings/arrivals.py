@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
-from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
 from stackmeter.store.records import LATE_MS
 
@@ -14,7 +14,7 @@ KEPT_UP = 0.95  # of the rate offered
 def generator_behind(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
     max_users = {plan.name: plan.max_users or 0 for plan in run.manifest.plans}
     key = run.options.key
-    for (plan, target), own in grouped(filter(_behind, cells), _whose).items():
+    for (plan, target), own in grouped(filter(_behind, cells), whose).items():
         figures = [cell.arrivals for cell in own if cell.arrivals]
         late, due = sum(each.late for each in figures), sum(each.due for each in figures)
         unsent = sum(each.unsent for each in figures)
@@ -42,7 +42,7 @@ def generator_behind(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
 
 def rate_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
     key = run.options.key
-    for (plan, target), own in grouped(filter(_fell_short, cells), _whose).items():
+    for (plan, target), own in grouped(filter(_fell_short, cells), whose).items():
         lowest = next(cell.arrivals for cell in own if cell.arrivals)
         yield warning_at(
             own,
@@ -67,10 +67,6 @@ def capacity_not_reached(run: Run, capacities: Sequence[CapacityResult]) -> Iter
                 plans=[each.plan],
                 targets=[each.target],
             )
-
-
-def _whose(cell: Cell) -> tuple[str, str]:
-    return cell.plan, cell.target
 
 
 def _behind(cell: Cell) -> bool:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from stackmeter.analysis import limits
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.trials import Run, at_level, grouped, valid
+from stackmeter.analysis.trials import Run, at_level, grouped, valid, whose
 from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
 from stackmeter.store.records import Environment, Trial
 
@@ -110,7 +110,7 @@ def _where(
     trials: Sequence[Trial],
 ) -> Iterator[list[Trial]]:
     """For each plan and target, the trials of the levels at which the test holds."""
-    for own in grouped(trials, lambda trial: (trial.plan, trial.target)).values():
+    for own in grouped(trials, whose).values():
         levels = [
             level for level in at_level(own).values() if was_limit(level, run.manifest.environment)
         ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stackmeter.analysis.loads import measure_of
+from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.trials import Run, grouped
 from stackmeter.analysis.warnings.wording import in_run, listed, warning
@@ -69,7 +69,7 @@ def not_warm(run: Run) -> Iterator[RunWarning]:
 
 
 def users_pause(run: Run) -> Iterator[RunWarning]:
-    names = [p.name for p in run.manifest.plans if p.pauses and measure_of(p) == "throughput"]
+    names = [p.name for p in run.manifest.plans if p.pauses and judging(p).measure == "throughput"]
     if names and len(run.manifest.targets) > 1:
         yield warning(
             "users-pause",

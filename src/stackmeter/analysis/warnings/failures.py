@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.analysis.warnings.wording import at_levels, warning_at
 
 
 def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
     key = run.options.key
-    for (plan, target), own in grouped(cells, lambda cell: (cell.plan, cell.target)).items():
+    for (plan, target), own in grouped(cells, whose).items():
         requests = sum(cell.requests for cell in own)
         ran_out = [(cell, count) for cell in own if (count := _causes([cell], True).total())]
         if ran_out:

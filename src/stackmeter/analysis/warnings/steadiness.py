@@ -8,7 +8,7 @@ from statistics import fmean
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.statistics import LogEstimate
-from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.analysis.warnings.wording import listed, warning
 from stackmeter.store.records import Trial
 
@@ -66,7 +66,7 @@ def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 
 def _trends(run: Run, trials: Sequence[Trial]) -> Iterator[_Trend]:
-    for (plan, target), own in grouped(trials, lambda trial: (trial.plan, trial.target)).items():
+    for (plan, target), own in grouped(trials, whose).items():
         metric = judging(run.plan(plan)).metric
         sign = 1 if metric.better == "higher" else -1
         levels = grouped(metric.read(own), lambda reading: reading[0].level).values()

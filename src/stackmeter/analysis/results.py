@@ -1,0 +1,500 @@
+"""The shape of `results.json`, smallest parts first. What cannot be known is None, never zero."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from stackmeter.config.loads import AnyLevel
+from stackmeter.config.objective import Objective
+from stackmeter.config.study import Metric
+from stackmeter.store.records import Environment, Found, PlanRecord, Probe, Settings, TargetRecord
+
+
+class Described(BaseModel):
+    """The text under each field becomes its description in the JSON Schema."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Estimate(Described):
+    """A value and its 95% interval. One trial gives no interval."""
+
+    value: float | None
+    """The estimate. It always lies within its interval."""
+    low: float | None = None
+    """The lower end of the interval."""
+    high: float | None = None
+    """The upper end of the interval."""
+
+
+class Latency(Described):
+    """Milliseconds, over all requests, failed ones included. Percentiles are by nearest rank."""
+
+    mean: float | None
+    """The arithmetic mean."""
+    min: float | None
+    """The quickest request."""
+    p50: float | None
+    """The median."""
+    p90: float | None
+    """The 90th percentile."""
+    p95: float | None
+    """The 95th percentile."""
+    p99: float | None
+    """The 99th percentile."""
+    max: float | None
+    """The slowest request."""
+
+
+class Failure(Described):
+    """Requests that failed for one reason."""
+
+    cause: str
+    """The reason, in a line."""
+    count: int
+    """How many."""
+
+
+class Resources(Described):
+    """What one side (target, database or generator) used."""
+
+    cpu_ms_per_request: Estimate
+    """Milliseconds of CPU time for each successful request, over the whole process tree."""
+    cores_busy: float | None
+    """CPU time over elapsed time."""
+    peak_bytes: int | None
+    """The most memory seen in any trial."""
+
+
+class ArrivalFigures(Described):
+    """The schedule of a level that is a rate. An arrival is one pass through the workload."""
+
+    offered: float
+    """Arrivals that fell due each second."""
+    achieved: float | None
+    """Arrivals completed a second with no failed request, without invalid trials."""
+    due: int
+    """Arrivals that fell due, in all trials."""
+    late: int
+    """Those sent over 10 ms after they were due."""
+    unsent: int
+    """Those never sent, because the generator was too far behind."""
+    worst_late_ms: int
+    """The longest that one waited to be sent."""
+
+
+class Cell(Described):
+    """One target on one plan, at one level or (with no level) at all of them."""
+
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name."""
+    level: AnyLevel | None
+    """The load, or null for all levels together."""
+    trials: int
+    """Measured trials, invalid ones included."""
+    requests: int
+    """Requests sent, failed ones included."""
+    failed: int
+    """Requests that got no answer or a wrong one."""
+    seconds: float | None
+    """The trials' lengths added up, each from its first request's start to its last one's end."""
+    throughput: Estimate
+    """Successful requests a second: (requests - failed) / seconds, without invalid trials."""
+    latency_ms: Latency
+    """Response times over every request."""
+    mean_latency_ms: Estimate
+    """The mean response time, with an interval from its scatter across trials."""
+    bytes_per_request: float | None = None
+    """The mean size of a response."""
+    concurrency: int | None = None
+    """The most requests in flight at once: in the median trial, or in any trial for a total."""
+    failures: list[Failure] = Field(default=[])
+    """Why requests failed, the commonest cause first."""
+    target_usage: Resources | None = None
+    """What the target used. Null for a `url` target."""
+    database_usage: Resources | None = None
+    """What the services that the target needs used."""
+    generator_usage: Resources | None = None
+    """What JMeter used."""
+    file: str | None = None
+    """The result file, in the total of one that was imported."""
+    arrivals: ArrivalFigures | None = None
+    """The rate offered and achieved, where the level is a rate."""
+
+
+class LabelCell(Cell):
+    """A cell for one kind of request, or for a transaction, which is not counted as requests."""
+
+    label: str
+    """The name of the sampler or transaction."""
+    transaction: bool = False
+    """Whether this is a Transaction Controller's row."""
+
+
+class TrialResult(Described):
+    """One measured trial."""
+
+    id: int
+    """Its number in the samples' `trial` column."""
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name."""
+    level: AnyLevel | None
+    """The load."""
+    start: int | None
+    """Which start of the servers it belongs to, from 1."""
+    round: int | None
+    """Its round at this level, from 1, counted across starts."""
+    at_seconds: float | None
+    """When it began, in seconds since the run did."""
+    requests: int
+    """Requests sent, failed ones included."""
+    failed: int
+    """Requests that got no answer or a wrong one."""
+    seconds: float | None
+    """From its first request's start to its last one's end."""
+    throughput: float | None
+    """Successful requests a second. Null for an invalid trial."""
+    mean_latency_ms: float | None = None
+    """The mean response time of its requests."""
+    invalid: str | None = None
+    """Why its rate is not used."""
+    probe: Probe | None = None
+    """How it stood against the objective, in a capacity search. `round` then numbers the search."""
+
+
+class CapacityResult(Described):
+    """The highest rate at which one target met the objective on one plan."""
+
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name."""
+    objective: Objective
+    """What had to be met."""
+    rate: Estimate
+    """Arrivals a second: the geometric mean of the searches. It is 0 if no rate met it."""
+    at_least: bool
+    """Whether the generator or `max-rate` was the limit. The interval then has no upper end."""
+    searches: list[Found]
+    """What each search found."""
+
+
+Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
+Measure = Literal["throughput", "latency", "capacity"]
+
+
+class Comparison(Described):
+    """A target against the baseline, at one level or (with no level) on the plan as a whole."""
+
+    plan: str
+    """The plan's name."""
+    level: AnyLevel | None
+    """The load, or null for the plan as a whole."""
+    baseline: str
+    """The first target's name."""
+    target: str
+    """The name of the target that is set against it."""
+    ratio: Estimate
+    """Of `measure`, so that above 1 is faster: the geometric mean over rounds, then over levels."""
+    measure: Measure = "throughput"
+    """Throughput and capacity are target over baseline. Mean latency is baseline over target."""
+    verdict: Verdict | None
+    """What can be said of the target. Null when there was only one round."""
+    p_value: float | None = None
+    """Two-sided, against a ratio of 1, before any correction for the number of comparisons."""
+    cpu_ratio: Estimate | None = None
+    """CPU time per request, target over baseline. Below 1, the target used less."""
+    generator_bound: bool = False
+    """Whether the generator was the limit for either target here, which rules out `equivalent`."""
+    advice: str | None = None
+    """What it would take to decide, when the verdict is `inconclusive`."""
+
+
+class GateCheck(Described):
+    """Whether one target passed `fail-if-slower` on one plan."""
+
+    plan: str
+    """The plan's name."""
+    target: str
+    """The target's name. The baseline is checked for failures only."""
+    passed: bool
+    """False on a regression that is shown, on failed requests, or when there is no result."""
+    message: str
+    """The reason, in a sentence."""
+
+
+class RunWarning(Described):
+    """A reason for doubt, given once for all the places where it was seen."""
+
+    code: str
+    """A stable name for the kind of warning."""
+    plan: str | None = None
+    """The plan, when it concerns exactly one."""
+    target: str | None = None
+    """The target, when it concerns exactly one."""
+    level: AnyLevel | None = None
+    """The level, when it concerns exactly one."""
+    plans: list[str] = Field(default=[])
+    """Every plan that it concerns. Empty when it is not particular to any."""
+    targets: list[str] = Field(default=[])
+    """Every target that it concerns. Empty when it is not particular to any."""
+    levels: list[AnyLevel] = Field(default=[])
+    """Every level that it concerns. Empty when it is not particular to any."""
+    message: str
+    """The symptom, cause and remedy in one."""
+    symptom: str
+    """What was seen."""
+    cause: str
+    """The likely reason."""
+    remedy: str
+    """What to do about it."""
+
+
+class RunDescription(Described):
+    """What was run, and how to run it again."""
+
+    began: datetime | None
+    """When the run began."""
+    seconds: float | None
+    """How long it took."""
+    command: str
+    """The command that repeats it."""
+    settings: Settings | None
+    """Its settings as resolved."""
+    targets: list[TargetRecord]
+    """Its targets. The first is the baseline."""
+    plans: list[PlanRecord]
+    """Its plans."""
+
+
+class Moment(Described):
+    """One step in the course of an imported file."""
+
+    at_seconds: float
+    """When the step began, in seconds since the file's first request did."""
+    seconds: float
+    """How long the step is."""
+    requests: int
+    """Requests that ended in it, failed ones included."""
+    failed: int
+    """Those that failed."""
+    throughput: float
+    """Successful requests a second."""
+    p50_ms: float | None
+    """The median response time."""
+    p95_ms: float | None
+    """The 95th percentile of the response time."""
+    users: int | None
+    """The most users at once, summed across workers."""
+
+
+class FileResult(Described):
+    """One imported file. Its figures are in the total with the same `file`."""
+
+    file: str
+    """Its path, as it was given."""
+    target: str
+    """The side whose trial it is."""
+    began: datetime | None
+    """When its first request began. A date without a zone is taken as UTC."""
+    users: int | None
+    """The most users at once, summed across workers."""
+    timeline: list[Moment]
+    """Its course over time. Empty without timestamps."""
+
+
+class Difference(Described):
+    """Something besides their figures in which two runs differ."""
+
+    kind: str
+    """What it belongs to: `environment`, `settings`, `target` or `plan`."""
+    subject: str | None
+    """The name of the target or plan."""
+    name: str
+    """The field of the manifest, such as `versions.Java`."""
+    old: str | None
+    """Its value in the old run."""
+    new: str | None
+    """Its value in the new run."""
+
+
+class ComparedRun(Described):
+    """One of two runs that were compared."""
+
+    path: str
+    """Its folder, as it was given."""
+    began: datetime
+    """When it began."""
+    unmatched: list[str]
+    """What it measured and the other did not, which is left out."""
+
+
+class TwoRuns(Described):
+    """The runs behind `stackmeter compare`."""
+
+    old: ComparedRun
+    """The baseline."""
+    new: ComparedRun
+    """The run that is set against it."""
+    differences: list[Difference]
+    """What differs in their environments, settings, targets and plans."""
+
+
+Doubt = Literal[
+    "untestable-here",
+    "not-run",
+    "failures",
+    "generator-bound",
+    "interval-too-wide",
+    "within-margin",
+]
+
+
+class Finding(Described):
+    """What a run says of a published claim."""
+
+    outcome: Literal["reproduced", "contradicted", "cannot tell"]
+    """Judged from intervals, never from estimates alone."""
+    doubt: Doubt | None = None
+    """Why it cannot tell."""
+    reason: str
+    """The grounds, in a sentence or two."""
+
+
+class ClaimResult(Described):
+    """One claim of a published study."""
+
+    says: str
+    """The claim in words."""
+    plan: str
+    """The plan that it is about."""
+    label: str | None
+    """The kind of request that it is about, if only one."""
+    metric: Metric
+    """What the ratio is of."""
+    target: str
+    """The target that it is about."""
+    against: str
+    """The target that `target` is set against, which may be itself under another load."""
+    ratio: Estimate
+    """`target` over `against`, in this run."""
+    direction: Finding
+    """Whether the ratio lies on the claimed side of 1."""
+    size: Finding | None
+    """Whether it is of the claimed size. Null when no size is claimed."""
+
+
+class FigureRow(Described):
+    """One level of a published table."""
+
+    level: AnyLevel
+    """The study's level."""
+    published: list[float]
+    """The study's figure for `against`, then for `target`."""
+    published_ratio: float
+    """The second of those over the first."""
+    our_level: AnyLevel | None
+    """This run's level with the same users and the nearest count of requests."""
+    our_ratio: Estimate
+    """`target` over `against` at `our_level`."""
+
+
+class FigureTable(Described):
+    """One published table beside this run."""
+
+    plan: str
+    """The plan that it is about."""
+    metric: Metric
+    """What its figures measure."""
+    unit: str
+    """The unit of the published figures."""
+    note: str | None
+    """What to know when reading them."""
+    against: str
+    """The target under each ratio."""
+    target: str
+    """The target over each ratio."""
+    rows: list[FigureRow]
+    """One for each published level."""
+
+
+class Delay(Described):
+    """How much longer one kind of request took on one target in one plan than in another."""
+
+    says: str
+    """What the difference is due to, in words."""
+    label: str
+    """The kind of request."""
+    plan: str
+    """The plan with the cause of the delay."""
+    against: str
+    """The plan without it."""
+    target: str
+    """The target's name."""
+    level: AnyLevel
+    """The load in both plans."""
+    with_ms: Estimate
+    """The mean response time in `plan`."""
+    without_ms: Estimate
+    """The mean response time in `against`."""
+    added_ms: Estimate
+    """The first less the second, with an interval from its scatter across starts."""
+
+
+class StudyResult(Described):
+    """A run set beside a published study."""
+
+    title: str
+    """A short name for the study."""
+    citation: str
+    """Where it was published."""
+    claims: list[ClaimResult]
+    """Each claim, with this run's finding."""
+    figures: list[FigureTable]
+    """Its figures beside this run's, as ratios."""
+    scale: list[str]
+    """A sentence for each plan whose load was not the study's."""
+    differences: list[str]
+    """What else differs: versions, cores and settings."""
+    delays: list[Delay] = Field(default=[])
+    """What one kind of request loses to the others, on each target at each level."""
+
+
+class Results(Described):
+    """Everything that a report shows."""
+
+    format: int = 1
+    """The version of this layout."""
+    complete: bool
+    """False when the run was cut short."""
+    run: RunDescription
+    """What was run."""
+    environment: Environment
+    """The machine and the versions."""
+    cells: list[Cell]
+    """One for each plan, target and level that was measured, or for each side's imported files."""
+    labels: list[LabelCell]
+    """Cells for each kind of request, where a plan has several."""
+    totals: list[Cell]
+    """One for each plan and target, or for each imported file."""
+    comparisons: list[Comparison]
+    """Each target against the baseline, per plan and per level."""
+    warnings: list[RunWarning]
+    """Reasons for doubt, the gravest first."""
+    trials: list[TrialResult]
+    """Every measured trial, in the order that they ran."""
+    capacities: list[CapacityResult] = Field(default=[])
+    """One for each target on each plan that has an objective."""
+    gate: list[GateCheck] = Field(default=[])
+    """The checks of `fail-if-slower`. Empty when it is not set."""
+    files: list[FileResult] = Field(default=[])
+    """The result files, when the report is on imported ones."""
+    two_runs: TwoRuns | None = None
+    """The runs, when the report compares two."""
+    study: StudyResult | None = None
+    """Set when the run names a study."""
