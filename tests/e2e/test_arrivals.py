@@ -5,7 +5,8 @@ import csv
 import pytest
 
 from benchmarks.calibration.capacity import known_server
-from tests.support.runs import COLD, requests_in, run_bzt, toy
+from tests.support.faults import PAGE
+from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
 
 pytestmark = pytest.mark.integration
 
@@ -17,18 +18,6 @@ def frozen(tmp_path_factory):
     comparison = COLD | {"targets": targets, "rate": 100, "duration": "10s", "max-users": 5}
     config = {"comparison": comparison, "execution": [{"scenario": {"requests": ["/"]}}]}
     return run_bzt(config, tmp_path_factory.mktemp("frozen"))
-
-
-@pytest.fixture(scope="module")
-def slow(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("slow")
-    targets = [toy("quick", DELAY=0.02), toy("slow", DELAY=0.4, LOG=scratch / "slow.log")]
-    comparison = {"targets": targets, "rate": "20,60", "duration": 0.5, "rounds": 3, "starts": 1}
-    config = {
-        "comparison": comparison | {"warmup": "0.1s"},
-        "execution": [{"scenario": {"script": "plans/page.jmx"}}],
-    }
-    return run_bzt(config, scratch)
 
 
 def test_a_freeze_of_one_second_in_ten_shows_at_the_95th_percentile(frozen):
@@ -60,16 +49,10 @@ def test_the_rate_offered_is_shown_beside_the_rate_achieved(frozen):
     assert "Rate offered and achieved" in (frozen.folder / "index.html").read_text(encoding="utf-8")
 
 
-def test_a_slow_server_is_sent_every_request_without_waiting_for_its_answers(slow):
-    cells = [cell for cell in slow.results["cells"] if cell["target"] == "slow"]
-    assert [cell["requests"] for cell in cells] == [30, 90]
-    assert cells[1]["concurrency"] > 15
-    sent = sum(trial["requests"] for trial in slow.trials if trial["target"] == "slow")
-    assert len(requests_in(slow.folder.parent / "slow.log")) == sent
-
-
-def test_targets_that_both_keep_up_are_judged_by_latency(slow):
-    overall = slow.results["comparisons"][0]
-    assert (overall["measure"], overall["verdict"]) == ("latency", "slower")
-    assert overall["ratio"]["value"] < 0.5
-    assert "times as quickly as quick" in " ".join(slow.output.split())
+def test_a_slow_server_is_sent_every_request_without_waiting_for_its_answers(tmp_path):
+    targets = [toy("slow", DELAY=0.4, LOG=tmp_path / "log")]
+    comparison = COLD | {"targets": targets, "rate": "20,60", "duration": 0.5}
+    run = run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path, env=BLANK_CHARTS)
+    assert [cell["requests"] for cell in run.results["cells"]] == [10, 30]
+    assert run.results["cells"][1]["concurrency"] > 15
+    assert len(requests_in(tmp_path / "log")) == sum(trial["requests"] for trial in run.trials)

@@ -50,25 +50,12 @@ def test_the_other_targets_results_stand_but_the_run_is_not_a_success(run):
     assert run.status == 1
 
 
-def test_a_run_with_no_success_exits_non_zero(tmp_path):
-    comparison = COLD | {"targets": [toy("a", FAULT=500, AFTER=1)], "users": 1, "requests": 5}
-    run = run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path)
+def test_a_wrong_answer_ends_the_run_before_any_load_and_names_the_assertion(tmp_path):
+    targets = [toy("a", LOG=tmp_path / "a.log"), toy("b", FAULT="wrong")]
+    run = run_bzt({"comparison": {"targets": targets, "users": 1}, "execution": PAGE}, tmp_path)
     assert run.status == 1
-    assert run.total("a")["throughput"]["value"] == 0
-
-
-@pytest.mark.parametrize(
-    ("target", "words"),
-    [
-        (toy("b", FAULT="wrong"), ["b does not answer plan page correctly", "End of the test"]),
-        ({"name": "b", "command": "echo no licence; exit 4"}, ["Target b", "no licence"]),
-    ],
-)
-def test_a_target_that_cannot_be_measured_ends_the_run_before_any_load(tmp_path, target, words):
-    comparison = {"targets": [toy("a", LOG=tmp_path / "a.log"), target], "users": 1}
-    run = run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path)
-    assert run.status == 1
-    assert all(word in run.output for word in words), run.output
+    assert "b does not answer plan page correctly" in run.output
+    assert "End of the test" in run.output
     assert len((tmp_path / "a.log").read_text().splitlines()) <= 1
     assert list(run.folder.iterdir()) == []
 

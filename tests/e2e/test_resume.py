@@ -55,7 +55,7 @@ def story(tmp_path_factory):
         started_by(process, "ApacheJMeter.jar").rlimit(psutil.RLIMIT_FSIZE, (1, 1))
 
     def fill_the_folders_disk(process):
-        room = (folder / "samples" / "page.jtl").stat().st_size + 500
+        room = (folder / "samples" / "page.jtl").stat().st_size + 20  # less than a row
         psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (room, room))
 
     # b is held in its third trial, of a round in which a has had its turn.
@@ -177,7 +177,7 @@ def test_finished_rounds_are_kept_and_a_half_round_is_measured_again_in_one_star
 def test_every_trial_has_its_own_samples_and_no_others(story):
     with (story.folder / "samples" / "page.jtl").open(newline="") as file:
         samples = Counter(int(row["trial"]) for row in csv.DictReader(file, strict=True))
-    assert samples == {trial["id"]: REQUESTS for trial in story.end.trials if "round" in trial}
+    assert samples == {trial["id"]: REQUESTS for trial in story.end.trials if trial["round"]}
 
 
 def test_the_report_says_that_it_was_resumed_and_leaves_the_pauses_out(story):

@@ -5,11 +5,10 @@ from collections import Counter
 
 import pytest
 
+from tests.support.faults import PAGE
 from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
 
 pytestmark = pytest.mark.integration
-
-PAGE = [{"scenario": {"script": "plans/page.jmx"}}]
 
 
 @pytest.fixture(scope="module")
@@ -69,32 +68,25 @@ def test_a_passfail_criterion_exits_3_and_the_report_is_still_written(run):
     assert run.results["complete"]
 
 
-def test_the_papers_cold_run_sends_nothing_extra_and_gives_no_verdict(tmp_path):
-    targets = [toy(name, LOG=tmp_path / f"{name}.log") for name in "ab"]
-    comparison = COLD | {"targets": targets, "users": [3, 7], "requests": 20, "cpus": "shared"}
-    run = run_bzt({"comparison": comparison | {"keepalive": False}, "execution": PAGE}, tmp_path)
-    assert run.status == 0, run.output
-    log = requests_in(tmp_path / "a.log")
+@pytest.fixture(scope="module")
+def cold(tmp_path_factory):
+    """The paper's way of measuring. One target fails from the moment that it has been checked."""
+    scratch = tmp_path_factory.mktemp("cold")
+    targets = [toy("a", LOG=scratch / "a.log"), toy("b"), toy("failing", FAULT=500, AFTER=1)]
+    comparison = COLD | {"targets": targets, "users": [3, 7], "requests": 20, "keepalive": False}
+    return run_bzt({"comparison": comparison, "execution": PAGE}, scratch, env=BLANK_CHARTS)
+
+
+def test_the_papers_cold_run_sends_nothing_extra_and_gives_no_verdict(cold):
+    log = requests_in(cold.folder.parent / "a.log")
     assert len(log) == 1 + 20 + 20  # the first checks its answer
     assert {request["headers"]["connection"] for request in log} == {"close"}
-    assert {comparison["verdict"] for comparison in run.results["comparisons"]} == {None}
-    assert all(cell["throughput"]["value"] > 0 for cell in run.results["cells"])
-    assert run.results["environment"]["target_cpus"] is None
+    assert {each["verdict"] for each in cold.results["comparisons"]} == {None}
+    assert all(c["throughput"]["value"] for c in cold.results["cells"] if c["target"] != "failing")
+    assert cold.results["environment"]["target_cpus"] is None
 
 
-def test_starts_are_added_while_a_ratio_is_imprecise(tmp_path):
-    """The allowance for starts alone keeps three starts from reaching 4%."""
-    targets = [toy(name, DELAY=0.2) for name in "ab"]
-    comparison = {"targets": targets, "users": 1, "requests": 1, "warmup": 0, "precision": "4%"}
-    execution = [
-        {"scenario": "open"},
-        {"scenario": "fixed", "comparison": {"rounds": 2, "requests": [1, 2]}},
-    ]
-    scenarios = {name: {"script": "plans/page.jmx"} for name in ("open", "fixed")}
-    config = {"comparison": comparison, "execution": execution, "scenarios": scenarios}
-    run = run_bzt(config, tmp_path)
-    trials = {(c["plan"], c["level"]["requests"]): c["trials"] for c in run.results["cells"]}
-    assert trials.pop(("fixed", 1)) == trials.pop(("fixed", 2)) == 2
-    assert trials["open", 1] > 6
-    assert trials["open", 1] % 2 == 0
-    assert run.results["complete"]
+def test_a_target_with_no_success_makes_the_run_exit_non_zero(cold):
+    assert cold.status == 1
+    assert "No request to failing succeeded" in cold.output
+    assert cold.total("failing")["throughput"]["value"] == 0

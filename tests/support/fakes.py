@@ -250,6 +250,7 @@ def fake_run(
 ) -> FakeRun:
     """Run into `place`/run. `keys` are those of `comparison:`, with underscores for hyphens.
 
+    `plans` may map each name to that execution's own keys.
     `cut_after` stops the run after that many trials of any kind, as Ctrl-C would.
     """
     behaviours = targets or {"a": Behaviour(), "b": Behaviour()}
@@ -265,7 +266,8 @@ def fake_run(
     ]
     prepared = []
     for name in plans:
-        tree, load = read_plan(bundled("plans", "page.jmx")), LoadKeys().over(comparison)
+        own = LoadKeys.model_validate(plans[name] if isinstance(plans, dict) else {})
+        tree, load = read_plan(bundled("plans", "page.jmx")), own.over(comparison)
         prepared.append(
             prepare_plan(Scenario(name, None, tree, place, {}, load), comparison, resolved)
         )

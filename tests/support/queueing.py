@@ -1,15 +1,18 @@
 """Made-up runs at arrival rates, against servers that answer one request at a time."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import polars as pl
 
-from stackmeter.analysis.objective import judge_probe
 from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
-from stackmeter.measuring.loads.capacity import Search, step_of
+from stackmeter.samples.recorded import read_run_samples
 from stackmeter.samples.table import SCHEMA
 from stackmeter.store.records import Arrivals, PlanRecord, Trial, Usage
-from tests.support.simulated_run import BEGAN, ENVIRONMENT, SimulatedRun
+from tests.support.fakes import Behaviour, fake_run
+from tests.support.simulated_run import BEGAN, SimulatedRun
 
 OBJECTIVE = Objective(percentile=99, limit_ms=100, failures=0.01)
 
@@ -56,19 +59,13 @@ def run_at_rates(capacities, rates, **arrivals):
 
 
 def searched_run(capacities, top_rate=100_000, settings=None):
-    random, trials, frames = np.random.default_rng(1), [], []
-    for round_ in range(1, 7):
-        for target, usual in capacities.items():
-            search, found = Search(step_of(usual / 4), 16, top_rate), None
-            capacity = usual * random.lognormal(0, 0.02)
-            while not found:
-                level = Rate(rate=search.rate, duration=2)
-                frames.append(samples := queued(level, capacity, len(trials) + 1))
-                trials.append(trial := trial_of(samples, level, target, round_))
-                trial.probe = judge_probe(OBJECTIVE, trial, [samples, samples], ENVIRONMENT)
-                found = trial.probe.found = search.record(trial.probe)
-    manifest = _manifest(capacities, settings, levels=[], objective=OBJECTIVE)
-    return manifest, trials, pl.concat(frames)
+    """Real searches, of fake servers."""
+    targets = {name: Behaviour(rate=rate, scatter=0.02) for name, rate in capacities.items()}
+    keys = {"capacity": {"p99": "100ms", "failures": "1%", "max-rate": top_rate}, "duration": 2}
+    keys |= {key: f"{share:%}" for key, share in (settings or {}).items()}
+    with TemporaryDirectory() as place:
+        run = fake_run(Path(place), targets, rounds=6, warmup=2, **keys)
+        return run.manifest, run.trials("measured"), read_run_samples(run.folder, run.manifest)
 
 
 def _manifest(capacities, settings=None, **plan):

@@ -15,6 +15,7 @@ import psutil
 import yaml
 
 from stackmeter.servers.address import Ports
+from stackmeter.store.run_folder import RunFolder
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -38,8 +39,7 @@ class Run:
 
     @property
     def trials(self):
-        lines = (self.folder / "trials.jsonl").read_text(encoding="utf-8").splitlines()
-        return [json.loads(line) for line in lines]
+        return [trial.model_dump(mode="json") for trial in RunFolder(self.folder).read_trials()]
 
     def warnings(self, code):
         return [warning for warning in self.results["warnings"] if warning["code"] == code]
