@@ -38,9 +38,11 @@ def count_from_due(csv: bytes) -> FromDue:
         end=(start + pl.col("elapsed")).max(),
     )
     samples = moved.drop(ARRIVAL, LATE).write_csv().encode()
-    return FromDue(
-        samples, iterations[LATE], int(iterations["failed"].sum()), _pace(iterations["end"].sort())
-    )
+    # An iteration that sent nothing, as one of a mix may, has no row but took its turn.
+    turns = iterations[ARRIVAL].cast(pl.Int64).sort()
+    with_rows = len(turns) / (turns[-1] - turns[0] + 1) if len(turns) else 1
+    pace = _pace(iterations["end"].sort()) * with_rows
+    return FromDue(samples, iterations[LATE], int(iterations["failed"].sum()), pace)
 
 
 def _pace(ends: pl.Series) -> float:

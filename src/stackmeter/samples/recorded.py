@@ -4,7 +4,6 @@ import polars as pl
 
 from stackmeter.errors import StackmeterError
 from stackmeter.samples.csv_rows import end_of_whole_rows, split_rows
-from stackmeter.samples.sub_results import is_sub_result
 from stackmeter.samples.table import SCHEMA, to_table
 from stackmeter.store.records import Manifest
 from stackmeter.store.run_folder import RunFolder
@@ -16,9 +15,8 @@ def read_trial_samples(csv: bytes) -> pl.DataFrame:
     if not rows:
         return SCHEMA.to_frame()
     columns = [name.strip('"') for name in header.decode("utf-8-sig").strip().split(",")]
-    fields = split_rows(rows, columns).drop_nulls("success")
-    table = to_table(fields)
-    return table.filter(~is_sub_result(table, fields["threadName"]))
+    # The recorder writes no sub-results, so every row counts, whatever its label.
+    return to_table(split_rows(rows, columns).drop_nulls("success"))
 
 
 def read_run_samples(folder: RunFolder, manifest: Manifest) -> pl.DataFrame:

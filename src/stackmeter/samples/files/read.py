@@ -7,9 +7,9 @@ import polars as pl
 
 from stackmeter.samples.files.csv_blocks import csv_blocks
 from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.sub_results import is_sub_result
 from stackmeter.samples.files.values import Values
 from stackmeter.samples.files.xml_blocks import xml_blocks
-from stackmeter.samples.sub_results import is_sub_result
 from stackmeter.samples.table import to_table
 
 # How far back a sub-result's request is looked for in the block before. JMeter writes them
@@ -20,7 +20,7 @@ _LOOK_BACK = 5000
 def read_tables(source: Source) -> Iterator[pl.DataFrame]:
     """The usual columns, plus `host`, `thread` and the `users` on that host."""
     try:
-        yield from _without_sub_results(_tables(source))
+        yield from _tables(source)
     except UnicodeDecodeError as error:
         raise source.not_utf8() from error
 
@@ -31,15 +31,19 @@ def _tables(source: Source) -> Iterator[pl.DataFrame]:
         file.seek(0)
         if b"\0" in head:
             raise source.not_utf8()
-        if not head:
-            return
-        blocks, place = (xml_blocks, "line") if head.startswith(b"<") else (csv_blocks, "row")
-        values = Values(source, place)
-        for text in blocks(file, source):
-            fields = values.read(text)
-            if not fields.is_empty():
-                _note_batches(fields, source)
-                yield _table(fields)
+        if head.startswith(b"<"):  # XML nests its sub-results, so nothing has to be guessed
+            yield from _read(xml_blocks(file, source), Values(source, "line"), source)
+        elif head:
+            tables = _read(csv_blocks(file, source), Values(source, "row"), source)
+            yield from tables if source.keep_sub_results else _without_sub_results(tables, source)
+
+
+def _read(blocks: Iterator[pl.DataFrame], values: Values, source: Source) -> Iterator[pl.DataFrame]:
+    for text in blocks:
+        fields = values.read(text)
+        if not fields.is_empty():
+            _note_batches(fields, source)
+            yield _table(fields)
 
 
 def _table(fields: pl.DataFrame) -> pl.DataFrame:
@@ -47,13 +51,26 @@ def _table(fields: pl.DataFrame) -> pl.DataFrame:
     return table.hstack(fields.select(host="Hostname", thread="threadName", users="allThreads"))
 
 
-def _without_sub_results(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def _without_sub_results(tables: Iterator[pl.DataFrame], source: Source) -> Iterator[pl.DataFrame]:
     earlier: list[pl.DataFrame] = []
+    count, example = 0, ""
     for table in tables:
         both = pl.concat([*earlier, table])
         found = is_sub_result(both, both["thread"]).tail(table.height)
         earlier = [both.tail(_LOOK_BACK)]
+        if found.any():
+            count += int(found.sum())
+            example = example or table["label"].filter(found)[0]
         yield table.filter(~found) if found.any() else table
+    if count:
+        source.note(
+            "sub-results",
+            f"has rows that were taken for parts of other requests and not counted: {count}, "
+            f"such as {example}.",
+            "JMeter names a request's redirects and embedded resources after it, as Home-0 and "
+            "Home-1. A CSV file does not tell those from requests that have such names.",
+            "If they are requests of their own, add --keep-sub-results.",
+        )
 
 
 def _note_batches(fields: pl.DataFrame, source: Source) -> None:

@@ -24,6 +24,7 @@ class Source:
     path: Path
     stamps_at_end: bool = False
     date_format: str | None = None  # as in JMeter's `timestamp_format`
+    keep_sub_results: bool = False  # count the rows that only look like sub-results too
     flaws: dict[str, Flaw] = field(default_factory=dict)  # the first of each code
 
     @property
