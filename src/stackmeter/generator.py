@@ -1,8 +1,10 @@
 """What sends the requests of one given trial. The runner knows a generator by this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from pydantic import BaseModel
 
 from stackmeter.config.loads import AnyLevel
 from stackmeter.errors import StackmeterError
@@ -16,19 +18,67 @@ class GeneratorStoppedError(StackmeterError):
 class Order:
     level: AnyLevel
     properties: Mapping[str, str]  # the target's address and its own properties
-    keep_answers: bool = False
-    patience: float = 30  # at a rate, seconds that an iteration may wait for a user
-    target: str = ""
+    target: str = ""  # whose users send it
+    start: int = 1  # of that target's server; a new number means new users
+    # Consecutive orders of different targets with one value send the same data. Orders with none
+    # may come between them.
+    pairing: str | None = None
+    verify: bool = False  # one user, who iterates until it has sent every request that it can
+    keep_exchanges: bool = False
+    patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request as it went on the wire, and its answer. It may hold secrets, so is never saved.
+
+    A sampler other than HTTP has no method, url or headers.
+    """
+
+    label: str
+    method: str
+    url: str
+    headers: tuple[tuple[str, str], ...]  # cookies and authorization included
+    body: str  # the bytes sent, as Latin-1, but with a placeholder for an uploaded file
+    status: int  # 0 where it is not a number
+    content_type: str
+    size: int  # of the answer's body
+    checksum: str
+    sets_cookie: bool
+    redirected: bool  # it has sub-results: redirects or embedded resources
+    success: bool = True  # it passed its assertions
+
+
+class Answers(BaseModel):
+    """The successful answers of one label, status and content type in one trial."""
+
+    label: str
+    status: str
+    content_type: str
+    count: int
+    mean_bytes: float  # of the body
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A trial, from a generator that writes no samples."""
+
+    requests: int
+    failed: int
+    seconds: float
+    causes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Outcome:
-    samples: bytes  # JMeter's CSV, with its header
+    samples: bytes = b""  # JMeter's CSV, with its header
     abandoned: bool = False
-    answers: str = ""  # status, size and checksum of each response, where they were asked for
     unsent: int = 0  # iterations that fell due and found no user
     spoilt: str | None = None  # why the trial must not count, such as a lost worker
     generator_load: float | None = None  # the busiest remote worker's share of its cores
+    exchanges: Sequence[Exchange] = ()  # where they were asked for: the first 10,000 answered
+    answers: Sequence[Answers] = ()  # the first 50 kinds
+    counts: Counts | None = None
 
 
 class Generator(ABC):

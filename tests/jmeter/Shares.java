@@ -24,7 +24,7 @@ final class Shares {
       var answer = new ArrayList<List<List<Integer>>>();
       for (int place = 0; place < workers; place++) {
         var share = new Share(place, workers);
-        var trial = new Trial(closed, share);
+        var trial = new Trial(closed, share, null);
         var shares = IntStream.range(0, trial.users()).map(trial::shareOf).boxed().toList();
         answer.add(List.of(shares, arrivals(new Arrivals(open, share))));
       }

@@ -16,7 +16,7 @@ from stackmeter.config.comparison import Comparison, LoadKeys
 from stackmeter.config.loads import Rate
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import Generator, GeneratorStoppedError, Outcome
+from stackmeter.generator import Exchange, Generator, GeneratorStoppedError, Outcome
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
 from stackmeter.measuring.instruments import Metered
@@ -195,10 +195,11 @@ class FakeGenerator(Generator):
             )
         machine.clock = ends[-1] + 0.002
         machine.cpu_seconds = {self.pid: self._cost * len(rows), server.pid: own * len(rows)}
+        body = server.behaviour.body
         return Outcome(
             (HEADER + "\n".join(rows) + "\n").encode(),
             abandoned=TIMEOUT[0] in rows[-1],
-            answers=f"200 {len(server.behaviour.body)} {server.behaviour.body.encode().hex()}\n",
+            exchanges=[Exchange("page", "GET", "", (), "", 200, "", len(body), body, False, False)],
         )
 
     def _answer(self, server, user, now):

@@ -1,20 +1,22 @@
 """Run trials in a JMeter whose users wait at a barrier between them (see java/Driver.java)."""
 
+import json
 import secrets
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
+from typing import Any
+from urllib.parse import urlencode
 
 from stackmeter.config.loads import Rate
 from stackmeter.generator import Order, Outcome
-from stackmeter.jmeter.local import Launcher, LocalGenerator
+from stackmeter.jmeter.local import OUTCOME, Launcher, LocalGenerator
 from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
 
 
 class BarrierGenerator(LocalGenerator):
-    """Runs all of a plan's trials in one JMeter, with the same threads and connections."""
+    """Runs all of a plan's trials in one JMeter, in which each target has users of its own."""
 
     def __init__(
         self,
@@ -22,15 +24,13 @@ class BarrierGenerator(LocalGenerator):
         results: Path,
         plan_folder: Path,
         users: int,
-        plan_properties: Mapping[str, str],
         *,
         arrivals: bool = False,
     ) -> None:
         super().__init__(launcher, results, plan_folder)
         self._tuning = ARRIVAL_PROPERTIES if arrivals else {}
         self._users = users
-        self._plan_properties = plan_properties
-        self._overridden: set[str] = set()
+        self._starts: dict[str, object] = {}  # what each target's users were made for
         self._token = secrets.token_hex(16)
         self._listener = socket.socket()
         self._connection: socket.socket | None = None
@@ -50,28 +50,34 @@ class BarrierGenerator(LocalGenerator):
         self._launch(self._tuning | {"stackmeter.port": str(port), "stackmeter.token": self._token})
 
     def gather(self, order: Order) -> None:
+        level, start = order.level, (order.start, dict(order.properties))
         fields: dict[str, object] = {
-            "users": order.level.users or self._users,
-            "iterations": order.level.requests,
-            "answers": order.keep_answers,
+            "target": order.target,
+            "users": level.users or min(self._users, level.requests),
+            "iterations": level.requests,
+            "verify": order.verify,
+            "exchanges": order.keep_exchanges,
         }
-        if isinstance(order.level, Rate):
-            fields |= {"rate": order.level.rate, "patience": order.patience}
-        self.cores = int(self._ask(fields | self._property_changes(order.properties))["cores"])
+        if self._starts.get(order.target) != start:
+            self._starts[order.target] = start
+            fields |= {"new": True} | {f"property.{k}": v for k, v in order.properties.items()}
+        if order.pairing is not None:
+            fields["pairing"] = order.pairing
+        if isinstance(level, Rate):
+            fields |= {"rate": level.rate, "patience": order.patience}
+        self.cores = self._ask({"do": "gather", **fields})["cores"]
 
     def run(self) -> Outcome:
-        reply = self._ask({"start": True})
-        abandoned, answers = reply["abandoned"] == "true", reply.get("answers", "")
-        return Outcome(self._new_samples(), abandoned, answers, int(reply["unsent"]))
+        reply = self._ask({"do": "run"})
+        return OUTCOME.validate_python({**reply, "samples": self._new_samples()})
 
     def disconnect(self) -> None:
         if self._connection:
-            self._ask({"users": self._users, "iterations": 0, "disconnect": True})
-            self._ask({"start": True})
+            self._ask({"do": "disconnect"})
 
     def clock_millis(self) -> int:
         """The time by the clock that stamps the samples. Ask between trials."""
-        return int(self._ask({"clock": True})["millis"])
+        return int(self._ask({"do": "clock"})["millis"])
 
     def stop(self) -> None:
         super().stop()
@@ -80,16 +86,7 @@ class BarrierGenerator(LocalGenerator):
             self._connection.close()
             self._connection = None
 
-    def _property_changes(self, wanted: Mapping[str, str]) -> dict[str, str]:
-        """Set this target's properties, and undo those that only the last target had."""
-        undone, self._overridden = self._overridden - wanted.keys(), set(wanted)
-        restored = {
-            key: self._plan_properties[key] for key in undone & self._plan_properties.keys()
-        }
-        changes = {f"property.{key}": value for key, value in {**restored, **wanted}.items()}
-        return changes | {f"unset.{key}": key for key in undone - restored.keys()}
-
-    def _ask(self, fields: Mapping[str, object]) -> dict[str, str]:
+    def _ask(self, fields: Mapping[str, object]) -> dict[str, Any]:
         if not self._connection:
             self._await(self._accept)
         connection, reply = self._connection, bytearray()
@@ -106,7 +103,7 @@ class BarrierGenerator(LocalGenerator):
             self._await(read_reply)
         except (ConnectionError, TimeoutError):
             raise self._stopped() from None
-        return dict(parse_qsl(reply.decode().strip()))
+        return dict(json.loads(reply))
 
     def _accept(self) -> None:
         """Orders carry credentials, so they go only to the JMeter that we started."""

@@ -47,6 +47,7 @@ def clean_data_sets(plan: Node, properties: Mapping[str, str], folder: Path, cop
             element.set("fileEncoding", "UTF-8")
             element.set("delimiter", ",")
             element.set("quotedData", True)
+            element.set("stackmeter.checked", True)  # see java/DataSet.java
             for note in source.notes:
                 console.print(printable(f"Data file {data_set.file}: {note}"), style="yellow")
 

@@ -1,6 +1,7 @@
 """Run trials in a JMeter on this machine."""
 
 import errno
+import json
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -8,8 +9,11 @@ from pathlib import Path
 from typing import Protocol
 
 import psutil
+from pydantic import TypeAdapter
 
 from stackmeter.generator import Generator, GeneratorStoppedError, Order, Outcome
+
+OUTCOME = TypeAdapter(Outcome)
 
 START_SECONDS = 300
 FROZEN_SECONDS = 60
@@ -104,8 +108,11 @@ class FreshGenerator(LocalGenerator):
         # JMeter exits with 0 even when every thread failed before its first request.
         if samples.count(b"\n") < 2:
             raise self._stopped("JMeter sent no request.")
+        answers = Path(f"{self._results}.json")  # see java/Recorder.java
+        fields = json.loads(answers.read_bytes()) if answers.exists() else {}
+        answers.unlink(missing_ok=True)
         self.stop()
-        return Outcome(samples)
+        return OUTCOME.validate_python({**fields, "samples": samples})
 
     def disconnect(self) -> None:
         """They closed with their JMeter."""

@@ -13,6 +13,7 @@ from stackmeter.jmeter import groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, check_follows_targets
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.masking import secrets_in
+from stackmeter.jmeter.scripts import mark_scripts_that_send_nothing
 from stackmeter.jmeter.variables import Variables
 
 
@@ -71,9 +72,10 @@ def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[T
     secrets = list(secrets_in(tree, variables, scenario.properties))
     if any(target.url_credentials for target in targets):
         wrapping.add_login(tree)
+    mark_scripts_that_send_nothing(tree, variables, scenario.folder)
     wrapping.add_recorder(tree)
     if has_barrier:
-        wrapping.add_barrier(tree, load.max_users, variables.following(_properties_of(targets)))
+        wrapping.add_barrier(tree, variables.following(_properties_of(targets)))
     keepalive = wrapping.uses_keepalive(tree)
     return Plan(scenario, load, has_barrier, keepalive, secrets)
 
@@ -87,6 +89,12 @@ def _load(scenario: Scenario, variables: Variables, *, has_barrier: bool) -> Loa
                 f"Plan {name} runs unchanged, so its own thread groups set its pace, and "
                 "comparison.rate and comparison.capacity cannot. Give it one ordinary thread "
                 "group, or a Workload fragment."
+            )
+        if timer := next((n for n in tree.descendants() if n.kind == "SyncTimer"), None):
+            raise StackmeterError(
+                f"Plan {name}: the Synchronizing Timer '{timer.name}' would hold iterations back "
+                "after they are due, so it cannot run at a rate. Disable it, or set "
+                "comparison.users."
             )
         return open_model(name, keys)
     if has_barrier:

@@ -1,6 +1,6 @@
 """Turn a plan into the one that is measured.
 
-Behind the barrier it keeps one thread group, as large as the highest level and with no end. The
+Behind the barrier it keeps one endless thread group, which makes users for each target. The
 barrier lets a level's users through for their share of a trial and holds all the others.
 """
 
@@ -15,6 +15,7 @@ from stackmeter.jmeter.jmx import Node, http_samplers
 
 LOGIN_PROPERTIES = ("stackmeter.login.url", "stackmeter.login.user", "stackmeter.login.password")
 
+_BARRIER_GROUP = "stackmeter.BarrierThreadGroup"
 _TIMEOUTS = ("HTTPSampler.connect_timeout", "HTTPSampler.response_timeout")
 
 # A request may rightly outlast its timeout: that holds for each connection, read and redirect.
@@ -22,33 +23,29 @@ TIMEOUTS_UNTIL_STUCK = 10
 LEAST_SECONDS_UNTIL_STUCK = 60
 
 
-def add_barrier(plan: Node, users: int, target_variables: Mapping[str, str]) -> None:
+def add_barrier(plan: Node, target_variables: Mapping[str, str]) -> None:
     group, *others = thread_groups(plan)
     if shared_workload(plan):
         for other in others:
             plan.remove(other)
         for child in filter(_names_level, group.children):
             group.remove(child)
-    _run_for_ever(group, users)
-
-    barrier = Node.new("stackmeter.Barrier", "Barrier")
-    barrier.set("users", str(users))
-    variables = etree.SubElement(barrier.element, "collectionProp", name="variables")
+    _run_for_ever(group)
+    group.element.tag = _BARRIER_GROUP
+    group.element.set("testclass", _BARRIER_GROUP)
+    variables = etree.SubElement(group.element, "collectionProp", name="stackmeter.variables")
     for name, expression in target_variables.items():
         etree.SubElement(variables, "stringProp", name=name).text = expression
     # JMeter calls the last one added first, so a data file is read only after the barrier opens.
-    plan.add(barrier)
+    plan.add(Node.new("stackmeter.Barrier", "Barrier"))
 
 
-def for_workers(wrapped: Node, threads: int) -> Node:
-    """A copy with one worker's share of the threads, and no listener that would write there."""
+def for_workers(wrapped: Node) -> Node:
+    """A copy with no listener that would write to a worker's disk."""
     root = copy.deepcopy(wrapped.element.getroottree().getroot())
     plan = Node(root.findall("hashTree/TestPlan")[0], root.findall("hashTree/hashTree")[0])
-    thread_groups(plan)[0].set("ThreadGroup.num_threads", str(threads))
     for node in list(plan.descendants()):
-        if node.kind == "stackmeter.Barrier":
-            node.set("users", str(threads))
-        elif node.kind.endswith("ResultCollector"):
+        if node.kind.endswith("ResultCollector"):
             node.element.set("enabled", "false")
     return plan
 
@@ -113,11 +110,7 @@ def _names_level(node: Node) -> bool:
     return [name.text for name in names] == ["level"]
 
 
-def _run_for_ever(group: Node, users: int) -> None:
-    group.set("ThreadGroup.num_threads", str(users))
-    group.set("ThreadGroup.ramp_time", "0")
-    group.set("ThreadGroup.scheduler", False)
-    group.set("ThreadGroup.delayedStart", False)
+def _run_for_ever(group: Node) -> None:
     if group.get("ThreadGroup.on_sample_error") != "continue":
         # A stopped thread would never reach the barrier.
         group.set("ThreadGroup.on_sample_error", "startnextloop")

@@ -120,7 +120,10 @@ class Runner:
             self._record(Dropped(self._start, step.plan, step.target))
             self._report(incidents.wrong_answer(self._running[step.target], result, self._options))
         elif self._start == 1 and self._procedures[step.plan].plan.same_requests_every_iteration:
-            ours = step.target, result.outcome.answers
+            ours = (
+                step.target,
+                "".join(f"{e.status} {e.size} {e.checksum}\n" for e in result.outcome.exchanges),
+            )
             theirs = self._first_answers.setdefault(step.plan, ours)
             if ours[1] != theirs[1]:
                 self.note(incidents.answers_differ(step.plan, ours, theirs))
@@ -154,7 +157,15 @@ class Runner:
         running.server.reset()
         verifying = step.kind == "verify"
         generator.gather(
-            Order(step.level, running.properties, verifying, procedure.patience, step.target)
+            Order(
+                step.level,
+                running.properties,
+                step.target,
+                self._start if not running.target.url else 1,
+                verify=verifying,
+                keep_exchanges=verifying,
+                patience=procedure.patience,
+            )
         )
         if self._manifest.settings.warmup and step.kind in ("warmup", "measured"):
             servers = [each.server.pid for each in self._running.values()]

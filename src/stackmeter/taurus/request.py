@@ -73,15 +73,8 @@ def _install_jmeter() -> dict[str, str]:
 def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Generator:
     folder = plan.scenario.folder
     if plan.has_barrier:
-        users, properties = plan.load.max_users, plan.scenario.properties
-        return BarrierGenerator(
-            executor,
-            results,
-            folder,
-            users,
-            properties,
-            arrivals=not isinstance(plan.load, FixedUsers),
-        )
+        arrivals = not isinstance(plan.load, FixedUsers)
+        return BarrierGenerator(executor, results, folder, plan.load.max_users, arrivals=arrivals)
     return FreshGenerator(executor, results, folder)
 
 

@@ -44,7 +44,6 @@ def remote_generator(
         users=plan.load.max_users,
         arrivals=not isinstance(plan.load, FixedUsers),
         long_lived=long_lived,
-        plan_properties=dict(scenario.properties),
         properties=properties,
         system_properties=property_texts(executor.settings.get("system-properties")),
         plugins=executor.plugins,

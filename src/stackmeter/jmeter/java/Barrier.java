@@ -1,44 +1,46 @@
 package stackmeter;
 
-import java.util.concurrent.BlockingQueue;
 import org.apache.jmeter.engine.event.LoopIterationEvent;
 import org.apache.jmeter.engine.event.LoopIterationListener;
+import org.apache.jmeter.samplers.SampleMonitor;
+import org.apache.jmeter.samplers.Sampler;
+import org.apache.jmeter.testelement.AbstractTestElement;
 import org.apache.jmeter.testelement.ThreadListener;
-import org.apache.jmeter.testelement.property.CollectionProperty;
-import org.apache.jmeter.testelement.property.JMeterProperty;
-import org.apache.jmeter.threads.JMeterVariables;
+import org.apache.jorphan.util.JMeterStopThreadException;
 
 /**
  * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
  * every iteration of the workload; it blocks once that user has sent its share, or until the next
  * iteration is due.
  */
-public final class Barrier extends Element implements LoopIterationListener, ThreadListener {
+public final class Barrier extends AbstractTestElement
+    implements LoopIterationListener, SampleMonitor, ThreadListener {
   private static final long serialVersionUID = 1L;
 
-  private transient BlockingQueue<Trial> invitations;
   private transient Trial trial;
-  private int iterationsLeft;
+  private transient Verification verification;
+  private int share;
+  private int iterations; // begun in this trial
 
-  @Override
-  public void testStarted() {
-    Driver.connect(getPropertyAsInt("users"));
-  }
-
-  @Override
-  public void threadStarted() {
-    invitations = Driver.invitationsFor(getThreadContext().getThreadNum());
-  }
-
-  @Override
-  public void threadFinished() {
+  static void exitForStoppedThread() {
     Lifeline.exit(
         "A user's thread stopped before the run was over. The usual causes are a data file that "
             + "ran out and an element that stops the thread or the test.");
   }
 
   @Override
+  public void threadStarted() {}
+
+  @Override
+  public void threadFinished() {
+    if (!user().isDismissed()) {
+      exitForStoppedThread();
+    }
+  }
+
+  @Override
   public void iterationStart(LoopIterationEvent event) {
+    Watchdog.iterationEnded();
     try {
       if (trial != null && trial.arrivals() != null) {
         trial.arrivals().iterationEnded();
@@ -46,38 +48,48 @@ public final class Barrier extends Element implements LoopIterationListener, Thr
       while (trial == null || !admitted()) {
         awaitNextTrial();
       }
+      iterations++;
     } catch (InterruptedException e) {
-      threadFinished();
+      throw new JMeterStopThreadException("Its target has restarted.");
     }
   }
+
+  @Override
+  public void sampleStarting(Sampler sampler) {
+    if (trial.verifies()) {
+      verification.reached(sampler);
+    }
+  }
+
+  @Override
+  public void sampleEnded(Sampler sampler) {}
 
   private boolean admitted() throws InterruptedException {
     if (trial.arrivals() != null) {
       return trial.arrivals().await(getThreadContext().getVariables());
     }
-    return iterationsLeft-- > 0 && !trial.isAbandoned();
+    return !trial.isAbandoned()
+        && (iterations < share || (trial.verifies() && verification.goesOn(trial, iterations)));
   }
 
   private void awaitNextTrial() throws InterruptedException {
     if (trial != null) {
       trial.leave();
+      trial = null; // or an idle user would keep its exchanges in memory
     }
-    trial = invitations.take();
+    trial = user().nextTrial();
     if (trial.disconnects()) {
       Connections.closeThisThreads();
     }
-    refreshVariables();
-    iterationsLeft = trial.shareOf(getThreadContext().getThreadNum());
+    if (trial.verifies() && verification == null) {
+      verification = new Verification(getThreadContext().getThread().getTestTree());
+    }
+    share = trial.shareOf(user().place());
+    iterations = 0;
     trial.awaitStart();
   }
 
-  /**
-   * JMeter works out User Defined Variables once, but those that name the target must follow it.
-   */
-  private void refreshVariables() {
-    JMeterVariables variables = getThreadContext().getVariables();
-    for (JMeterProperty variable : (CollectionProperty) getProperty("variables")) {
-      variables.put(variable.getName(), variable.getStringValue());
-    }
+  private static Users.User user() {
+    return (Users.User) Thread.currentThread();
   }
 }

@@ -11,39 +11,31 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.stream.Stream;
+import net.minidev.json.JSONValue;
 import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jmeter.util.JMeterUtils;
 
 /**
  * JMeter's end of the connection to the Python driver. For each trial the driver sends an order,
  * hears that the users are at the barrier, reads its counters, sends a line to start them, and
- * hears the outcome. Between trials it may ask for the time. Each message is one form-encoded line.
+ * hears the outcome. It may ask for the time or have connections closed between trials. Its
+ * messages are form-encoded lines, and each reply is a line of JSON.
  */
 final class Driver {
-  private static final String PROPERTY = "property.";
+  private final Targets targets;
 
-  private static volatile List<BlockingQueue<Trial>> invitations;
-
-  private Driver() {}
-
-  static void connect(int users) {
-    invitations =
-        Stream.<BlockingQueue<Trial>>generate(LinkedBlockingQueue::new).limit(users).toList();
-    Lifeline.inBackground("stackmeter driver", Driver::serve);
+  Driver(Targets targets) {
+    this.targets = targets;
   }
 
-  static BlockingQueue<Trial> invitationsFor(int user) {
-    return invitations.get(user);
+  void connect() {
+    Watchdog.expect(Watchdog.Progress.NONE);
+    Lifeline.inBackground("stackmeter driver", this::serve);
   }
 
-  private static void serve() {
+  private void serve() {
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {
       int port = Integer.parseInt(JMeterUtils.getProperty("stackmeter.port"));
       socket.connect(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), port));
@@ -52,39 +44,52 @@ final class Driver {
       var replies = new PrintWriter(socket.getOutputStream(), true, UTF_8);
       replies.println(JMeterUtils.getProperty("stackmeter.token"));
       for (String order = orders.readLine(); order != null; order = orders.readLine()) {
-        if (order.startsWith("clock=")) {
-          replies.println("millis=" + new SampleResult().currentTimeInMillis());
-          continue;
-        }
-        Trial trial = gather(decode(order));
-        replies.println("cores=" + Runtime.getRuntime().availableProcessors());
-        if (orders.readLine() == null) {
-          return;
-        }
-        Recorder.record(trial);
-        replies.printf(
-            "abandoned=%b&unsent=%d&answers=%s%n",
-            trial.isAbandoned(), trial.unsent(), URLEncoder.encode(trial.answers(), UTF_8));
+        replies.println(JSONValue.toJSONString(answer(decode(order))));
       }
     } catch (IOException | InterruptedException e) {
       Lifeline.exit("The connection to the driver broke: " + e);
+    } catch (OutOfMemoryError e) {
+      Lifeline.exit(
+          "There is no room for every target's users (%s). Lower comparison.users, or raise "
+                  .formatted(e.getMessage())
+              + "modules.jmeter.memory-xmx or the limit on threads that `stackmeter doctor`"
+              + " shows.");
+    } catch (RuntimeException e) {
+      Lifeline.exit("The users could not be made ready: " + e);
     }
   }
 
-  private static Trial gather(Map<String, String> order) throws InterruptedException {
-    order.forEach(
-        (key, value) -> {
-          if (key.startsWith(PROPERTY)) {
-            JMeterUtils.setProperty(key.substring(PROPERTY.length()), value);
-          } else if (key.startsWith("unset.")) {
-            JMeterUtils.getJMeterProperties().remove(value);
-          }
-        });
-    Trial trial = new Trial(order, Share.ofThisJMeter());
-    invitations.subList(0, trial.users()).forEach(user -> user.add(trial));
-    trial.gather();
+  private Map<String, Object> answer(Map<String, String> message) throws InterruptedException {
+    switch (message.get("do")) {
+      case "gather":
+        gather(message);
+        return Map.of("cores", Runtime.getRuntime().availableProcessors());
+      case "run":
+        return run(Trial.current());
+      case "disconnect":
+        targets.disconnect();
+        return Map.of();
+      default:
+        return Map.of("millis", new SampleResult().currentTimeInMillis());
+    }
+  }
+
+  private void gather(Map<String, String> order) throws InterruptedException {
+    var trial = new Trial(order, Share.ofThisJMeter(), targets.turnOf(order));
+    trial.becomeCurrent();
+    trial.turn().users().gather(trial);
     Garbage.collectIfDue();
-    return trial;
+  }
+
+  private static Map<String, Object> run(Trial trial) throws InterruptedException {
+    Watchdog.expect(Watchdog.Progress.ITERATIONS);
+    trial.run();
+    Watchdog.expect(Watchdog.Progress.NONE);
+    Recorder.flush();
+    Map<String, Object> outcome = trial.answers().fields();
+    outcome.put("abandoned", trial.isAbandoned());
+    outcome.put("unsent", trial.unsent());
+    return outcome;
   }
 
   private static Map<String, String> decode(String line) {

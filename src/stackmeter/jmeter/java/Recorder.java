@@ -1,12 +1,21 @@
 package stackmeter;
 
 import java.io.File;
+import java.io.IOException;
 import java.io.PrintWriter;
-import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import net.minidev.json.JSONValue;
+import org.apache.jmeter.control.TransactionController;
+import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
 import org.apache.jmeter.reporters.ResultCollector;
+import org.apache.jmeter.sampler.DebugSampler;
 import org.apache.jmeter.samplers.SampleEvent;
+import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jmeter.samplers.SampleSaveConfiguration;
+import org.apache.jmeter.samplers.Sampler;
 import org.apache.jmeter.services.FileServer;
+import org.apache.jmeter.threads.JMeterContextService;
 import org.apache.jmeter.util.JMeterUtils;
 
 /** JMeter's own result writer, flushed after each trial instead of after each sample. */
@@ -15,12 +24,11 @@ public final class Recorder extends ResultCollector {
   private static final int CANNOT_WRITE = 74; // an exit status that the driver knows
 
   private static volatile Recorder running;
-  private static volatile Trial current;
 
-  /** Runs a gathered trial, and returns once all its samples are in the file. */
-  static void record(Trial trial) throws InterruptedException {
-    current = trial;
-    trial.run();
+  // Those of a plan that runs unchanged, as one trial.
+  private static final Answers ANSWERS = new Answers(false);
+
+  static void flush() {
     running.requireWritten();
   }
 
@@ -38,32 +46,55 @@ public final class Recorder extends ResultCollector {
   @Override
   public void testEnded(String host) {
     requireWritten();
+    try {
+      Files.writeString(Path.of(getFilename() + ".json"), JSONValue.toJSONString(ANSWERS.fields()));
+    } catch (IOException e) {
+      Lifeline.exit(CANNOT_WRITE, "The answers could not be written.");
+    }
     super.testEnded(host);
   }
 
   @Override
   public void sampleOccurred(SampleEvent event) {
-    super.sampleOccurred(event);
-    Trial trial = current;
-    if (trial != null) {
-      trial.observe(event.getResult());
+    SampleResult sample = event.getResult();
+    Sampler sampler = JMeterContextService.getContext().getCurrentSampler();
+    boolean request = !TransactionController.isFromTransactionController(sample);
+    if (request && sentNothing(sample, sampler)) {
+      return;
     }
+    Trial trial = Trial.current();
+    if (trial != null) {
+      sample.setGroupThreads(trial.users());
+      sample.setAllThreads(trial.users()); // JMeter counts every target's, waiting or not
+      trial.observe(sample);
+    }
+    super.sampleOccurred(event);
+    if (request) {
+      (trial == null ? ANSWERS : trial.answers()).add(sample, sampler);
+    }
+  }
+
+  /** scripts.py marks the scripts whose text sends nothing. A result may still say otherwise. */
+  private static boolean sentNothing(SampleResult sample, Sampler sampler) {
+    if (sample instanceof HTTPSampleResult || sampler == null || !sample.isSuccessful()) {
+      return false;
+    }
+    return sampler instanceof DebugSampler
+        || (sampler.getPropertyAsBoolean("stackmeter.sends_nothing")
+            && sample.getSentBytes() == 0
+            && sample.getURL() == null
+            && sample.getSubResults().length == 0);
   }
 
   /** Flushes. JMeter's writer swallows errors, so a full disk would only lose samples. */
   private void requireWritten() {
-    try {
-      Field writer = ResultCollector.class.getDeclaredField("out");
-      writer.setAccessible(true);
-      if (!(writer.get(this) instanceof PrintWriter out) || out.checkError()) {
-        Lifeline.exit(CANNOT_WRITE, "The samples could not be written.");
-      }
-    } catch (ReflectiveOperationException e) {
-      Lifeline.exit("This is not the JMeter that stackmeter was made for: " + e);
+    Object writer = Workload.privateField(ResultCollector.class, "out", this);
+    if (!(writer instanceof PrintWriter out) || out.checkError()) {
+      Lifeline.exit(CANNOT_WRITE, "The samples could not be written.");
     }
   }
 
-  /** No URLs, headers or bodies: they cost time, and may hold secrets. */
+  /** No URLs, headers or bodies: they cost time, and may hold secrets. No sub-results either. */
   private static SampleSaveConfiguration columns() {
     var columns = new SampleSaveConfiguration(false);
     columns.setDefaultDelimiter();

@@ -19,4 +19,8 @@ record Share(int place, int among) {
   int number(int nth) {
     return place + nth * among;
   }
+
+  long number(long nth) {
+    return place + nth * among;
+  }
 }

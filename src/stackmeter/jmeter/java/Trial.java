@@ -1,39 +1,97 @@
 package stackmeter;
 
-import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.apache.jmeter.samplers.SampleResult;
 
 /** This JMeter's share of one trial: its users gather, start together, and are waited for. */
 final class Trial {
+  private static volatile Trial current;
+
   private final Share share;
+  private final Targets.Turn turn;
   private final int allUsers;
   private final int allIterations;
   private final boolean disconnects;
-  private final boolean keepsAnswers;
+  private final boolean verifies;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
+  private final Answers answers;
+  private final Rendezvous.Groups groups;
+  private final Map<Object, Object> shared = new ConcurrentHashMap<>();
   private final CountDownLatch gathered;
   private final CountDownLatch started = new CountDownLatch(1);
   private final CountDownLatch finished;
-  private final StringBuffer answers = new StringBuffer();
+  private volatile long startNanos;
   private volatile long lastSuccessMillis;
   private volatile boolean abandoned;
   private int unsent;
 
-  Trial(Map<String, String> order, Share share) {
+  Trial(Map<String, String> order, Share share, Targets.Turn turn) {
     this.share = share;
+    this.turn = turn;
     allUsers = Integer.parseInt(order.get("users"));
     allIterations = Integer.parseInt(order.get("iterations"));
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
-    keepsAnswers = Boolean.parseBoolean(order.get("answers"));
+    verifies = Boolean.parseBoolean(order.get("verify"));
     arrivals = order.containsKey("rate") ? new Arrivals(order, share) : null;
+    answers = new Answers(Boolean.parseBoolean(order.get("exchanges")));
+    groups = new Rendezvous.Groups(users());
     gathered = new CountDownLatch(users());
     finished = new CountDownLatch(users());
   }
 
+  static Trial toDisconnect(int users) {
+    var order = Map.of("users", Integer.toString(users), "iterations", "0", "disconnect", "true");
+    return new Trial(order, new Share(0, 1), null);
+  }
+
+  /** The trial that was ordered last. Only its users are not at the barrier. */
+  static Trial current() {
+    return current;
+  }
+
+  void becomeCurrent() {
+    current = this;
+  }
+
+  Share share() {
+    return share;
+  }
+
+  Targets.Turn turn() {
+    return turn;
+  }
+
   int users() {
     return share.of(allUsers);
+  }
+
+  int allUsers() {
+    return allUsers;
+  }
+
+  /** How much of the load this JMeter sends, from 0 to 1. */
+  double part() {
+    return (double) users() / allUsers;
+  }
+
+  boolean verifies() {
+    return verifies;
+  }
+
+  Rendezvous.Groups groups() {
+    return groups;
+  }
+
+  long nanosSinceStart() {
+    return System.nanoTime() - startNanos;
+  }
+
+  /** The one thing of its type that the users share for as long as the trial lasts. */
+  <T> T shared(Class<T> type, Supplier<T> make) {
+    return type.cast(shared.computeIfAbsent(type, key -> make.get()));
   }
 
   boolean disconnects() {
@@ -52,8 +110,8 @@ final class Trial {
     return unsent;
   }
 
-  String answers() {
-    return answers.toString();
+  Answers answers() {
+    return answers;
   }
 
   /** The first users take the remainder, so that the shares add up to the iterations exactly. */
@@ -69,6 +127,7 @@ final class Trial {
   }
 
   void leave() {
+    groups.oneStopped();
     finished.countDown();
   }
 
@@ -77,6 +136,7 @@ final class Trial {
   }
 
   void run() throws InterruptedException {
+    startNanos = System.nanoTime();
     started.countDown();
     if (arrivals != null) {
       unsent = arrivals.dispatch(users(), this::isAbandoned);
@@ -91,11 +151,6 @@ final class Trial {
     } else if (sample.getResponseCode().endsWith("TimeoutException")
         && lastSuccessMillis <= sample.getStartTime()) {
       abandoned = true;
-    }
-    if (keepsAnswers) {
-      byte[] body = sample.getResponseData();
-      answers.append(
-          "%s %d %08x\n".formatted(sample.getResponseCode(), body.length, Arrays.hashCode(body)));
     }
   }
 }

@@ -12,19 +12,39 @@ import org.apache.jmeter.testelement.ThreadListener;
 import org.apache.jmeter.util.JMeterUtils;
 
 /**
- * Bounds what HTTP's timeouts do not. It ends JMeter when a sampler never returns, and it touches
- * the result file every second, so that the driver can tell a long trial from a frozen JMeter.
+ * Bounds what HTTP's timeouts do not. It ends JMeter when a sampler never returns or the plan gets
+ * no further, and it touches the result file every second, so that the driver can tell a long trial
+ * from a frozen JMeter.
  */
 public final class Watchdog extends Element implements SampleMonitor, ThreadListener {
   private static final long serialVersionUID = 1L;
   private static final Set<Watch> WATCHES = ConcurrentHashMap.newKeySet();
+  private static final AtomicInteger STALLED_SECONDS = new AtomicInteger();
+
+  private static volatile Progress expected = Progress.SAMPLES;
 
   private transient Watch watch;
+
+  /** What shows that a plan gets on. One that runs unchanged may be a single long iteration. */
+  enum Progress {
+    NONE,
+    SAMPLES,
+    ITERATIONS
+  }
 
   /** One thread's sampler, and for how many seconds it has been at work. */
   private static final class Watch {
     private final AtomicInteger seconds = new AtomicInteger();
     private volatile Sampler sampler;
+  }
+
+  static void expect(Progress progress) {
+    expected = progress;
+    STALLED_SECONDS.set(0);
+  }
+
+  static void iterationEnded() {
+    STALLED_SECONDS.lazySet(0);
   }
 
   @Override
@@ -56,6 +76,9 @@ public final class Watchdog extends Element implements SampleMonitor, ThreadList
   @Override
   public void sampleEnded(Sampler sampler) {
     watch.sampler = null;
+    if (expected == Progress.SAMPLES) {
+      STALLED_SECONDS.lazySet(0);
+    }
   }
 
   private static void keepWatch(int limit) {
@@ -65,9 +88,22 @@ public final class Watchdog extends Element implements SampleMonitor, ThreadList
         results.setLastModified(System.currentTimeMillis());
         Thread.sleep(1000);
         WATCHES.forEach(each -> check(each, limit));
+        checkProgress(2 * limit);
       }
     } catch (InterruptedException e) {
       Lifeline.exit("The watchdog was interrupted.");
+    }
+  }
+
+  private static void checkProgress(int limit) {
+    if (expected != Progress.NONE
+        && !WATCHES.isEmpty()
+        && STALLED_SECONDS.incrementAndGet() > limit) {
+      Lifeline.exit(
+          ("No %s has ended in %d s. Look for a loop that never ends, a timer that waits too long "
+                  + "or Critical Sections that wait for each other. If the plan is only slow, "
+                  + "raise comparison.timeout.")
+              .formatted(expected == Progress.SAMPLES ? "request" : "iteration", limit));
     }
   }
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from stackmeter.config.workers import WorkerAddress
 from stackmeter.generator import GeneratorStoppedError, Order, Outcome
+from stackmeter.jmeter.local import OUTCOME
 from stackmeter.jmeter.remote.connection import (
     ORDER,
     SILENCE_SECONDS,
@@ -81,7 +82,8 @@ class Client:
         reply, samples = self._ask({"do": "run"})
         rows = pl.read_csv(samples, infer_schema=False, encoding="utf8-lossy")
         rows = rows.with_columns(pl.col("timeStamp").cast(pl.Int64) - self._ahead_millis)
-        return Part(Outcome(rows.write_csv().encode(), **reply.pop("outcome")), **reply)
+        fields = reply.pop("outcome") | {"samples": rows.write_csv().encode()}
+        return Part(OUTCOME.validate_python(fields), **reply)
 
     def disconnect(self) -> None:
         self._ask({"do": "disconnect"})

@@ -85,7 +85,6 @@ class Job(BaseModel):
     users: int  # of all the workers together
     arrivals: bool
     long_lived: bool
-    plan_properties: dict[str, str]
     properties: dict[str, str]  # the plan's, and those that Taurus gives every JMeter
     system_properties: dict[str, str]
     plugins: Plugins

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from stackmeter.generator import Generator, GeneratorStoppedError, Order, Outcome
+from stackmeter.generator import Answers, Generator, GeneratorStoppedError, Order, Outcome
 from stackmeter.jmeter import wrapping
 from stackmeter.jmeter.jmx import Node, plan_xml
 from stackmeter.jmeter.remote import data_files
@@ -35,7 +35,7 @@ class RemoteGenerator(Generator):
         self._names = group.names[: job.users]  # so that each has a user for its arrivals
         self._job = job
         self._private = private
-        plan = wrapping.for_workers(plan, threads=-(-job.users // len(self._names)))
+        plan = wrapping.for_workers(plan)
         self._files = files | data_files.relocate(plan, Path(job.plan_folder), job.properties)
         data_files.check_size(job.name, self._files)
         self._plan = plan_xml(plan)
@@ -108,7 +108,20 @@ def _together(parts: list[Part]) -> Outcome:
     return Outcome(
         first + b"".join(samples.partition(b"\n")[2] for samples in others),
         abandoned=any(outcome.abandoned for outcome in outcomes),
-        answers="".join(outcome.answers for outcome in outcomes),
         unsent=sum(outcome.unsent for outcome in outcomes),
         generator_load=min(load, 1.0),
+        exchanges=[exchange for outcome in outcomes for exchange in outcome.exchanges],
+        answers=_pooled([answers for outcome in outcomes for answers in outcome.answers]),
     )
+
+
+def _pooled(tallies: list[Answers]) -> list[Answers]:
+    kinds: dict[tuple[str, str, str], list[Answers]] = {}
+    for each in tallies:
+        kinds.setdefault((each.label, each.status, each.content_type), []).append(each)
+    pooled = []
+    for alike in kinds.values():
+        count = sum(each.count for each in alike)
+        mean_bytes = sum(each.count * each.mean_bytes for each in alike) / count
+        pooled.append(alike[0].model_copy(update={"count": count, "mean_bytes": mean_bytes}))
+    return pooled

@@ -3,12 +3,12 @@
 import tempfile
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.barrier import BarrierGenerator
+from stackmeter.jmeter.local import OUTCOME
 from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.connection import BEAT_SECONDS, ORDER, Connection, Job, Message
 from stackmeter.jmeter.remote.engine import Engine
@@ -74,7 +74,6 @@ class WorkerSession:
             self._folder / "samples.jtl",
             data_files.below(engine.root, job.plan_folder),
             job.users,
-            job.plan_properties,
             arrivals=job.arrivals,
         )
         self._generator.start()
@@ -86,8 +85,8 @@ class WorkerSession:
 def _run(generator: BarrierGenerator) -> Message:
     cpu_seconds = cpu_counter([generator.pid])
     used, began = cpu_seconds(), time.perf_counter()
-    outcome = asdict(generator.run())
+    outcome = generator.run()
     seconds = time.perf_counter() - began
     busy_seconds = (cpu_seconds() - used) / generator.cores
-    samples = outcome.pop("samples")
-    return {"outcome": outcome, "seconds": seconds, "busy_seconds": busy_seconds}, samples
+    fields = OUTCOME.dump_python(outcome, mode="json", exclude={"samples"})
+    return {"outcome": fields, "seconds": seconds, "busy_seconds": busy_seconds}, outcome.samples

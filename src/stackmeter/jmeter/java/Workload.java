@@ -1,0 +1,152 @@
+package stackmeter;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.jmeter.config.CSVDataSet;
+import org.apache.jmeter.control.ThroughputController;
+import org.apache.jmeter.engine.TreeCloner;
+import org.apache.jmeter.engine.event.LoopIterationListener;
+import org.apache.jmeter.engine.util.CompoundVariable;
+import org.apache.jmeter.engine.util.NoThreadClone;
+import org.apache.jmeter.modifiers.CounterConfig;
+import org.apache.jmeter.testbeans.TestBeanHelper;
+import org.apache.jmeter.testelement.TestElement;
+import org.apache.jmeter.testelement.TestStateListener;
+import org.apache.jmeter.testelement.property.FunctionProperty;
+import org.apache.jmeter.testelement.property.JMeterProperty;
+import org.apache.jmeter.testelement.property.MultiProperty;
+import org.apache.jmeter.testelement.property.PropertyIterator;
+import org.apache.jmeter.threads.JMeterContextService;
+import org.apache.jmeter.threads.JMeterVariables;
+import org.apache.jmeter.timers.ConstantThroughputTimer;
+import org.apache.jmeter.timers.SyncTimer;
+import org.apache.jmeter.timers.poissonarrivals.PreciseThroughputTimer;
+import org.apache.jorphan.collections.HashTree;
+import org.apache.jorphan.collections.ListedHashTree;
+
+/**
+ * What the users run. JMeter gives each thread a copy of most elements, but some keep their state
+ * for the whole test. Those are replaced here, or copied for each target.
+ */
+final class Workload {
+  private final BarrierThreadGroup group;
+  private final ListedHashTree tree;
+  private final JMeterVariables variables;
+  private final Map<String, DataFile> files = new HashMap<>();
+
+  /** One target's copy, from which its users' threads are made. */
+  record Copy(
+      BarrierThreadGroup group,
+      ListedHashTree tree,
+      JMeterVariables variables,
+      List<Runnable> cleanUps) {}
+
+  Workload(BarrierThreadGroup group, ListedHashTree tree, JMeterVariables variables) {
+    this.group = group;
+    this.tree = tree;
+    this.variables = variables;
+    CounterFunction.register();
+    replaceAll(tree, this::standIn);
+  }
+
+  /** Call it with the target's properties in force. */
+  Copy copy() {
+    var own = new JMeterVariables();
+    own.putAll(variables);
+    JMeterContextService.getContext().setVariables(own);
+    var cloner = new TreeCloner(true);
+    tree.traverse(cloner);
+    var copy = new Copy(group, cloner.getClonedTree(), own, new ArrayList<>());
+    // JMeter works out User Defined Variables once, but those that name the target must follow it.
+    for (JMeterProperty variable : (MultiProperty) group.getProperty("stackmeter.variables")) {
+      own.put(variable.getName(), variable.getStringValue());
+    }
+    String owner = UUID.randomUUID().toString();
+    replaceAll(copy.tree(), element -> withOwnState(element, owner, copy.cleanUps()));
+    return copy;
+  }
+
+  /** Opens a private field of JMeter's, whose version is fixed. */
+  static Object privateField(Class<?> type, String name, Object owner) {
+    try {
+      Field field = type.getDeclaredField(name);
+      field.setAccessible(true);
+      return field.get(owner);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This is not the JMeter that stackmeter was made for.", e);
+    }
+  }
+
+  private TestElement standIn(TestElement element) {
+    compileAgain(element.propertyIterator(), "__counter");
+    TestElement standIn =
+        switch (element) {
+          case CSVDataSet data when DataSet.fits(data) -> new DataSet(data, files);
+          case CounterConfig counter when Counter.fits(counter) -> new Counter();
+          case ThroughputController mix when Percentage.fits(mix) -> new Percentage();
+          case ConstantThroughputTimer timer -> new ConstantPace();
+          case PreciseThroughputTimer timer -> new PoissonPace();
+          case SyncTimer timer -> new Rendezvous();
+          default -> element;
+        };
+    if (standIn != element) {
+      for (PropertyIterator each = element.propertyIterator(); each.hasNext(); ) {
+        standIn.setProperty(each.next());
+      }
+      standIn.setRunningVersion(true);
+    }
+    return standIn;
+  }
+
+  private static TestElement withOwnState(
+      TestElement element, String owner, List<Runnable> cleanUps) {
+    TestElement own = element;
+    // A source of values that threads share, such as a Random Variable or a plugin's data set.
+    if (element instanceof NoThreadClone && element instanceof LoopIterationListener) {
+      own = (TestElement) element.clone();
+      TestBeanHelper.prepare(own);
+      if (own instanceof TestStateListener listener) {
+        listener.testStarted();
+        cleanUps.add(listener::testEnded);
+      }
+    } else if (element instanceof ThroughputController controller) {
+      controller.testStarted();
+    } else if (element instanceof CSVDataSet data) {
+      cleanUps.add(DataSet.giveOwnReader(data, owner));
+    }
+    compileAgain(own.propertyIterator(), "__StringFromFile");
+    return own;
+  }
+
+  /** Copies of a property share its functions, and with them their state. */
+  private static void compileAgain(PropertyIterator properties, String function) {
+    while (properties.hasNext()) {
+      JMeterProperty property = properties.next();
+      if (property instanceof MultiProperty several) {
+        compileAgain(several.iterator(), function);
+      } else if (property instanceof FunctionProperty
+          && property.getObjectValue() instanceof CompoundVariable text
+          && text.getRawParameters().contains(function)) {
+        boolean running = property.isRunningVersion();
+        property.setRunningVersion(false);
+        property.setObjectValue(new CompoundVariable(text.getRawParameters()));
+        property.setRunningVersion(running);
+      }
+    }
+  }
+
+  private static void replaceAll(HashTree tree, UnaryOperator<TestElement> replacement) {
+    for (Object element : tree.getArray()) {
+      replaceAll(tree.getTree(element), replacement);
+      TestElement other = replacement.apply((TestElement) element);
+      if (other != element) {
+        tree.replaceKey(element, other);
+      }
+    }
+  }
+}
