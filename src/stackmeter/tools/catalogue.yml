@@ -49,3 +49,7 @@ mariadb-client-lib:
   package: mariadb-connector-c=3.4
   env:
     MARIADB_CLIENT_LIB_HOME: "{prefix}"
+
+wrk:
+  package: wrk=4.2.0
+  path: ["{prefix}/bin"]

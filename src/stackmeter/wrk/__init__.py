@@ -1,0 +1,1 @@
+"""Replay with wrk what JMeter sent, where JMeter may have held a target back."""

@@ -1,0 +1,109 @@
+"""One wrk, which keeps its connections to one target and sends requests when it is told to."""
+
+import os
+import resource
+import select
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from stackmeter.wrk.workload import Workload
+
+_SCRIPT = Path(__file__).with_name("turns.lua")
+_GRACE_SECONDS = 5
+
+
+class WrkEndedError(Exception):
+    """wrk has exited, or no longer answers."""
+
+
+class Turn(BaseModel):
+    """What one of wrk's threads did for one order."""
+
+    requests: int
+    good: int
+    broken: int  # their connections were refused, reset or closed
+    timed_out: int
+    wrong: dict[int, int]  # by status, the answers that were unlike JMeter's
+    abandoned: bool
+    began: float
+    seconds: float
+    full_good: int  # good answers until the last request was sent, while every user was busy
+    full_seconds: float
+
+
+class WrkProcess:
+    def __init__(self, program: str, workload: Workload, users: int) -> None:
+        threads = min(users, len(os.sched_getaffinity(0)))
+        self._users = [len(range(thread, users, threads)) for thread in range(threads)]
+        self._unsent = [
+            workload.for_thread(count, thread / threads) for thread, count in enumerate(self._users)
+        ]
+        theirs, self._pipes = zip(*(os.pipe() for _ in self._users), strict=True)
+        load = [f"-t{threads}", f"-c{users}", "-d10000h"]
+        try:
+            self._process = subprocess.Popen(
+                [program, *load, "-s", str(_SCRIPT), workload.origin, "--", *map(str, theirs)],
+                stdin=subprocess.PIPE,  # never written to: wrk ends when it closes
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=theirs,
+                start_new_session=True,  # Ctrl-C is for the driver to act on
+            )
+        finally:
+            for pipe in theirs:
+                os.close(pipe)
+        for pipe in self._pipes:
+            os.set_blocking(pipe, False)
+        with suppress(ProcessLookupError):  # it opens no connection until it has its requests
+            _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.prlimit(self.pid, resource.RLIMIT_NOFILE, (most, most))
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def send(self, each: int, patience: float) -> list[Turn]:
+        """Send that many requests for each user, and wait for all of the answers.
+
+        With none, it only gets every connection open and accepted. That must be the first order.
+        """
+        # A turn stops sending after `patience`, and its last request may take as long again.
+        deadline = time.monotonic() + 2 * patience + _GRACE_SECONDS
+        with suppress(BrokenPipeError):  # its output says why
+            for pipe, users, unsent in zip(self._pipes, self._users, self._unsent, strict=True):
+                left = memoryview(unsent + b"%d %f\n" % (each * users, patience))
+                while left:
+                    _wait_for(pipe, select.POLLOUT, deadline)
+                    left = left[os.write(pipe, left) :]
+        self._unsent = [b""] * len(self._pipes)
+        return self._read_turns(deadline)
+
+    def end(self) -> None:
+        with self._process:
+            self._process.kill()
+        for pipe in self._pipes:
+            os.close(pipe)
+
+    def _read_turns(self, deadline: float) -> list[Turn]:
+        assert self._process.stdout
+        pipe, output = self._process.stdout.fileno(), b""
+        while True:
+            _wait_for(pipe, select.POLLIN, deadline)
+            if not (more := os.read(pipe, 65536)):
+                last_words = output.decode(errors="replace").strip().rpartition("\n")[2]
+                raise WrkEndedError(f"wrk stopped: {last_words or 'it gave no reason'}")
+            output += more
+            lines = [line for line in output.split(b"\n")[:-1] if line.startswith(b"{")]
+            if len(lines) == len(self._pipes):
+                return [Turn.model_validate_json(line) for line in lines]
+
+
+def _wait_for(pipe: int, event: int, deadline: float) -> None:
+    poll = select.poll()
+    poll.register(pipe, event)
+    if not poll.poll(max(deadline - time.monotonic(), 0) * 1000):
+        raise WrkEndedError("wrk stopped answering")

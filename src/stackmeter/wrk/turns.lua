@@ -1,0 +1,343 @@
+-- Runs in each of wrk's threads: replays requests in short turns, and holds still between them.
+--
+-- wrk's own hooks can neither count requests out nor rest a connection. So this script looks at
+-- wrk's connections before each pass of its event loop, through the structures declared below.
+-- They are those of the locked build, and `take_over` refuses another. wrk itself still does all
+-- the writing, reading, parsing and TLS.
+--
+-- The driver writes the requests and then one order a line to a pipe for each thread. Each order
+-- is answered with one line of JSON on standard output.
+
+local ffi = require("ffi")
+local C = ffi.C
+
+ffi.cdef([[
+typedef struct { int mask; void *on_readable, *on_writable, *connection; } file_event;
+typedef struct { int highest, size; long long timers; long time; file_event *events; } event_loop;
+typedef struct { int flags, family, type, protocol; unsigned length; void *address; } addrinfo;
+typedef struct thread thread;
+typedef struct {
+  thread *thread; char parser[32]; int state, fd; void *ssl; bool delayed; uint64_t start;
+  char *request; size_t length, written; uint64_t pending; char buffers[48 + 8192];
+} connection;
+struct thread {
+  unsigned long id; event_loop *loop; addrinfo *addr;
+  uint64_t connections, complete, requests, bytes, start; void *lua;
+  struct { uint32_t connect, read, write, status, timeout; } errors;
+  connection *cs;
+};
+int aeCreateFileEvent(event_loop *, int fd, int mask, void *handler, void *connection);
+void aeDeleteFileEvent(event_loop *, int fd, int mask);
+long long aeCreateTimeEvent(event_loop *, long long ms, int (*)(void), void *, void *);
+void aeSetBeforeSleepProc(event_loop *, void (*)(void));
+int ssl_close(connection *);
+void ERR_clear_error(void);
+
+typedef struct { long seconds, nanoseconds; } timespec;
+int clock_gettime(int clock, timespec *);
+int socket(int family, int type, int protocol);
+int connect(int fd, void *address, unsigned length);
+int setsockopt(int fd, int level, int option, int *value, unsigned length);
+int fcntl(int fd, int command, long argument);
+int close(int fd);
+int getpid(void);
+void _exit(int status);
+]])
+
+local READABLE, WRITABLE = 1, 2
+local CLOCK_REALTIME, CLOCK_MONOTONIC = 0, 1
+local F_SETFL, F_SETOWN, O_ASYNC, SOCK_NONBLOCK = 4, 8, 0x2000, 0x800
+local IPPROTO_TCP, TCP_NODELAY, EINPROGRESS = 6, 1, 115
+local CHECK_SECONDS = 0.1 -- wrk's own timer wakes its loop this often
+local SAFE_IDLE_SECONDS = 4 -- Node and Apache close an idle connection after 5
+
+-- The driver's end of standard input closes however it dies, and SIGIO then ends this process.
+C.fcntl(0, F_SETOWN, C.getpid())
+C.fcntl(0, F_SETFL, O_ASYNC)
+
+local orders -- the pipe from the driver
+local requests, place = {}, 0
+local sizes = {} -- for each status that JMeter accepted, the ranges of its bodies' sizes
+local own, users, family, on_connected -- wrk's thread, and what it takes to open a connection
+local turn -- the counts of the order in hand
+local next_step -- what to do before the loop's next pass
+local held_since, keeps_alive, closes_idle = 0, true, false
+
+local timespec = ffi.new("timespec")
+local function clock(which)
+  C.clock_gettime(which or CLOCK_MONOTONIC, timespec)
+  return tonumber(timespec.seconds) + tonumber(timespec.nanoseconds) / 1e9
+end
+
+-- Connections. One is busy while `pending` is set, and rests while wrk waits only to read from it.
+
+local function is_open(c)
+  local event = own.loop.events[c.fd]
+  return event.mask ~= 0 and event.connection == c
+end
+
+local function count_open()
+  local count = 0
+  for i = 0, users - 1 do
+    if is_open(own.cs[i]) then count = count + 1 end
+  end
+  return count
+end
+
+-- wrk replaces each connection that closes. An unused one would take up a worker of the server.
+local function allow_reconnecting(allowed)
+  own.addr.family = allowed and family or -1
+end
+
+local function open(c)
+  local fd = C.socket(family, own.addr.type + SOCK_NONBLOCK, own.addr.protocol)
+  if C.connect(fd, own.addr.address, own.addr.length) == 0 or ffi.errno() == EINPROGRESS then
+    C.setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, ffi.new("int[1]", 1), 4)
+    if C.aeCreateFileEvent(own.loop, fd, READABLE + WRITABLE, on_connected, c) == 0 then
+      c.fd = fd
+      return
+    end
+  end
+  C.close(fd)
+  own.errors.write = own.errors.write + 1
+end
+
+local function close(c)
+  C.aeDeleteFileEvent(own.loop, c.fd, READABLE + WRITABLE)
+  if c.ssl ~= nil then C.ssl_close(c) end
+  C.close(c.fd)
+end
+
+local function wake(c)
+  c.pending, c.start = 1, clock(CLOCK_REALTIME) * 1e6
+  if is_open(c) then
+    C.aeCreateFileEvent(own.loop, c.fd, WRITABLE, own.loop.events[c.fd].on_writable, c)
+  else
+    open(c)
+  end
+end
+
+-- A turn: some users send a number of requests between them, and the last answer is waited for.
+
+local function broken()
+  return own.errors.read + own.errors.write + turn.unconnected
+end
+
+local function ended()
+  return tonumber(own.complete) + broken() + turn.timed_out
+end
+
+local function stop_sending()
+  if not turn.full_seconds then
+    turn.full_seconds, turn.full_good = clock() - turn.began, turn.good
+    allow_reconnecting(false)
+  end
+end
+
+local function cut_short()
+  turn.requests = 0
+  stop_sending()
+end
+
+local function close_overdue()
+  local now = clock(CLOCK_REALTIME)
+  for i = 0, users - 1 do
+    local c = own.cs[i]
+    local waited = now - tonumber(c.start) / 1e6
+    if c.pending > 0 and waited > turn.patience and is_open(c) then
+      close(c)
+      turn.timed_out = turn.timed_out + 1
+      turn.abandoned = turn.abandoned or clock() - turn.last_answer >= waited
+    end
+  end
+end
+
+-- Lets as many users send again as the turn has requests left, and rests the others.
+local ready = {}
+local function share_out()
+  local busy, count = 0, 0
+  for i = 0, users - 1 do
+    local c = own.cs[i]
+    if is_open(c) then
+      local event = own.loop.events[c.fd]
+      if c.pending > 0 or event.on_writable == on_connected then
+        c.pending, busy = 1, busy + 1
+      elseif event.mask > READABLE then
+        count = count + 1
+        ready[count] = i
+      end
+    end
+  end
+  local left = math.min(count, math.max(turn.requests - ended() - busy, 0))
+  for number = left + 1, count do
+    C.aeDeleteFileEvent(own.loop, own.cs[ready[number]].fd, WRITABLE)
+  end
+  return busy + left
+end
+
+local function report()
+  local wrong = {}
+  for status, count in pairs(turn.wrong) do
+    wrong[#wrong + 1] = ('"%d":%d'):format(status, count)
+  end
+  io.write((
+    '\n{"requests":%d,"good":%d,"broken":%d,"timed_out":%d,"wrong":{%s},"abandoned":%s,'
+    .. '"began":%.6f,"seconds":%.6f,"full_good":%d,"full_seconds":%.6f}\n'
+  ):format(
+    ended(), turn.good, broken(), turn.timed_out, table.concat(wrong, ","),
+    tostring(turn.abandoned), turn.began, clock() - turn.began, turn.full_good, turn.full_seconds
+  ))
+  io.flush()
+end
+
+local hold
+
+local function go_on()
+  local now = clock()
+  if not turn.full_seconds then turn.unconnected = own.errors.connect end
+  if own.complete > turn.answers then
+    turn.answers, turn.last_answer, turn.broken_then = tonumber(own.complete), now, broken()
+  elseif broken() - turn.broken_then >= math.max(users, 3) then
+    turn.abandoned = true -- every user has lost a connection since the last answer
+  end
+  local check = now - turn.checked >= CHECK_SECONDS
+  if check then
+    turn.checked = now
+    close_overdue()
+  end
+  if turn.abandoned or now - turn.began > turn.patience then cut_short() end
+  local ending = turn.requests == 0 or ended() + turn.users > turn.requests
+  if ending then stop_sending() end
+  if (ending or check) and share_out() == 0 then
+    stop_sending()
+    if turn.opening and turn.good == users then keeps_alive = count_open() > 0 end
+    report()
+    held_since = clock()
+    hold()
+  end
+end
+
+local function begin(count, patience, chosen, opening)
+  own.complete, own.errors.connect, own.errors.read, own.errors.write = 0, 0, 0, 0
+  local now = clock()
+  turn = {
+    requests = count, users = #chosen, patience = patience, opening = opening,
+    began = now, checked = now, last_answer = now, abandoned = false,
+    answers = 0, good = 0, wrong = {}, timed_out = 0, unconnected = 0, broken_then = 0,
+  }
+  allow_reconnecting(true)
+  for _, c in ipairs(chosen) do wake(c) end
+  next_step = go_on
+  go_on()
+end
+
+local function connections(wanted)
+  local chosen = {}
+  for i = 0, users - 1 do
+    if wanted(own.cs[i]) then chosen[#chosen + 1] = own.cs[i] end
+  end
+  return chosen
+end
+
+local function any() return true end
+
+-- One answer shows that a connection was accepted. Nobody sends a second request meanwhile, since
+-- a saturated server is slow to accept.
+local function gather(patience, were_open)
+  closes_idle = closes_idle or count_open() < were_open
+  local all = closes_idle or clock() - held_since > SAFE_IDLE_SECONDS
+  local chosen = connections(function(c) return keeps_alive and (all or not is_open(c)) end)
+  begin(#chosen, patience, chosen, true)
+end
+
+local function next_order()
+  local line = orders:read("*l") or C._exit(0)
+  local count, patience = line:match("(%S+) (%S+)")
+  return tonumber(count), tonumber(patience)
+end
+
+local at_once = ffi.cast("int (*)(void)", function() return -1 end)
+
+-- An order for no requests gathers the users. Before any order, one pass of the loop that does
+-- not wait lets wrk notice the connections that the server has closed.
+function hold()
+  local count, patience = next_order()
+  local were_open = count_open()
+  C.aeCreateTimeEvent(own.loop, 0, at_once, nil, nil)
+  next_step = function()
+    if count == 0 then return gather(patience, were_open) end
+    begin(count, patience, connections(any), false)
+  end
+end
+
+-- wrk has begun to open every connection by now, and the first order is to gather.
+local function take_over()
+  local last = own.cs[users - 1]
+  assert(last.thread == own and last.pending == 0, "this is not the locked build of wrk")
+  local first = connections(is_open)[1] or error("no connection could be opened", 0)
+  on_connected = own.loop.events[first.fd].on_writable
+  local _, patience = next_order()
+  begin(users, patience, connections(any), true)
+end
+
+-- wrk's hooks.
+
+local threads = 0
+function setup(thread)
+  threads = threads + 1
+  thread:set("number", threads)
+end
+
+function init(pipes)
+  orders = assert(io.open("/dev/fd/" .. pipes[number], "rb"))
+  C.close(tonumber(pipes[number]))
+  local function numbers(...)
+    local values = { orders:read(...) }
+    orders:read("*l")
+    return unpack(values)
+  end
+  local count, ranges
+  users, place, count, ranges = numbers("*n", "*n", "*n", "*n")
+  for i = 1, count do requests[i] = orders:read((numbers("*n"))) end
+  for _ = 1, ranges do
+    local status, least, most = numbers("*n", "*n", "*n")
+    sizes[status] = sizes[status] or {}
+    table.insert(sizes[status], { least, most })
+  end
+
+  own = ffi.cast("thread **", wrk.thread)[0]
+  own.connections = users -- wrk would drop those that do not divide among its threads
+  family, next_step = own.addr.family, take_over
+  C.aeSetBeforeSleepProc(own.loop, function()
+    C.ERR_clear_error() -- or OpenSSL blames one connection's error on the next
+    next_step()
+  end)
+end
+
+function request()
+  -- wrk first asks for one that it only parses, and its parser knows few methods.
+  if not turn then return "GET / HTTP/1.1\r\n\r\n" end
+  place = place % #requests + 1
+  return requests[place]
+end
+
+local function is_expected(status, headers, size)
+  local ranges = sizes[status]
+  if not ranges then return false end
+  for i = 1, #ranges do
+    if size >= ranges[i][1] and size <= ranges[i][2] then return true end
+  end
+  for name in pairs(headers) do
+    if name:lower() == "content-encoding" then return true end -- JMeter's size is the decoded one
+  end
+  return false
+end
+
+function response(status, headers, body)
+  if is_expected(status, headers, #body) then
+    turn.good = turn.good + 1
+  else
+    turn.wrong[status] = (turn.wrong[status] or 0) + 1
+  end
+  if ended() + turn.users > turn.requests then stop_sending() end
+end
