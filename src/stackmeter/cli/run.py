@@ -78,7 +78,7 @@ def run(
         int | None, _option(_METHOD, "Unset: at least 6, then as the precision needs.")
     ] = None,
     warmup: Annotated[
-        str | None, _option(_METHOD, "Its limit; 0 for none.", show_default="20s")
+        str | None, _option(_METHOD, "Its limit; 0 for none.", show_default="60s")
     ] = None,
     margin: Annotated[
         str | None, _option(_METHOD, "The smallest difference that matters.", show_default="5%")
@@ -95,6 +95,15 @@ def run(
     seed: Annotated[int | None, _option(_METHOD, "The same seed gives the same schedule.")] = None,
     cpus: Annotated[
         str | None, _option(_METHOD, "split keeps JMeter to half the cores; or shared.")
+    ] = None,
+    cross_check: Annotated[
+        str | None,
+        _option(
+            _METHOD,
+            "Measure reads again with wrk where JMeter may be the limit. true: always, and writes "
+            "too. false: never.",
+            show_default="auto",
+        ),
     ] = None,
     fail_if_slower: Annotated[
         str | None,

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from stackmeter.config.objective import MAX_RATE, Capacity
 from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole, words
@@ -68,6 +68,15 @@ def _core_choice(value: object) -> object:
     return str(value).lower()
 
 
+def _auto_or_switch(value: object) -> object:
+    if str(value).strip().lower() == "auto":
+        return "auto"
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValidationError:
+        raise ValueError("write auto, true or false") from None
+
+
 def _target_entries(value: object) -> object:
     return [value] if isinstance(value, str) and "://" in value else words(value)
 
@@ -83,7 +92,7 @@ class Comparison(LoadKeys):
     report: Annotated[str, BeforeValidator(str)] | None = None
     dashboards: bool = False
     starts: Annotated[Whole, Field(ge=1, le=MAX_STARTS)] = 3
-    warmup: Seconds = 20
+    warmup: Seconds = 60
     seed: Annotated[Whole, Field(ge=0)] | None = None
     margin: Share = 0.05
     precision: Annotated[Share, Field(gt=0)] = 0.05
@@ -91,6 +100,7 @@ class Comparison(LoadKeys):
     cpus: Annotated[Cpus, BeforeValidator(_core_choice)] = "split"
     timeout: Annotated[Seconds, Field(ge=0.001, le=MAX_SECONDS)] = 30
     fail_if_slower: Share | None = None
+    cross_check: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
     workers: WorkerAddresses = Field(default_factory=list)
     worker_key: Annotated[str, BeforeValidator(str)] | None = None
     listen: Annotated[str, BeforeValidator(str)] | None = None

@@ -16,12 +16,22 @@ from stackmeter.config.loads import (
 )
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
+from stackmeter.generator import Answers
+from stackmeter.servers.runtimes import Jit
 
-FORMAT = 1
+FORMAT = 2
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
 
-# An interrupted trial was measured, in a round that was cut short and then repeated.
-TrialKind = Literal["verify", "warmup", "connect", "measured", "interrupted"]
+TrialKind = Literal[
+    "verify",
+    "warmup",
+    "connect",
+    "measured",
+    "interrupted",  # it was measured, in a round that was cut short and then repeated
+    "recording",  # JMeter sends the requests that wrk is to replay
+    "lead-in",  # wrk's, untimed
+    "cross-check",  # wrk's, timed
+]
 Miss = Literal["latency", "failures", "backlog"]
 
 
@@ -67,7 +77,7 @@ class Trial(BaseModel):
     target: str
     level: AnyLevel
     start: int  # from 1; a `url` target is never restarted, but is numbered like the rest
-    round: int | None = None  # from 1 at each level, across starts; measured trials only
+    round: int | None = None  # from 1 at each level, across starts; in timed trials only
     began: float  # seconds since the epoch
     requests: int  # failed ones included
     failed: int
@@ -82,6 +92,11 @@ class Trial(BaseModel):
     arrivals: Arrivals | None = None
     probe: Probe | None = None  # its `round` then numbers the search
     found_closed: bool = False  # it failed only on idle connections that the server had closed
+    answers: list[Answers] = []  # the kinds of successful answer
+    causes: list[str] = []  # why requests failed, where there are no samples to tell
+    jit: Jit | None = None  # what its target's compiler had done by its end
+    idle_cpu_seconds: dict[str, float] = {}  # that the other targets used meanwhile, by name
+    usage_unknown: str | None = None  # why `target_usage` is missing
 
     @property
     def rate(self) -> float:
@@ -166,6 +181,8 @@ class Settings(BaseModel):
     fail_if_slower: float | None = None
     study: str | None = None
     workers: list[str] = []
+    cross_check: Literal["auto"] | bool = "auto"
+    own_users: bool = False  # whether each target had users of its own, as since format 2
 
 
 class Environment(BaseModel):
@@ -204,6 +221,7 @@ class Manifest(BaseModel):
     machine_load: list[MachineLoad] = []
     incidents: list[Incident] = []
     resumes: list[Resume] = []
+    not_cross_checked: dict[str, str] = {}  # what stood in the way, by plan
     study: Study | None = None  # a copy, so that the run can be reported without its file
 
 

@@ -57,11 +57,11 @@ class RunFolder:
         write_whole(self.origin_file, origin.model_dump_json(indent=2).encode())
 
     def read_origin(self) -> Origin:
-        if not self.origin_file.exists():
+        if self.read_manifest().format < FORMAT or not self.origin_file.exists():
             raise StackmeterError(
-                f"{self.path} cannot be resumed. It has no origin.json, so it comes from an "
-                "earlier stackmeter, which ran plans differently. `stackmeter report` still "
-                "reads it, and the command in its report repeats the run."
+                f"{self.path} cannot be resumed. It comes from an earlier stackmeter, which ran "
+                "plans differently, so its two parts would not measure the same thing. "
+                "`stackmeter report` still reads it, and the command in its report repeats the run."
             )
         try:
             return Origin.model_validate_json(self.origin_file.read_bytes())
