@@ -2,15 +2,18 @@
 
 import errno
 import http.client
+import os
 import shutil
 import ssl
 import time
 from dataclasses import replace
+from functools import cached_property
 from urllib.parse import quote
 
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
+from stackmeter.servers.runtimes import DOTNET, Jit, JitWatch, prompt_tiering
 from stackmeter.servers.shell import Process, Shell
 
 _STEP_TIMEOUT_SECONDS = 300
@@ -50,6 +53,23 @@ class Server:
         """Whether its process is running. With no process to watch, only requests can tell."""
         return True
 
+    def jit(self) -> Jit | None:
+        """What its compiler has done so far. None if it is known to have none that we watch."""
+        return self._jit_watch.read()
+
+    def notes(self) -> list[str]:
+        """What a reader should know about how it was run, beyond the target's own notes."""
+        if not self._jit_watch.out_of_sight:
+            return []
+        return [
+            "Its process is out of sight, so warm-up could not watch for a compiler at work, and "
+            "went by its rate alone."
+        ]
+
+    @cached_property
+    def _jit_watch(self) -> JitWatch:
+        return JitWatch(self.address, self.pid)
+
     def log_tail(self) -> str:
         return self._shell.log.tail() if self._shell else ""
 
@@ -71,12 +91,28 @@ class StartedServer(Server):
         for step in self._target.setup:
             self._shell.run(step, "setup", _STEP_TIMEOUT_SECONDS)
         assert self._target.command
-        self._process = self._shell.start(self._target.command)
+        variables = {**self._shell.variables, **self._tiering}
+        self._process = replace(self._shell, variables=variables).start(self._target.command)
         self.pid = self._process.pid
         self._await_ready(self._process)
 
     def alive(self) -> bool:
         return self._process is not None and self._process.status() is None
+
+    def notes(self) -> list[str]:
+        if DOTNET not in self._jit_watch.runtimes:
+            return super().notes()
+        return [
+            f"It runs with {name}={value}, so that .NET waits no longer between tiers of "
+            "compilation on one core than it does on several. It reaches the same final rate, "
+            f"sooner. Set {name} in the target's env to choose otherwise."
+            for name, value in self._tiering.items()
+        ]
+
+    @property
+    def _tiering(self) -> dict[str, str]:
+        """Every command gets these, since its runtime is known only once it runs."""
+        return prompt_tiering({**os.environ, **self._shell.variables})
 
     def stop(self) -> None:
         if self._process:

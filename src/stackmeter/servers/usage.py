@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import os
 import re
+import signal
 import sys
 import time
 from collections import defaultdict
@@ -13,7 +14,11 @@ from pathlib import Path
 
 import psutil
 
+from stackmeter.servers import keeper
+
 _LINUX = sys.platform == "linux"
+# Reaped children are counted in clock ticks, which can round a small difference below 0.
+_ROUNDING_SECONDS = 0.05
 
 Children = dict[int, list[int]]
 
@@ -24,6 +29,7 @@ class Consumption:
 
     cpu_seconds: float | None
     peak_bytes: int | None
+    unknown_because: str | None = None  # set where the CPU time could be read, but would be wrong
 
 
 class Meter:
@@ -36,19 +42,22 @@ class Meter:
 
     def begin(self, children: Children | None = None) -> None:
         """Several meters can share one `child_processes()`, and so be read closer together."""
-        tree = _tree(self._roots, children)
+        tree = process_tree(self._roots, children)
         self._peaks_are_fresh = _LINUX and all(map(_forget_peak, tree))
         self._cpu_before = self._cpu_seconds(tree)
 
     def end(self, children: Children | None = None) -> Consumption:
-        tree = _tree(self._roots, children)
+        tree = process_tree(self._roots, children)
         before, after = self._cpu_before, self._cpu_seconds(tree)
         if before is None or after is None:
             return Consumption(None, None)
-        # Reaped children are counted in clock ticks, which can round a small difference below 0.
-        return Consumption(
-            max(after - before, 0), _peak_bytes(tree) if self._peaks_are_fresh else None
-        )
+        peak = _peak_bytes(tree) if self._peaks_are_fresh else None
+        if any(map(_ignores_sigchld, tree)):
+            reason = "it ignores SIGCHLD, so the system keeps no CPU time for workers that end"
+            return Consumption(None, peak, reason)
+        if after < before - _ROUNDING_SECONDS:
+            return Consumption(None, peak, "a worker ended, and the system kept no CPU time for it")
+        return Consumption(max(after - before, 0), peak)
 
     def _cpu_seconds(self, tree: list[int]) -> float | None:
         seconds = _cpu_by_process(tree)
@@ -56,9 +65,11 @@ class Meter:
         return sum(seconds.values()) if all_roots_read else None
 
 
-def cpu_counter(pids: Iterable[int | None]) -> Callable[[], float]:
+def cpu_counter(
+    pids: Iterable[int | None], children: Children | None = None
+) -> Callable[[], float]:
     """Reads the CPU time of these trees as they are now, cheaply enough to be polled."""
-    tree = _tree([pid for pid in pids if pid is not None])
+    tree = process_tree(pids, children)
     return lambda: sum(_cpu_by_process(tree).values())
 
 
@@ -71,12 +82,32 @@ def child_processes() -> Children:
     return children
 
 
-def _tree(roots: list[int], children: Children | None = None) -> list[int]:
-    unvisited = dict(children or child_processes())
-    tree = list(roots)
+def process_tree(roots: Iterable[int | None], children: Children | None = None) -> list[int]:
+    """These processes and their descendants, with the orphans that their keepers have adopted."""
+    tree = [pid for pid in roots if pid is not None]
+    unvisited = dict(children or child_processes()) if tree else {}
+    for adopter in filter(None, map(_keeper_of, tuple(tree))):
+        tree.extend(unvisited.pop(adopter, []))
     for pid in tree:
         tree.extend(unvisited.pop(pid, []))
     return list(dict.fromkeys(tree))
+
+
+def _keeper_of(pid: int) -> int | None:
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(psutil.Process(pid).ppid())
+        if parent.cmdline()[-1:] == [keeper.__file__]:
+            return parent.pid
+    return None
+
+
+def _ignores_sigchld(pid: int) -> bool:
+    """The kernel then throws away the CPU time of each child that ends."""
+    with contextlib.suppress(OSError):
+        status = Path(f"/proc/{pid}/status").read_bytes()
+        if ignored := re.search(rb"^SigIgn:\s+(\w+)$", status, re.MULTILINE):
+            return bool(int(ignored[1], 16) >> (signal.SIGCHLD - 1) & 1)
+    return False
 
 
 def _cpu_by_process(tree: list[int]) -> dict[int, float]:

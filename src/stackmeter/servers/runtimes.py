@@ -1,0 +1,149 @@
+"""Recognise a server that compiles its code while it runs, and watch its compiler.
+
+Such a server's rate rests between two tiers of compilation, and a generator that is the limit
+hides its climb altogether. The CPU time of its compiler threads shows both.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel
+
+from stackmeter.servers.address import Address
+from stackmeter.servers.usage import cpu_counter, process_tree
+
+
+class Jit(BaseModel):
+    """A server's just-in-time compiler, after a trial. Times are totals since it started."""
+
+    runtime: str | None = None  # None: the server's process is out of sight, and may have one
+    compiler_seconds: float = 0
+    cpu_seconds: float = 0  # of the processes that have a compiler, its own time included
+    may_pause: bool = False  # its compiler can rest for many seconds, and then go on
+    includes_gc: bool = False  # its compiler's threads collect garbage too, and may never rest
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    mapped_file: str  # a pattern
+    compiler_threads: tuple[str, ...]  # how their names begin; Linux keeps 15 characters
+
+
+DOTNET = Runtime(".NET", r"/libcoreclr\.so", (".NET Tiered",))
+JVM = Runtime("JVM", r"/libjvm\.so", ("C1 Compiler", "C2 Compiler"))
+NODE = Runtime("Node.js", r"/libnode\.so|/node\n", ("V8Worker",))
+
+# Held to one core, .NET waits ten times as long before each tier. This is its wait on any more.
+_DOTNET_SETTING = "TC_DelaySingleProcMultiplier"
+
+# Programs that listen on behalf of a server that runs elsewhere.
+_FORWARDERS = (
+    *("docker", "rootless", "pasta", "slirp4netns", "conmon", "kubectl", "ssh", "socat"),
+    *("nginx", "haproxy", "envoy", "caddy", "traefik", "systemd"),
+)
+
+
+def prompt_tiering(env: Mapping[str, str]) -> dict[str, str]:
+    """The variable that brings .NET to its final code sooner, unless `env` has its own value."""
+    chosen = any(prefix + _DOTNET_SETTING in env for prefix in ("DOTNET_", "COMPlus_"))
+    return {} if chosen else {f"DOTNET_{_DOTNET_SETTING}": "1"}
+
+
+class JitWatch:
+    """Watches the process tree under `pid`, or else the local process that listens at `address`."""
+
+    def __init__(self, address: Address, pid: int | None) -> None:
+        self._address = address
+        self._pid = pid
+        self._thread_seconds: dict[int, float] = {}  # idle compiler threads end, and stay here
+        self._find()
+
+    @property
+    def runtimes(self) -> set[Runtime]:
+        return set(self._processes.values())
+
+    def read(self) -> Jit | None:
+        """None for a server that has none of the runtimes above."""
+        if not all(map(psutil.pid_exists, self._processes)):
+            self._find()
+        if not self._processes:
+            return Jit(may_pause=True) if self.out_of_sight else None
+        may_pause = False
+        for pid, runtime in self._processes.items():
+            threads = _compiler_threads(pid, runtime)
+            self._thread_seconds |= threads
+            # .NET keeps that thread while a tier is waiting, and ends it after 4 s with no work.
+            may_pause |= bool(threads) and runtime is DOTNET and not _tiers_promptly(pid)
+        return Jit(
+            runtime=" and ".join(sorted(runtime.name for runtime in self.runtimes)),
+            compiler_seconds=sum(self._thread_seconds.values()),
+            cpu_seconds=self._cpu_seconds(),
+            may_pause=may_pause,
+            includes_gc=self.runtimes == {NODE},
+        )
+
+    def _find(self) -> None:
+        self._processes = _with_runtimes(process_tree([self._pid]))
+        self.out_of_sight = False
+        if not self._processes:
+            listeners = _listeners(self._address)
+            self._processes = _with_runtimes(listeners)
+            self.out_of_sight = not listeners
+        self._cpu_seconds = cpu_counter(self._processes)
+
+
+def _with_runtimes(pids: Iterable[int]) -> dict[int, Runtime]:
+    found = {}
+    for pid in pids:
+        with suppress(OSError):
+            maps = Path(f"/proc/{pid}/maps").read_text(errors="replace")
+            for runtime in (DOTNET, JVM, NODE):
+                if re.search(runtime.mapped_file, maps):
+                    found[pid] = runtime
+    return found
+
+
+def _tiers_promptly(pid: int) -> bool:
+    """Its cores do not tell, since a container's CPU quota can also count as a single one."""
+    with suppress(psutil.Error):
+        return prompt_tiering({}).items() <= psutil.Process(pid).environ().items()
+    return False
+
+
+def _compiler_threads(pid: int, runtime: Runtime) -> dict[int, float]:
+    seconds = {}
+    for thread in Path(f"/proc/{pid}/task").glob("*"):
+        with suppress(OSError):
+            name, _, fields = (thread / "stat").read_text(errors="replace").rpartition(")")
+            if name.partition("(")[2].startswith(runtime.compiler_threads):
+                user, system = fields.split()[11:13]
+                seconds[int(thread.name)] = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return seconds
+
+
+def _listeners(address: Address) -> list[int]:
+    """The processes of this machine that answer at `address` themselves, and can be read."""
+    found = []
+    with suppress(OSError, UnicodeError, psutil.Error):
+        with address.connect(timeout=2) as connection:
+            here, there = connection.getsockname()[0], connection.getpeername()[0]
+        if here != there and not there.startswith("127."):
+            return []
+        for each in psutil.net_connections("tcp"):
+            if each.status == psutil.CONN_LISTEN and each.pid and each.laddr:
+                host, port = each.laddr
+                here_too = host.removeprefix("::ffff:") in (there, "0.0.0.0", "::")
+                if here_too and port == address.port and _serves_itself(each.pid):
+                    found.append(each.pid)
+    return found
+
+
+def _serves_itself(pid: int) -> bool:
+    readable = os.access(f"/proc/{pid}/maps", os.R_OK)
+    return readable and not psutil.Process(pid).name().startswith(_FORWARDERS)
