@@ -12,6 +12,7 @@ import pytest
 from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.fleet import Fleet
+from stackmeter.servers.usage import Meter
 from tests.support.targets import environment_of, eventually, write_target
 
 pytestmark = pytest.mark.integration
@@ -216,3 +217,20 @@ def test_a_url_where_nothing_listens_is_refused(project):
             pytest.raises(StackmeterError, match="Start that server"),
         ):
             fleet.start(target)
+
+
+def test_the_cpu_time_of_a_worker_that_left_its_parent_counts_for_the_server(project):
+    (project / "worker.py").write_text(
+        "import os, time\n"
+        "while not os.path.exists('go'): time.sleep(0.02)\n"
+        "until = time.process_time() + 0.3\n"
+        "while time.process_time() < until: pass\n"
+        "open('done', 'w')\n"
+    )
+    command = f'(setsid "$PYTHON" worker.py &); {FILES_BY_SHELL}'
+    with fleet_of(project, command=command) as (fleet, target):
+        meter = Meter([fleet.start(target).pid])
+        meter.begin()
+        (project / "go").touch()
+        assert eventually((project / "done").exists)
+        assert meter.end().cpu_seconds >= 0.3

@@ -67,3 +67,13 @@ def test_what_cannot_be_read_is_none_and_not_zero():
             meter.begin()
         process.kill()
     assert [meter.end() for meter in meters] == [Consumption(None, None)] * 2
+
+
+def test_cpu_time_is_unknown_with_the_reason_where_the_system_discards_that_of_workers(measure):
+    measure("import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)")
+    worker = "done, tell = os.pipe(); os.fork() or burn(0.1) or os._exit(0); os.close(tell)"
+    used = measure(f"{worker}; os.read(done, 1)")
+    assert used.cpu_seconds is None
+    assert "SIGCHLD" in used.unknown_because
+    measure("signal.signal(signal.SIGCHLD, signal.SIG_DFL)")
+    assert measure("burn(0.1)").cpu_seconds >= 0.1
