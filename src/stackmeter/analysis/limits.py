@@ -1,5 +1,6 @@
 """Which side held the rate down, judged from the CPU time of a cell's trials."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -7,8 +8,12 @@ from statistics import fmean
 from stackmeter.analysis.trials import valid
 from stackmeter.store.records import Environment, Trial, Usage
 
-GENERATOR_BUSY = 0.80  # of its cores; of the whole machine when cores are shared
-TARGET_SATURATED = 0.95  # of its cores: it could have done no more, whatever the generator did
+# Shares of the cores that the generator can use. docs/method.md has the readings behind them.
+WORTH_A_CROSS_CHECK = 0.25
+JMETER_HOLDS_BACK = 0.50  # a server that computes; one that waits loses little to it
+JMETER_BUSY = 0.80
+WRK_BUSY = 0.90
+TARGET_SATURATED = 0.95  # of its cores
 DATABASE_BUSY = 0.40  # cores
 GENERATOR_RAN_OUT = re.compile(
     "BindException|Cannot assign requested address|NoRouteToHost|Too many open files"
@@ -38,21 +43,24 @@ def target_was_saturated(trials: Sequence[Trial], environment: Environment) -> b
     return cores is not None and _server_cores(trials) >= TARGET_SATURATED * cores
 
 
+def may_be_held_back(trials: Sequence[Trial], environment: Environment) -> bool:
+    """Whether one target's trials at one level call for a cross-check. It errs towards yes."""
+    return _generator_share(trials, environment) >= WORTH_A_CROSS_CHECK
+
+
 def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:
-    if target_was_saturated(trials, environment):
+    """Whether one target's trials at one level give only a lower bound on its speed.
+
+    Busy cores on its own side prove nothing against that, since idle threads may spin.
+    """
+    share = _generator_share(trials, environment)
+    if not share:
         return False
-    if (load := worker_load(trials)) is not None:
-        return load >= GENERATOR_BUSY
-    generator = generator_cores(trials)
-    if generator is None:
-        return False
-    if environment.generator_cpus and environment.target_cpus:
-        return generator >= GENERATOR_BUSY * len(environment.generator_cpus)
-    servers = _server_cores(trials)
-    cores = len(environment.generator_cpus or []) or environment.cores
-    return (
-        cores is not None and generator > servers and generator + servers >= GENERATOR_BUSY * cores
-    )
+    if str(trials[0].kind) == "cross-check":
+        return share >= WRK_BUSY
+    computing = 2 * _server_cores(trials) >= (generator_cores(trials) or 0) > 0
+    closed_loop = computing and trials[0].level.users is not None
+    return share >= (JMETER_HOLDS_BACK if closed_loop else JMETER_BUSY)
 
 
 def database_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:
@@ -63,6 +71,18 @@ def database_was_limit(trials: Sequence[Trial], environment: Environment) -> boo
         and database > (target_cores(trials) or 0)
         and not generator_was_limit(trials, environment)
     )
+
+
+def _generator_share(trials: Sequence[Trial], environment: Environment) -> float:
+    if (load := worker_load(trials)) is not None:
+        return load
+    if not (busy := generator_cores(trials)):
+        return 0
+    cores: float = len(environment.generator_cpus or []) or environment.cores or math.inf
+    if not environment.target_cpus:  # shared: it has what the servers leave, or else its half
+        cores = max(cores - _server_cores(trials), cores / 2)
+    # A user is one thread, so a few of them cannot fill many cores.
+    return busy / min(cores, trials[0].level.users or cores)
 
 
 def _server_cores(trials: Sequence[Trial]) -> float:

@@ -123,6 +123,10 @@ class Cell(Described):
     """The result file, in the total of one that was imported."""
     arrivals: ArrivalFigures | None = None
     """The rate offered and achieved, where the level is a rate."""
+    generator_bound: bool = False
+    """Whether JMeter held the target back (in a total, at any level): the rate is a lower bound."""
+    too_few_starts: bool = False
+    """Whether its intervals were left out because two starts are too few to give any."""
 
 
 class LabelCell(Cell):
@@ -182,6 +186,8 @@ class CapacityResult(Described):
     """Whether the generator or `max-rate` was the limit. The interval then has no upper end."""
     searches: list[Found]
     """What each search found."""
+    too_few_starts: bool = False
+    """Whether its interval was left out because two starts are too few to give one."""
 
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
@@ -208,11 +214,26 @@ class Comparison(Described):
     p_value: float | None = None
     """Two-sided, against a ratio of 1, before any correction for the number of comparisons."""
     cpu_ratio: Estimate | None = None
-    """CPU time per request, target over baseline. Below 1, the target used less."""
+    """CPU time per request, target over baseline. Null where the generator held either back."""
     generator_bound: bool = False
     """Whether the generator was the limit for either target here, which rules out `equivalent`."""
     advice: str | None = None
     """What it would take to decide, when the verdict is `inconclusive`."""
+    lower_bounds: list[str] = Field(default=[])
+    """Those of the two that may be faster than they read. Such a target cannot lose."""
+    cannot_win: list[str] = Field(default=[])
+    """Those of the two that can neither win nor tie, as for failures or changed answers."""
+
+
+class CrossCheck(Comparison):
+    """The same comparison, measured again with a generator that costs less CPU than JMeter."""
+
+    generator: Literal["wrk"] = "wrk"
+    """What sent the requests."""
+    baseline_throughput: Estimate
+    """The baseline's successful requests a second."""
+    target_throughput: Estimate
+    """The target's successful requests a second."""
 
 
 class GateCheck(Described):
@@ -270,6 +291,8 @@ class RunDescription(Described):
     """Its targets. The first is the baseline."""
     plans: list[PlanRecord]
     """Its plans."""
+    not_cross_checked: dict[str, str] = Field(default={})
+    """What stood in the way of a cross-check, by plan."""
 
 
 class Moment(Described):
@@ -387,6 +410,8 @@ class ClaimResult(Described):
     """Whether the ratio lies on the claimed side of 1."""
     size: Finding | None
     """Whether it is of the claimed size. Null when no size is claimed."""
+    generator: Literal["jmeter", "wrk"] = "jmeter"
+    """What sent the requests behind `ratio`."""
 
 
 class FigureRow(Described):
@@ -421,6 +446,8 @@ class FigureTable(Described):
     """The target over each ratio."""
     rows: list[FigureRow]
     """One for each published level."""
+    generator: Literal["jmeter", "wrk"] = "jmeter"
+    """What sent the requests behind this run's ratios."""
 
 
 class Delay(Described):
@@ -488,6 +515,8 @@ class Results(Described):
     """Reasons for doubt, the gravest first."""
     trials: list[TrialResult]
     """Every measured trial, in the order that they ran."""
+    cross_checks: list[CrossCheck] = Field(default=[])
+    """Comparisons measured again with wrk, per plan and per level. Unusable ones are left out."""
     capacities: list[CapacityResult] = Field(default=[])
     """One for each target on each plan that has an objective."""
     gate: list[GateCheck] = Field(default=[])
@@ -498,3 +527,11 @@ class Results(Described):
     """The runs, when the report compares two."""
     study: StudyResult | None = None
     """Set when the run names a study."""
+
+    def standing(self) -> list[Comparison]:
+        """The comparisons that the run stands by: wrk's where there are any, else JMeter's."""
+        rows: list[Comparison] = []
+        for key in dict.fromkeys((row.plan, row.target) for row in self.comparisons):
+            checked = [row for row in self.cross_checks if (row.plan, row.target) == key]
+            rows += checked or [row for row in self.comparisons if (row.plan, row.target) == key]
+        return rows
