@@ -42,7 +42,9 @@ def counters(folder: Path, trials: int) -> str:
     coin, meter = random.Random(1), Instruments.meter
     settings = {"targets": ["express"], "users": USERS, "starts": 1, "rounds": trials}
     with patch.object(
-        Instruments, "meter", lambda it, run, sides: meter(it, run, coin.choice([sides, {}]))
+        Instruments,
+        "meter",
+        lambda it, run, sides, idle: meter(it, run, coin.choice([sides, {}]), idle),
     ):
         run_taurus(comparison_config(folder, ["page"], **settings))
     measured = [t for t in RunFolder(folder / "run").read_trials() if t.kind == "measured"]

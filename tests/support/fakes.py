@@ -16,7 +16,14 @@ from stackmeter.config.comparison import Comparison, LoadKeys
 from stackmeter.config.loads import Rate
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import Exchange, Generator, GeneratorStoppedError, Outcome
+from stackmeter.generator import (
+    Answers,
+    Counts,
+    Exchange,
+    Generator,
+    GeneratorStoppedError,
+    Outcome,
+)
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
 from stackmeter.measuring.instruments import Metered
@@ -31,6 +38,7 @@ HEADER = (
     "timeStamp,elapsed,label,responseCode,responseMessage,threadName,success,failureMessage,"
     "bytes,grpThreads,allThreads,Latency,Connect,stackmeter_arrival,stackmeter_late\n"
 )
+GENERATOR_PID = -1
 OK = ("200", "OK")
 ERROR = ("500", "Internal Server Error")
 _NO_RESPONSE = "Non HTTP response code: "
@@ -53,6 +61,8 @@ class Behaviour:
     closes_idle_after: float | None = None  # seconds
     starts_only: int | None = None  # later starts fail
     log: str = "all is well"
+    method: str = "GET"  # of the plan's request to it
+    idle_cores: float = 0  # that it keeps busy with no requests
 
 
 @dataclass
@@ -81,6 +91,12 @@ class FakeServer:
 
     def stop(self):
         self.running = False
+
+    def jit(self):
+        return None
+
+    def notes(self):
+        return []
 
 
 class FakeMachine:
@@ -137,20 +153,30 @@ class FakeMachine:
     def await_idle(self, pids):
         self.clock += 0.02
 
-    def meter(self, run, sides):
+    def meter(self, run, sides, idle):
         began, outcome = self.clock, run()
         used = {
             side: Consumption(sum(self.cpu_seconds.get(pid, 0) for pid in pids), 1 << 20)
             for side, pids in sides.items()
             if any(pids)
         }
-        return Metered(outcome, began, self.clock - began, used)
+        seconds = self.clock - began
+        burnt = {name: self.behaviours[name].idle_cores * seconds for name in idle}
+        return Metered(outcome, began, seconds, used, burnt)
+
+    def serve(self, order, cost):
+        """The order's server, and the seconds that it and a generator take over each request."""
+        server = self.servers[int(order.properties["port"]) - 1]
+        own = self.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
+        count = order.level.requests
+        self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: own * count}
+        return server, max(own, cost)
 
 
 class FakeGenerator(Generator):
     """It spends `cost` CPU seconds on a request, and so can send no more than 1 / `cost`."""
 
-    pid = -1
+    pid = GENERATOR_PID
 
     def __init__(self, plan, machine, cost, stops_after):
         self._plan, self._machine, self._cost = plan, machine, cost
@@ -177,9 +203,8 @@ class FakeGenerator(Generator):
 
     def run(self):
         machine, level = self._machine, self._order.level
-        server = machine.servers[int(self._order.properties["port"]) - 1]
-        own = machine.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
-        each, began = max(own, self._cost), machine.clock
+        server, each = machine.serve(self._order, self._cost)
+        began = machine.clock
         rows, ends = [], []
         for number in range(level.requests):
             if isinstance(level, Rate):
@@ -194,12 +219,15 @@ class FakeGenerator(Generator):
                 f"{start},{elapsed},page,{code},{message},t,{success},,9,1,1,0,0,{number},0"
             )
         machine.clock = ends[-1] + 0.002
-        machine.cpu_seconds = {self.pid: self._cost * len(rows), server.pid: own * len(rows)}
-        body = server.behaviour.body
+        body, good = server.behaviour.body, sum(",true," in row for row in rows)
+        sent = ("page", server.behaviour.method, f"{server.address.url}/page", (), "")
+        exchange = Exchange(*sent, 200, "text/html", len(body), body, False, False)
+        kind = {"label": "page", "status": "200", "content_type": "text/html"}
         return Outcome(
             (HEADER + "\n".join(rows) + "\n").encode(),
             abandoned=TIMEOUT[0] in rows[-1],
-            exchanges=[Exchange("page", "GET", "", (), "", 200, "", len(body), body, False, False)],
+            exchanges=[exchange] * len(rows) if self._order.keep_exchanges else [],
+            answers=[Answers(**kind, count=good, mean_bytes=len(body))] if good else [],
         )
 
     def _answer(self, server, user, now):
@@ -211,6 +239,45 @@ class FakeGenerator(Generator):
         self._used[key] = now
         server.served += 1
         return server.behaviour.answer(server, server.served)
+
+
+class FakeWrk(Generator):
+    """It costs next to nothing, and writes no samples."""
+
+    pid, version = GENERATOR_PID, None
+
+    def __init__(self, machine, missing):
+        self._machine, self._missing = machine, missing
+        self.urls = {}  # that it replays, by target
+
+    def start(self):
+        if self._missing:
+            raise StackmeterError("There is no network.")
+        self.version = "4.2.0"
+
+    def replay(self, target, exchanges):
+        self.urls[target] = exchanges[0].url
+
+    def gather(self, order):
+        assert f":{order.properties['port']}/" in self.urls[order.target], "an earlier start's"
+        self._order = order
+
+    def run(self):
+        server, each = self._machine.serve(self._order, cost=0.000001)
+        count, before = self._order.level.requests, server.served
+        server.served += count
+        answers = [server.behaviour.answer(server, before + 1 + n) for n in range(count)]
+        failed = [answer for answer in answers if answer != OK]
+        self._machine.clock += each * count
+        causes = list(dict.fromkeys(message for _, message in failed))
+        counts = Counts(count, len(failed), each * count, causes)
+        return Outcome(abandoned=TIMEOUT in failed, counts=counts)
+
+    def disconnect(self):
+        pass
+
+    def stop(self):
+        pass
 
 
 @dataclass
@@ -246,6 +313,7 @@ def fake_run(
     resume: FakeRun | None = None,
     generator_cost: float = 0.00001,
     generator_stops_after: dict[str, int] | None = None,
+    wrk_missing: bool = False,
     command=("bzt", "taurus.yml"),
     **keys,
 ) -> FakeRun:
@@ -275,7 +343,17 @@ def fake_run(
     stops = generator_stops_after or {}
     generators = {p: FakeGenerator(p, machine, generator_cost, stops.get(p, -1)) for p in plans}
     (logs := place / "private" / "logs").mkdir(parents=True, exist_ok=True)
-    request = RunRequest(comparison, resolved, prepared, generators, None, command, [], logs)
+    request = RunRequest(
+        comparison,
+        resolved,
+        prepared,
+        generators,
+        None,
+        command,
+        [],
+        logs,
+        replayer=FakeWrk(machine, wrk_missing),
+    )
     run = LiveRun(request, resume and resume.folder, fleet=machine, instruments=machine)
     try:
         with closing(run.results()) as results:

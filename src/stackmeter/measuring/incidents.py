@@ -2,7 +2,7 @@
 
 from stackmeter.config.options import Options
 from stackmeter.measuring.loads.procedure import Result
-from stackmeter.measuring.running_target import RunningTarget
+from stackmeter.measuring.start import RunningTarget
 from stackmeter.store.records import Incident
 
 ONE_CORE = Incident(
@@ -81,21 +81,25 @@ def wrong_answer(running: RunningTarget, result: Result, options: Options) -> In
     )
 
 
-def answers_differ(plan: str, one: tuple[str, str], first: tuple[str, str]) -> Incident:
-    """`one` and `first` are a target and the baseline, each with its answers."""
-    (target, baseline), answers = zip(one, first, strict=True)
-    ours, theirs = (
-        ", ".join(
-            "status {} with {} bytes".format(*line.rsplit(" ", 2)) for line in each.splitlines()
-        )
-        for each in answers
-    )
+def answers_differ(plan: str, ours: Result, theirs: Result) -> Incident | None:
+    """`ours` and `theirs` verified a target and the baseline."""
+    target, baseline = ours.trial.target, theirs.trial.target
+    # A plan that chooses among requests may have been verified with more of them for one target.
+    pairs = zip(ours.outcome.exchanges, theirs.outcome.exchanges, strict=False)
+    differing = [
+        (one, other)
+        for one, other in pairs
+        if one.label == other.label and (one.status, one.checksum) != (other.status, other.checksum)
+    ]
+    if not differing:
+        return None
+    one, other = (f"status {each.status} with {each.size} bytes" for each in differing[0])
     return Incident(
         code="answers-differ",
         plan=plan,
         target=target,
         symptom=f"{target} and {baseline} gave different answers to the same request.",
-        cause=f"The first gave {ours}, the second {theirs}; they may not be doing the same work.",
+        cause=f"The first gave {one}, the second {other}; they may not be doing the same work.",
         remedy="Compare the two answers. A date or an id that differs does no harm.",
     )
 

@@ -23,6 +23,7 @@ class Metered:
     began: float  # seconds since the epoch
     seconds: float  # between the readings of the counters
     used: Mapping[str, Consumption]
+    idle_cpu_seconds: dict[str, float]
 
 
 class Instruments:
@@ -55,10 +56,14 @@ class Instruments:
                 return
         self._waits_in_vain += 1
 
-    def meter(self, run: Callable[[], Outcome], sides: Mapping[str, Pids]) -> Metered:
-        """The last of `sides` is read closest to the trial, before it and after."""
+    def meter(
+        self, run: Callable[[], Outcome], sides: Mapping[str, Pids], idle: Mapping[str, int]
+    ) -> Metered:
+        """The last of `sides` is read closest to the trial. `idle` are the other targets."""
         meters = {side: Meter(pids) for side, pids in sides.items()}
         children = child_processes() if meters else None
+        counters = {name: cpu_counter([pid], children) for name, pid in idle.items()}
+        before = {name: counter() for name, counter in counters.items()}
         for meter in meters.values():
             meter.begin(children)
         began, opened = self.now(), time.perf_counter()
@@ -66,4 +71,5 @@ class Instruments:
         children = child_processes() if meters else None
         seconds = time.perf_counter() - opened
         used = {side: meter.end(children) for side, meter in reversed(meters.items())}
-        return Metered(outcome, began, seconds, used)
+        burnt = {name: max(counter() - before[name], 0) for name, counter in counters.items()}
+        return Metered(outcome, began, seconds, used, burnt)

@@ -74,14 +74,12 @@ class LiveRun:
 
     def results(self) -> Generator[Result, None, None]:
         """Runs as it is iterated. Closing it stops every process and leaves the folder whole."""
-        complete, logs_due = False, 0.0
+        runner = Runner(self._request, self._log, self.writer, self._fleet, self._instruments)
+        logs_due = 0.0
         try:
             with ExitStack() as stack:
                 own_lock = stack.enter_context(presence())
-                self._set_up(stack)
-                runner = Runner(
-                    self._request, self._log, self.writer, self._fleet, self._instruments
-                )
+                self._set_up(stack, runner)
                 for result in stack.enter_context(closing(runner.results())):
                     if self.writer.begun:
                         self._note_circumstances(runner, own_lock)
@@ -91,16 +89,17 @@ class LiveRun:
                             self.writer.copy_logs(self._request.private_logs)
                             logs_due = time.monotonic() + _COPY_LOGS_EVERY_SECONDS
                     yield result
-                complete = runner.scheduler.is_complete(self._log)
         finally:
             if self.writer.begun:
-                self.writer.close(complete=complete, now=self._instruments.now())
+                self.writer.close(complete=runner.complete, now=self._instruments.now())
                 self.writer.copy_logs(self._request.private_logs)
 
-    def _set_up(self, stack: ExitStack) -> None:
+    def _set_up(self, stack: ExitStack, runner: Runner) -> None:
         versions = self._asked.environment.versions
         for install in self._request.installers:
             versions |= install()
+        stack.callback(self._request.replayer.stop)
+        versions |= runner.prepare_cross_checks()
         with pinned_to(self._cores.generator):  # they load while the servers are prepared
             for generator in self._request.generators.values():
                 stack.callback(generator.stop)

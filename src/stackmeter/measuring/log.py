@@ -40,8 +40,16 @@ class GivenUp:
     plan: str
 
 
+@dataclass(frozen=True)
+class NotCrossChecked:
+    plan: str
+    obstacle: str
+
+
 # The first four end with their processes, so the run folder keeps only the others.
-Event = Started | Stopped | Dropped | GivenUp | Trial | Warmup | MachineLoad | Incident | Resume
+Event = (Started | Stopped | Dropped | GivenUp) | (
+    Trial | Warmup | MachineLoad | Incident | Resume | NotCrossChecked
+)
 _E = TypeVar("_E", bound=Event)
 
 

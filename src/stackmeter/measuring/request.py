@@ -3,7 +3,7 @@
 import base64
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from stackmeter.generator import Generator
 from stackmeter.jmeter.plan import Plan
 from stackmeter.slug import slug
 from stackmeter.store.records import Environment, Manifest, PlanRecord, Settings, TargetRecord
+from stackmeter.wrk.generator import WrkGenerator
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class RunRequest:
     private_logs: Path  # logs may hold secrets, so the run folder gets only scrubbed copies
     # Each installs something that the generators need, and gives its versions.
     installers: Sequence[Callable[[], Mapping[str, str]]] = ()
+    replayer: WrkGenerator = field(default_factory=WrkGenerator)  # sends every cross-check
 
     def secrets(self) -> Secrets:
         secrets = Secrets()
@@ -44,10 +46,12 @@ class RunRequest:
         return secrets
 
     def manifest(self, began: datetime, environment: Environment, secrets: Secrets) -> Manifest:
+        settings = Settings.model_validate(self.comparison, from_attributes=True)
+        settings.own_users = True
         return Manifest(
             began=began,
             command=shlex.join(self.command),
-            settings=Settings.model_validate(self.comparison, from_attributes=True),
+            settings=settings,
             environment=environment,
             study=self.study,
             targets=[

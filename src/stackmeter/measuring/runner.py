@@ -1,27 +1,29 @@
 """Carry out the scheduler's steps, one at a time, and log what came of each."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 
 from stackmeter.analysis.trials import run_seconds
 from stackmeter.config.options import option
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import GeneratorStoppedError, Order
+from stackmeter.generator import Exchange, GeneratorStoppedError
 from stackmeter.measuring import incidents
-from stackmeter.measuring.instruments import Instruments, Pids
+from stackmeter.measuring.cross_check import obstacle_in_run
+from stackmeter.measuring.instruments import Instruments
 from stackmeter.measuring.loads import procedure_for
 from stackmeter.measuring.loads.procedure import Result
-from stackmeter.measuring.log import Dropped, Event, GivenUp, Log, Started, Stopped
+from stackmeter.measuring.log import Dropped, Event, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.progress import RunProgress
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import ends_turn, finished_turns
-from stackmeter.measuring.running_target import RunningTarget
 from stackmeter.measuring.scheduler import Scheduler
+from stackmeter.measuring.start import RunningTarget, Start
 from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
-from stackmeter.store.records import Incident, MachineLoad, Trial, Usage, Warmup
+from stackmeter.store.records import Incident, MachineLoad, Trial, Warmup
+from stackmeter.wrk.obstacles import obstacle
 
 # The share of `max-time` kept for setting up, the report, and a start that runs long.
 _TIME_IN_HAND = 0.12
@@ -37,6 +39,8 @@ class Runner:
         instruments: Instruments,
     ) -> None:
         self._generators = request.generators
+        self._replayer = request.replayer
+        self._request = request
         self._log = log
         self._writer = writer
         self._fleet = fleet
@@ -44,20 +48,36 @@ class Runner:
         self._manifest = manifest = writer.manifest
         self._options = option(manifest.command)
         self._procedures = {plan.name: procedure_for(plan, manifest) for plan in request.plans}
-        spent = (run_seconds(manifest, log.of(Trial)) or 0) if manifest.resumes else 0
-        deadline = instruments.now() + manifest.settings.max_time * (1 - _TIME_IN_HAND) - spent
-        targets = {target.name: target for target in request.targets}
-        self.scheduler = Scheduler(manifest, targets, self._procedures, deadline)
+        self._targets = {target.name: target for target in request.targets}
+        self.complete = False
         self._progress = RunProgress(len(finished_turns(log.of(Trial))), instruments.now)
         self._servers = ExitStack()
-        self._running: dict[str, RunningTarget] = {}
+        self._start = Start(0, {}, instruments)
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
-        self._first_answers: dict[str, tuple[str, str]] = {}  # by plan: the baseline, and its own
+        self._first_verified: dict[str, Result] = {}  # by plan
+
+    def prepare_cross_checks(self) -> dict[str, str]:
+        """Fetch wrk if any plan may need it. Returns its version."""
+        found = obstacle_in_run(self._request, self._options)
+        if not found and [plan for plan in self._procedures if self._can_replay(plan, None)]:
+            try:
+                self._replayer.start()
+            except StackmeterError as error:
+                found = f"wrk could not be had ({str(error).splitlines()[0].rstrip('.')})"
+        for plan in self._procedures:
+            if found and self._can_replay(plan, None):
+                self._forgo_cross_check(plan, found)
+        return {"wrk": self._replayer.version} if self._replayer.version else {}
 
     def results(self) -> Generator[Result, None, None]:
         """Runs as it is iterated, and yields every trial. Closing it stops the servers."""
+        manifest = self._manifest
+        spent = (run_seconds(manifest, self._log.of(Trial)) or 0) if manifest.resumes else 0
+        seconds = manifest.settings.max_time * (1 - _TIME_IN_HAND) - spent
+        deadline = self._instruments.now() + seconds
+        scheduler = Scheduler(manifest, self._targets, self._procedures, deadline)
         with self._progress.bar, self._servers:
-            while step := self.scheduler.next_step(self._log, self._instruments.now()):
+            while step := scheduler.next_step(self._log, self._instruments.now()):
                 try:
                     if result := self._carry_out(step):
                         yield result
@@ -66,6 +86,7 @@ class Runner:
                     self._record(GivenUp(step.plan))
                     self._report(incidents.generator_stopped(step.plan, error))
         self._writer.begin()  # if it was cut short after its last trial, no step has done so
+        self.complete = scheduler.is_complete(self._log)
 
     def note(self, incident: Incident) -> None:
         """Log an incident, without its secrets."""
@@ -73,6 +94,12 @@ class Runner:
         scrubbed = {"symptom": scrub(incident.symptom), "cause": scrub(incident.cause)}
         self._record(incident.model_copy(update=scrubbed))
         console.print(printable(scrubbed["symptom"]), style="yellow")
+
+    def _forgo_cross_check(self, plan: str, obstacle: str) -> None:
+        self._record(NotCrossChecked(plan, obstacle))
+        if self._manifest.settings.cross_check is True:  # it was asked for, so say so at once
+            notice = f"Plan {plan} cannot be cross-checked with wrk: {obstacle}."
+            console.print(printable(self._writer.secrets.scrub(notice)), style="yellow")
 
     def _carry_out(self, step: Step) -> Result | None:
         match step:
@@ -91,14 +118,10 @@ class Runner:
                 self._record(step)
         return None
 
-    @property
-    def _start(self) -> int:
-        return self._log.of(Started)[-1].start
-
     def _start_servers(self, step: StartServers) -> None:
         self._progress.expect(step.turns_left, step.warmups_left)
-        began, self._running, self._others_load = self._instruments.now(), {}, {}
-        for name, target in self.scheduler.targets.items():
+        began, running, self._others_load = self._instruments.now(), {}, {}
+        for name, target in self._targets.items():
             self._progress.show(f"start {step.start}: starting {name}")
             try:
                 server = self._fleet.start(target)
@@ -108,94 +131,75 @@ class Runner:
                 self.note(incidents.not_started(name, error))
                 continue
             self._servers.callback(server.stop)
-            self._running[name] = RunningTarget(target, server, self._fleet.services(target))
-        ended = self._instruments.now()
-        self._record(Started(step.start, step.rounds, list(self._running), began, ended))
+            running[name] = RunningTarget(target, server, self._fleet.services(target))
+        self._start, ended = Start(step.start, running, self._instruments), self._instruments.now()
+        self._record(Started(step.start, step.rounds, list(running), began, ended))
 
     def _verify(self, step: RunTrial) -> Result:
         """A target that fails the plan's own assertions with one user is left out."""
         result = self._run(step)
         self._record(result.trial)
         if result.trial.failed or not result.trial.requests:
-            self._record(Dropped(self._start, step.plan, step.target))
-            self._report(incidents.wrong_answer(self._running[step.target], result, self._options))
-        elif self._start == 1 and self._procedures[step.plan].plan.same_requests_every_iteration:
-            ours = (
-                step.target,
-                "".join(f"{e.status} {e.size} {e.checksum}\n" for e in result.outcome.exchanges),
+            self._record(Dropped(self._start.number, step.plan, step.target))
+            self._report(
+                incidents.wrong_answer(self._start.targets[step.target], result, self._options)
             )
-            theirs = self._first_answers.setdefault(step.plan, ours)
-            if ours[1] != theirs[1]:
-                self.note(incidents.answers_differ(step.plan, ours, theirs))
+            return result
+        self._can_replay(step.plan, result.outcome.exchanges)
+        if (
+            self._start.number == 1
+            and self._procedures[step.plan].plan.same_requests_every_iteration
+        ):
+            first = self._first_verified.setdefault(step.plan, result)
+            if incident := incidents.answers_differ(step.plan, result, first):
+                self.note(incident)
         return result
 
     def _load(self, step: RunTrial) -> Result:
         """A target that died or hangs sits out the rest of this start."""
         self._begin_plan(step.plan)
         result = self._run(step)
-        trial, running = result.trial, self._running[step.target]
+        trial, running = result.trial, self._start.targets[step.target]
         # An opening trial's trouble shows again in the measured one, where it is counted.
         incident = step.kind != "connect" and incidents.trouble(running, result, self._options)
         if incident:
             trial.invalid = incident.symptom
             self.note(incident)
-            self._record(Dropped(self._start, step.plan, step.target))
+            self._record(Dropped(self._start.number, step.plan, step.target))
         self._procedures[step.plan].judge(step, result, self._log.of(Trial))
         if trial.kind == "measured":  # first, so that a logged trial always has all its samples
             self._writer.add_samples(trial, result.samples)
         self._record(trial)
         if ends_turn(trial):
             self._progress.finish_turn()
+        exchanges = result.outcome.exchanges
+        if step.kind == "recording" and not incident and self._can_replay(step.plan, exchanges):
+            self._replayer.replay(step.target, exchanges)
         return result
 
     def _run(self, step: RunTrial) -> Result:
-        generator, procedure = self._generators[step.plan], self._procedures[step.plan]
-        running = self._running[step.target]
-        self._progress.show(f"start {self._start}, {step}")
+        self._progress.show(f"start {self._start.number}, {step}")
         if step.new_connections:
-            generator.disconnect()
-        running.server.reset()
-        verifying = step.kind == "verify"
-        generator.gather(
-            Order(
-                step.level,
-                running.properties,
-                step.target,
-                self._start if not running.target.url else 1,
-                verify=verifying,
-                keep_exchanges=verifying,
-                patience=procedure.patience,
-            )
-        )
-        if self._manifest.settings.warmup and step.kind in ("warmup", "measured"):
-            servers = [each.server.pid for each in self._running.values()]
-            self._instruments.await_idle([generator.pid, *servers])
-        sides: dict[str, Pids] = {
-            "database_usage": [service.pid for service in running.services],
-            "target_usage": [running.server.pid],
-            "generator_usage": [generator.pid],
-        }
-        metered = self._instruments.meter(generator.run, sides if step.kind == "measured" else {})
-        trial = Trial(
-            id=len(self._log.of(Trial)) + 1,
-            kind=step.kind,
-            plan=step.plan,
-            target=step.target,
-            level=step.level,
-            start=self._start,
-            round=step.round,
-            began=metered.began,
-            requests=0,
-            failed=0,
-            seconds=0,
-            window_seconds=metered.seconds,
-            invalid=metered.outcome.spoilt,
-            generator_load=metered.outcome.generator_load,
-        )
-        for side, used in metered.used.items():
-            if (cpu := used.cpu_seconds) is not None:
-                setattr(trial, side, Usage(cpu_seconds=cpu, peak_bytes=used.peak_bytes))
-        return procedure.read(trial, metered.outcome)
+            self._disconnect(step.plan)
+        generator = self._replayer if step.is_replay else self._generators[step.plan]
+        id_ = len(self._log.of(Trial)) + 1
+        result = self._start.run(id_, step, generator, self._procedures[step.plan])
+        for answers in result.trial.answers:
+            answers.label = self._writer.secrets.scrub(answers.label)
+        return result
+
+    def _can_replay(self, plan: str, exchanges: Sequence[Exchange] | None) -> bool:
+        """From the plan alone, or from what JMeter has been seen to send too."""
+        if any(each.plan == plan for each in self._log.of(NotCrossChecked)):
+            return False
+        writes = self._manifest.settings.cross_check is True
+        if found := obstacle(self._procedures[plan].plan, exchanges, writes=writes):
+            self._forgo_cross_check(plan, found)
+        return not found
+
+    def _disconnect(self, plan: str) -> None:
+        self._replayer.disconnect()
+        self._generators[plan].disconnect()
 
     def _begin_plan(self, plan: str) -> None:
         if plan not in self._others_load:
@@ -205,9 +209,11 @@ class Runner:
 
     def _end_plan(self, plan: str) -> None:
         self._begin_plan(plan)  # every target may have been left out
-        self._generators[plan].disconnect()
+        self._disconnect(plan)
+        for name, running in self._start.targets.items():  # its runtime has surely loaded by now
+            self._writer.add_notes(name, running.server.notes())
         seconds, taken = self._others_load[plan]()
-        start = self._start
+        start = self._start.number
         self._record(MachineLoad(plan=plan, start=start, seconds=seconds, other_cpu_seconds=taken))
 
     def _report(self, incident: Incident) -> None:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.config.loads import Level
 from stackmeter.config.target import Target
+from stackmeter.measuring import cross_check
 from stackmeter.measuring.loads.procedure import Procedure, Round
-from stackmeter.measuring.log import Dropped, GivenUp, Log, Started, Stopped
+from stackmeter.measuring.log import Dropped, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.rounds import (
     ROUNDS_PER_START,
     Turn,
@@ -60,6 +61,7 @@ class Scheduler:
             if self.manifest.settings.warmup:
                 yield from self._warmup(log, started, plan)
             yield from self._rounds(log, started, plan, now)
+            yield from self._cross_check(log, started, plan)
             yield EndPlan(plan)
         yield Stopped(started.start)
 
@@ -74,18 +76,21 @@ class Scheduler:
     def _warmup(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
         """Targets take turns, so that none is left to warm the generator for the others."""
         start = started.start
-        ended = [each for each in log.of(Warmup) if each.start == start]
+        ended = [each for each in log.of(Warmup) if each.plan == plan]
         trials = [trial for trial in _trials(log, plan, start) if trial.kind == "warmup"]
         warmings = [
             Warming(
                 self.targets[name],
                 self.procedures[plan].warmup_load(self.targets[name]),
                 limit_seconds=self.manifest.settings.warmup or 0,
-                earlier_seconds=sum(each.seconds for each in ended if each.target == name),
+                # Only a url target keeps its process from one start to the next.
+                earlier_seconds=sum(
+                    each.seconds for each in ended if each.target == name and self.targets[name].url
+                ),
                 trials=[trial for trial in trials if trial.target == name],
             )
             for name in _standing(log, started, plan)
-            if not any((each.plan, each.target) == (plan, name) for each in ended)
+            if not any((each.start, each.target) == (start, name) for each in ended)
         ]
         for each in warmings:
             if each.over:
@@ -116,6 +121,16 @@ class Scheduler:
                     round_ = Round(started.start, level, number, waiting)
                     yield procedure.next_trial(round_, trials, now)
 
+    def _cross_check(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
+        standing = _standing(log, started, plan)
+        barred = any(each.plan == plan for each in log.of(NotCrossChecked))
+        if barred or len(standing) < 2:
+            return
+        if cross_check.is_wanted(self.manifest, _trials(log, plan)):
+            record = next(each for each in self.manifest.plans if each.name == plan)
+            seed, trials = self.manifest.settings.seed, _trials(log, plan, started.start)
+            yield from cross_check.owed(record, seed, started.rounds[plan], standing, trials)
+
     # Between starts.
 
     def _next_start(self, log: Log, now: float) -> StartServers | None:
@@ -135,7 +150,7 @@ class Scheduler:
         )
 
     def _planned(self, log: Log, plan: PlanRecord) -> list[range]:
-        reached = [trial.round or 0 for trial in _trials(log, plan.name)]
+        reached = [t.round or 0 for t in _trials(log, plan.name) if t.kind != "cross-check"]
         reached += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
         return planned_rounds(plan.rounds, self.manifest.settings.starts, max(reached, default=0))
 

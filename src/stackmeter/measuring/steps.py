@@ -24,10 +24,18 @@ class RunTrial:
     kind: TrialKind
     level: AnyLevel
     round: int | None = None
+    pairing: str | None = None  # the trials of one pairing send the same data
+    sent: AnyLevel | None = None  # where a cross-check's trial has a length of its own
     new_connections: bool = False
     may_find_closed: bool = False  # its connections lay idle, and nothing has tried them since
 
+    @property
+    def is_replay(self) -> bool:
+        return self.kind in ("lead-in", "cross-check")
+
     def __str__(self) -> str:
+        if self.is_replay or self.kind == "recording":
+            return f"{self.plan}: cross-checking {self.target} at {self.level.users} users"
         if self.round:
             return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
         doing = {"verify": "checking", "warmup": "warming"}.get(self.kind, "connecting to")

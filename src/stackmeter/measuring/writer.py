@@ -1,14 +1,14 @@
 """Keep a run's log in its folder as it grows, with no secret in it."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 
 from stackmeter.config.secrets import Secrets
-from stackmeter.measuring.log import Event
+from stackmeter.measuring.log import Event, NotCrossChecked
 from stackmeter.samples.csv_rows import end_of_whole_rows
 from stackmeter.store.records import Incident, MachineLoad, Manifest, Resume, Trial, Warmup
 from stackmeter.store.run_folder import RunFolder, write_whole
@@ -55,10 +55,17 @@ class RunWriter:
                 self.manifest.machine_load.append(event)
             case Incident():
                 self.manifest.incidents.append(event)
+            case NotCrossChecked(plan, obstacle):
+                self.manifest.not_cross_checked[plan] = self.secrets.scrub(obstacle)
             case Resume():
                 self.manifest.resumes.append(event)
                 self.manifest.ended = None
+                self.manifest.not_cross_checked.clear()  # they are found again, if they still hold
         return self._save()
+
+    def add_notes(self, target: str, notes: Iterable[str]) -> None:
+        record = next(each for each in self.manifest.targets if each.name == target)
+        record.notes = list(dict.fromkeys([*record.notes, *notes]))
 
     def add_samples(self, trial: Trial, samples: bytes) -> None:
         rows = read_rows(samples)

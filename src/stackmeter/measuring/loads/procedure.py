@@ -24,6 +24,10 @@ class Round:
     number: int
     waiting: Sequence[str]  # the targets whose turn is not over, in this round's order
 
+    @property
+    def pairing(self) -> str:
+        return f"{self.level}, round {self.number}"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -37,7 +41,8 @@ class Result:
     @property
     def causes(self) -> list[str]:
         """Why requests failed, the commonest reason first."""
-        return list(self.table["cause"].drop_nulls().value_counts(sort=True)["cause"])
+        counts = self.table["cause"].drop_nulls().value_counts(sort=True)
+        return self.trial.causes or list(counts["cause"])
 
     @property
     def generator_ran_out(self) -> bool:

@@ -41,8 +41,11 @@ class OpenModel(Procedure):
 
     def _measured(self, target: str, level: AnyLevel, round_: Round) -> RunTrial:
         """Arrivals open connections as they need them."""
-        plan = self.plan.name
-        return RunTrial(plan, target, "measured", level, round_.number, new_connections=True)
+        # Two searches try different rates, so their trials cannot send the same data.
+        plan, pairing = self.plan.name, round_.pairing if round_.level else None
+        return RunTrial(
+            plan, target, "measured", level, round_.number, pairing, new_connections=True
+        )
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ class UsersProcedure(Procedure):
     def next_trial(self, round_: Round, trials: Sequence[Trial], now: float) -> RunTrial:
         target, level = round_.waiting[0], round_.level
         assert isinstance(level, Level)
-        measured = RunTrial(self.plan.name, target, "measured", level, round_.number)
+        measured = RunTrial(
+            self.plan.name, target, "measured", level, round_.number, round_.pairing
+        )
         if not (self.manifest.settings.warmup and self.plan.has_barrier):
             return replace(measured, new_connections=True)  # a cold trial pays for its own
         own = [trial for trial in trials if (trial.start, trial.target) == (round_.start, target)]
