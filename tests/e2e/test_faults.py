@@ -13,7 +13,8 @@ pytestmark = pytest.mark.integration
 def run(tmp_path_factory):
     # Verifying and the shortest warm-up take 3 requests, so the faults begin in a measured trial.
     faulty = [toy(fault, FAULT=fault, AFTER=8) for fault in ("500", "wrong", "hang", "die")]
-    targets = [toy("sound", DELAY=0.02), toy("impatient", IDLE=0.3), *faulty]
+    # A trial of the first outlasts the patience of the second, which a busy machine does not.
+    targets = [toy("sound", DELAY=0.06), toy("impatient", IDLE=1), *faulty]
     comparison = {"targets": targets, "users": 2, "requests": 40, "rounds": 3, "starts": 1}
     comparison |= {"warmup": "1ms", "timeout": "2s"}
     return run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path_factory.mktemp("faults"))

@@ -7,7 +7,7 @@ import pytest
 from stackmeter.tools.jmeter import jmeter_home
 from stackmeter.tools.toolbox import require
 from tests.support import plans
-from tests.support.runs import requests_in, run_bzt, running_toy, toy
+from tests.support.runs import BLANK_CHARTS, requests_in, run_bzt, running_toy, toy
 
 pytestmark = pytest.mark.integration
 
@@ -56,7 +56,7 @@ def run(tmp_path_factory):
         "scenarios": {"shop": shop},
         "settings": {"env": {"KEY": "${MY_KEY}"}},
     }
-    run = run_bzt(config, scratch, "comparison.starts=1", env={"MY_KEY": ENV_SECRET})
+    run = run_bzt(config, scratch, "comparison.starts=1", env=BLANK_CHARTS | {"MY_KEY": ENV_SECRET})
     assert run.status == 0, run.output
     return run
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.caches import CACHES
-from tests.support.runs import ROOT, run_bzt
+from tests.support.runs import BLANK_CHARTS, ROOT, run_bzt
 
 pytestmark = pytest.mark.integration
 
@@ -22,7 +22,9 @@ def test_the_cache_study_times_put_get_and_delete_on_every_cache(tmp_path):
 
 
 def test_all_four_stacks_answer_the_papers_three_plans(tmp_path):
-    run = run_bzt(STUDIES / "all-stacks.yml", tmp_path, *TINY, "comparison.users=[2]")
+    run = run_bzt(
+        STUDIES / "all-stacks.yml", tmp_path, *TINY, "comparison.users=[2]", env=BLANK_CHARTS
+    )
 
     assert run.status == 0, run.output
     cells = run.results["cells"]

@@ -6,7 +6,7 @@ from collections import Counter
 import lxml.html
 import pytest
 
-from tests.support.runs import ROOT, run_bzt
+from tests.support.runs import BLANK_CHARTS, ROOT, run_bzt
 
 JOURNEYS = 20  # in a trial
 ROUNDS = 2
@@ -19,7 +19,7 @@ def run(tmp_path_factory):
     overrides = [f"comparison.{key}={value}" for key, value in comparison.items()]
     overrides += [f"scenarios.{name}.properties.think=10" for name in ("journey", "browsing")]
     study = ROOT / "plans" / "studies" / "journey.yml"
-    run = run_bzt(study, tmp_path_factory.mktemp("journey"), *overrides)
+    run = run_bzt(study, tmp_path_factory.mktemp("journey"), *overrides, env=BLANK_CHARTS)
     assert run.status == 0, run.output
     return run
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.support.runs import ROOT, run_bzt
+from tests.support.runs import BLANK_CHARTS, ROOT, run_bzt
 
 pytestmark = pytest.mark.integration
 
 
-def tiny_run(name, folder, *overrides):
+def tiny_run(name, folder, *overrides, env=BLANK_CHARTS):
     cheap = ["comparison.warmup=0", "comparison.starts=1", "comparison.rounds=1"]
-    run = run_bzt(ROOT / "plans" / "studies" / f"{name}.yml", folder, *cheap, *overrides)
+    run = run_bzt(ROOT / "plans" / "studies" / f"{name}.yml", folder, *cheap, *overrides, env=env)
     assert run.status == 0, run.output
     assert [cell["failures"] for cell in run.results["cells"] if cell["failed"]] == []
     return run
@@ -37,7 +37,9 @@ def test_the_apache_study_runs_both_plans_and_states_its_scale(tmp_path):
 
 
 def test_the_thesis_study_runs_its_grid_and_receives_the_whole_file(tmp_path):
-    run = tiny_run("thesis", tmp_path, "comparison.users=[1,2]", "comparison.requests=[2,3]")
+    run = tiny_run(
+        "thesis", tmp_path, "comparison.users=[1,2]", "comparison.requests=[2,3]", env={}
+    )
 
     assert requests_a_trial(run.results["cells"], "plan", "target") == {
         (plan, target, users, requests)
