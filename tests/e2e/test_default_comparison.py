@@ -13,6 +13,7 @@ from tests.support.runs import ROOT, bzt_command, finish, start
 pytestmark = pytest.mark.integration
 
 SMALL = ["users=[2,7]", "requests=45", "rounds=2", "starts=2", "warmup=0.2s", "cpus=split"]
+SMALL += ["cross-check=true"]  # at this scale JMeter may be too idle to call for one
 
 
 def files_in_checkout():
@@ -52,6 +53,14 @@ def test_every_cell_has_its_requests_and_no_failures(run):
     }
     assert {(c["trials"], c["requests"], c["failed"]) for c in cells} == {(2, 90, 0)}
     assert run.results["complete"]
+
+
+def test_wrk_measures_every_plan_again(run):
+    rows = run.results["cross_checks"]
+    assert {(row["plan"], row["level"] and row["level"]["users"]) for row in rows} == {
+        (plan, users) for plan in ("page", "record", "fibonacci") for users in (None, 2, 7)
+    }
+    assert all(row["ratio"]["value"] > 0 for row in rows)
 
 
 def test_cpu_and_memory_are_read_for_all_three_sides(run):

@@ -16,7 +16,7 @@ def run(tmp_path_factory):
     # A trial of the first outlasts the patience of the second, which a busy machine does not.
     targets = [toy("sound", DELAY=0.06), toy("impatient", IDLE=1), *faulty]
     comparison = {"targets": targets, "users": 2, "requests": 40, "rounds": 3, "starts": 1}
-    comparison |= {"warmup": "1ms", "timeout": "2s"}
+    comparison |= {"warmup": "1ms", "timeout": "2s", "cross-check": False}
     return run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path_factory.mktemp("faults"))
 
 

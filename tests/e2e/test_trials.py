@@ -20,7 +20,8 @@ def run(tmp_path_factory):
         {"module": "final-stats", "dump-csv": str(scratch / "stats.csv")},
         {"module": "passfail", "criteria": ["hits of b/page/70>299, continue as failed"]},
     ]
-    config = {"comparison": comparison | {"warmup": "0.3s", "seed": 7}, "reporting": reporting}
+    comparison |= {"warmup": "0.3s", "cross-check": False}
+    config = {"comparison": comparison, "reporting": reporting}
     return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)
 
 
