@@ -7,7 +7,16 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.calibration import capacity, ceiling, identical, readings, scale, simulated, slowed
+from benchmarks.calibration import (
+    accuracy,
+    capacity,
+    ceiling,
+    identical,
+    readings,
+    scale,
+    simulated,
+    slowed,
+)
 
 # Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
 FOLDER = Path("reports/calibration").absolute()
@@ -18,6 +27,15 @@ app = typer.Typer(no_args_is_help=True, help=__doc__, add_completion=False)
 @app.command("simulated", help=simulated.__doc__)
 def _simulated(runs: int = 400) -> None:
     print(simulated.markdown(simulated.calibrate(runs)))
+
+
+@app.command("accuracy", help=accuracy.__doc__)
+def _accuracy(parts: str = "reference,default,stacks,logins,simulated", runs: int = 3) -> None:
+    known, chosen = accuracy.parts(FOLDER / "accuracy", runs), parts.split(",")
+    if not known.keys() >= set(chosen):
+        raise typer.BadParameter(f"Choose among {', '.join(known)}.", param_hint="--parts")
+    for part in chosen:
+        print(f"## {part}\n\n{known[part]()}\n", flush=True)
 
 
 @app.command("identical", help=identical.__doc__)
@@ -68,6 +86,11 @@ def _tenfold() -> None:
 @app.command("crowd", help="What happens with 5,000 users.")
 def _crowd(users: int = 5000) -> None:
     print(scale.crowd(FOLDER / "crowd", users))
+
+
+@app.command("six", help="The peak memory with six targets, each with 1,000 users of its own.")
+def _six() -> None:
+    print(scale.six(FOLDER / "six"))
 
 
 app()

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.calibration.lab import CORES, bzt, comparison_config, serving, wrk
+from benchmarks.calibration.lab import CORES, JMETER_ALONE, bzt, comparison_config, serving, wrk
 from benchmarks.calibration.stock import stock_config
 from stackmeter.bundled import bundled
 from stackmeter.measuring.cores import pinned_to
@@ -35,6 +35,7 @@ def ceiling(folder: Path, requests: int) -> str:
         for name, scenario in (("page.jmx", page), ("one bare sampler", {"requests": ["/page"]})):
             place = folder / name
             config = comparison_config(place, [], targets=[address.url], users=USERS, requests=5000)
+            config["comparison"] |= JMETER_ALONE
             run = bzt(place, config | {"execution": [{"scenario": _BARE | scenario}]})
             rates[f"{name}, stackmeter"] = run.results.totals[0].throughput.value or 0
     return "\n".join(f"{name}: {rate:.0f} requests a second" for name, rate in rates.items())

@@ -4,7 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
-from benchmarks.calibration.lab import Kept, compare, twins
+from benchmarks.calibration.lab import JMETER_ALONE, Kept, compare, twins
 from benchmarks.calibration.scatter import start_spread, trial_scatter
 from benchmarks.calibration.stock import run_stock, stock_rates
 
@@ -23,8 +23,7 @@ def identical(folder: Path, runs: int) -> str:
             stock.append(run_stock(folder / f"stock-{run}", targets, "fibonacci", USERS, REQUESTS))
 
     winners = sum(
-        any(each.verdict in ("faster", "slower") for each in run.results.comparisons)
-        for run in ours
+        any(each.verdict in ("faster", "slower") for each in run.results.standing()) for run in ours
     )
     covered = sum((r.overall.ratio.low or 0) <= 1 <= (r.overall.ratio.high or 0) for r in ours)
     gaps = [_stock_gaps(run) for run in stock]
@@ -49,7 +48,9 @@ def spread(folder: Path, starts: int, stacks: list[str]) -> str:
     for stack in stacks:
         # Many short rounds in each start, so that a slow spell of the machine hits both twins.
         settings = {"users": 10, "requests": 100, "starts": starts, "rounds": 30 * starts}
-        runs = [compare(folder / stack, ["fibonacci"], targets=twins(stack), **settings)]
+        runs = [
+            compare(folder / stack, ["fibonacci"], targets=twins(stack), **settings | JMETER_ALONE)
+        ]
         lines.append(
             f"{stack}: spread between starts {start_spread(runs)} over {2 * starts} starts; "
             f"trial scatter {trial_scatter(runs):.1%}"

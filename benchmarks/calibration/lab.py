@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,11 @@ from stackmeter.servers.address import Address
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Trial
 from stackmeter.store.run_folder import RunFolder
+from stackmeter.tools.toolbox import require
 
 CORES = choose_cores("split", usable_cores())
 PATHS = {"page": "/page", "record": "/records/1", "fibonacci": "/fibonacci/25"}
+JMETER_ALONE = {"cross-check": False}  # for the experiments that are about JMeter's own trials
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Kept:
 
     @property
     def overall(self) -> Comparison:
-        return next(each for each in self.results.comparisons if each.level is None)
+        return next(each for each in self.results.standing() if each.level is None)
 
 
 def kept(folder: Path) -> Kept | None:
@@ -98,11 +100,14 @@ def serving(entries: Sequence[object], *, pinned: bool = True) -> Iterator[list[
         yield [fleet.start(target).address for target in targets]
 
 
+@cache
+def wrk_program() -> str:
+    return shutil.which("wrk", path=require(["wrk"]).env["PATH"]) or "wrk"
+
+
 def wrk(address: Address, plan: str, connections: int, seconds: int) -> float:
     """Requests a second, from the cores that JMeter gets."""
-    if not shutil.which("wrk"):
-        raise StackmeterError("This experiment needs wrk: `sudo apt-get install wrk`.")
-    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", address.url + PATHS[plan]]
+    command = [wrk_program(), "-t1", f"-c{connections}", f"-d{seconds}s", address.url + PATHS[plan]]
     with pinned_to(CORES.generator):
         output = subprocess.check_output(command, text=True)
     return float(re.findall(r"Requests/sec:\s*([\d.]+)", output)[0])

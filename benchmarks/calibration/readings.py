@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
-from benchmarks.calibration.lab import bzt, comparison_config, serving, wrk
+from benchmarks.calibration.lab import JMETER_ALONE, bzt, comparison_config, serving, wrk
 from stackmeter.analysis.statistics import log_mean
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.store.run_folder import RunFolder
@@ -26,7 +26,9 @@ def against_wrk(folder: Path, turns: int) -> str:
             for plan in PLANS:
                 theirs[plan].append(wrk(address, plan, USERS, seconds=3))
                 place = folder / f"{plan}-{turn}"
-                config = comparison_config(place, [plan], targets=[address.url], users=USERS)
+                config = comparison_config(
+                    place, [plan], targets=[address.url], users=USERS, **JMETER_ALONE
+                )
                 ours[plan].append(bzt(place, config).results.totals[0].throughput.value or 0)
     return "\n".join(
         f"{plan}: {fmean(ours[plan]):.0f} a second against wrk's {fmean(theirs[plan]):.0f}, "
@@ -46,7 +48,7 @@ def counters(folder: Path, trials: int) -> str:
         "meter",
         lambda it, run, sides, idle: meter(it, run, coin.choice([sides, {}]), idle),
     ):
-        run_taurus(comparison_config(folder, ["page"], **settings))
+        run_taurus(comparison_config(folder, ["page"], **settings, **JMETER_ALONE))
     measured = [t for t in RunFolder(folder / "run").read_trials() if t.kind == "measured"]
     read, unread = ([t.rate for t in measured if bool(t.target_usage) is s] for s in (True, False))
     without, with_them = (log_mean(list(map(math.log, rates))) for rates in (unread, read))

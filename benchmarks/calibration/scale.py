@@ -1,16 +1,17 @@
-"""What a run costs as it grows, in requests and in users."""
+"""What a run costs as it grows, in requests, users and targets."""
 
 from pathlib import Path
 
-from benchmarks.calibration.lab import Kept, compare
+from benchmarks.calibration.lab import JMETER_ALONE, Kept, compare
 
 TARGETS = ["express", "aspnet"]
 
 
 def tenfold(folder: Path) -> str:
     """The default's 180,000 requests and 1.8 million, on the plan where servers take least time."""
+    settings = {"targets": TARGETS, "rounds": 6, **JMETER_ALONE}
     usual, large = (
-        compare(folder / str(requests), ["page"], targets=TARGETS, requests=requests, rounds=6)
+        compare(folder / str(requests), ["page"], requests=requests, **settings)
         for requests in (3000, 30_000)
     )
     lines = [f"{name}: {_costs(run)}" for name, run in (("Default", usual), ("Tenfold", large))]
@@ -33,6 +34,14 @@ def crowd(folder: Path, users: int) -> str:
         for cell in run.results.cells
     ]
     return "\n".join([_costs(run), *cells, *(each.symptom for each in run.results.warnings)])
+
+
+def six(folder: Path) -> str:
+    """The largest process is JMeter, which holds every target's users."""
+    targets = [{"name": f"express-{number}", "use": "express"} for number in range(1, 7)]
+    load = {"users": 1000, "requests": 3000, "rounds": 4, "starts": 2, "warmup": "2s"}
+    run = compare(folder, ["page"], targets=targets, **load, **JMETER_ALONE)
+    return f"{_costs(run)}. {sum(trial.failed for trial in run.measured)} requests failed."
 
 
 def _requests(run: Kept) -> int:

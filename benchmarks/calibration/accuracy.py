@@ -1,0 +1,126 @@
+"""Are real differences given at their true size, and is none invented behind a login?"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks.calibration.lab import Kept, bzt, comparison_config, kept
+from benchmarks.calibration.reference import LEVELS, Truth, reference
+from stackmeter.analysis.results import Comparison
+
+GOAL = 0.10
+DEFAULT_FILE = Path(__file__).parents[2] / "taurus.yml"
+
+LOGIN_USERS = 8
+LOGINS: dict[str, dict[str, Any]] = {
+    "cookie": {"requests": [{"once": ["/login"]}, "/account"]},
+    "token": {
+        "store-cookie": False,
+        "requests": [
+            {"once": [{"url": "/login", "extract-jsonpath": {"token": "$.token"}}]},
+            {"url": "/account", "headers": {"Authorization": "${token}"}},
+        ],
+    },
+}
+
+
+def parts(folder: Path, runs: int) -> dict[str, Callable[[], str]]:
+    """Each keeps its runs in a folder of its name. `default` and `stacks` need the reference."""
+    return {
+        "reference": lambda: _reference_table(reference(folder / "reference")),
+        "default": lambda: _against_reference(
+            folder, [_default_run(folder / "default" / str(n)) for n in range(1, runs + 1)]
+        ),
+        "stacks": lambda: _against_reference(
+            folder, [_default_run(folder / "stacks", targets=["express", "jersey", "slim"])]
+        ),
+        "logins": lambda: "\n".join(_login(folder / "logins" / kind, kind) for kind in LOGINS),
+    }
+
+
+def _default_run(folder: Path, **changes: object) -> Kept:
+    config = yaml.safe_load(DEFAULT_FILE.read_bytes())
+    config["comparison"] |= changes | {"report": str(folder / "run")}
+    return kept(folder) or bzt(folder, config)
+
+
+def _reference_table(truths: dict[tuple[str, str], Truth]) -> str:
+    at_levels = f"at {', '.join(map(str, LEVELS))} users"
+    heads = ["Plan", "Stack", "Ratio", "Alternations", f"Its rate {at_levels}", "The baseline's"]
+    rows = [
+        [
+            plan,
+            stack,
+            _interval(truth.ratio, truth.low, truth.high),
+            str(truth.alternations),
+            *(" ".join(f"{r:.0f}" for r in rates) for rates in (truth.rates, truth.baseline_rates)),
+        ]
+        for (plan, stack), truth in truths.items()
+    ]
+    return _table(heads, rows)
+
+
+def _against_reference(folder: Path, runs: Sequence[Kept]) -> str:
+    truths = reference(folder / "reference")
+    rows, notes, met = [], [], 0
+    for number, run in enumerate(runs, start=1):
+        standing = {(c.plan, c.target): c for c in run.results.standing() if c.level is None}
+        targets = [target.name for target in run.results.run.targets]
+        for (plan, stack), truth in truths.items():
+            if stack in targets:
+                row, error = _row(standing.get((plan, stack)), truth)
+                rows.append([str(number), plan, stack, *row])
+                met += error is not None and abs(error) <= GOAL
+        notes.append(f"Run {number} took {run.seconds:.0f} s.")
+        notes += [f"- {each.code}: {each.symptom}" for each in run.results.warnings]
+    heads = ["Run", "Plan", "Stack", "Reference", "stackmeter", "By", "Verdict", "Error"]
+    summary = f"{met} of {len(rows)} ratios were within {GOAL:.0%} of the reference."
+    return "\n".join([_table(heads, rows), "", summary, *notes])
+
+
+def _row(found: Comparison | None, truth: Truth) -> tuple[list[str], float | None]:
+    """The cells from the reference on, and the ratio's relative error."""
+    expected = _interval(truth.ratio, truth.low, truth.high)
+    if found is None or found.ratio.value is None:
+        return [expected, "no ratio", "", "", ""], None
+    error = found.ratio.value / truth.ratio - 1
+    bounds = "".join(f", {name} is a lower bound" for name in found.lower_bounds)
+    return [
+        expected,
+        _interval(found.ratio.value, found.ratio.low, found.ratio.high),
+        getattr(found, "generator", "JMeter"),
+        f"{found.verdict}{bounds}",
+        f"{error:+.1%}",
+    ], error
+
+
+def _login(folder: Path, kind: str) -> str:
+    command = [sys.executable, str(Path(__file__).with_name("login_server.py"))]
+    twins = [{"name": n, "command": command, "env": {"LOGS": str(folder / n)}} for n in "ab"]
+    load = {"users": LOGIN_USERS, "requests": 20 * LOGIN_USERS, "rounds": 6, "warmup": "1s"}
+    config = comparison_config(folder, [], targets=twins, **load)
+    run = kept(folder) or bzt(folder, config | {"execution": [{"scenario": LOGINS[kind]}]})
+    ratio = run.overall.ratio
+    lines = [
+        f"A {kind} login for each of {LOGIN_USERS} users: {run.overall.verdict}, "
+        f"{_interval(ratio.value or 0, ratio.low, ratio.high)}."
+    ]
+    for log in sorted(folder.glob("*.log")):
+        seen = Counter(log.read_text().split())
+        lines.append(
+            f"- One start of {log.name[0]}: {seen['login']} logins, {seen['served']} requests with "
+            f"its own sessions, {seen['foreign']} with foreign ones, {seen['anonymous']} with none"
+        )
+    return "\n".join(lines)
+
+
+def _interval(value: float, low: float | None, high: float | None) -> str:
+    return f"{value:.3g} ({low:.3g} to {high:.3g})" if low and high else f"{value:.3g}"
+
+
+def _table(heads: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *rows])
