@@ -37,3 +37,8 @@ def test_a_long_pass_does_not_slow_the_pace_at_which_passes_complete():
     assert (steady.seconds_per_iteration, queued.seconds_per_iteration) == pytest.approx(
         (0.01, 0.02)
     )
+
+
+def test_iterations_that_send_nothing_do_not_slow_the_pace():
+    mix = counted(*(f"{1000 + 10 * n},1,a,OK,true,0,{n},0" for n in range(1000) if n % 4))
+    assert mix.seconds_per_iteration == pytest.approx(0.01, rel=0.01)

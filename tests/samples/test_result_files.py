@@ -90,6 +90,17 @@ def test_redirects_and_embedded_resources_are_not_requests(tmp_path, write):
     namesake = Sample(100, 10, "Home-1")
     results = read(tmp_path, write([Sample(0, 100, inner=parts), namesake]))
     assert figures(results)[:3] == (2, 0, 0.11)
+    assert ("sub-results" in warned(results)) == (write is as_csv)
+
+
+def test_the_guess_at_sub_results_is_named_and_can_be_turned_off(tmp_path):
+    rows = [Sample(0, 0, "/page"), Sample(0, 0, "/page-2"), Sample(5, 1, "/page")]
+    guessed = read(tmp_path, as_csv(rows))
+    assert guessed.totals[0].requests == 2
+    assert "not counted: 1, such as /page-2" in warned(guessed)["sub-results"].symptom
+    for whole in read(tmp_path, as_csv(rows), keep_sub_results=True), read(tmp_path, as_xml(rows)):
+        assert whole.totals[0].requests == 3
+        assert "sub-results" not in warned(whole)
 
 
 def test_a_file_of_transactions_alone_counts_them_and_says_so(tmp_path):

@@ -18,6 +18,11 @@ def test_a_tally_leaves_out_transactions_and_spans_first_start_to_last_end():
     assert tally(table) == RequestCount(requests=2, failed=1, seconds=0.9)
 
 
+def test_a_request_named_like_a_sub_result_counts_in_a_run():
+    rows = as_csv([Sample(0, 0, "/page"), Sample(0, 0, "/page-2")])
+    assert tally(read_trial_samples(rows.encode())).requests == 2
+
+
 @pytest.mark.parametrize("csv", [b"", b"timeSta", as_csv([]).encode()])
 def test_a_trial_without_rows_is_empty(csv):
     assert tally(read_trial_samples(csv)) == RequestCount(0, 0, 0)

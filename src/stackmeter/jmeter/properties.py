@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import psutil
+
 # A connection is checked before use only after this long idle, since the check costs a
 # millisecond. It is under the 5 s after which Node and Apache close an idle connection.
 UNCHECKED_IDLE_SECONDS = 4.5
@@ -48,6 +50,12 @@ _LONG_LIVED = [
 
 def jvm_flags(*, long_lived: bool) -> list[str]:
     return _ALWAYS + _LONG_LIVED if long_lived else _ALWAYS
+
+
+def default_heap() -> str:
+    """For HEAP. It is only a ceiling: the heap grows with the users that the targets need."""
+    half = psutil.virtual_memory().total // 2**21
+    return f"-Xmx{min(max(half, 1024), 8192)}m"
 
 
 def property_text(value: object) -> str:

@@ -14,7 +14,7 @@ from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
 from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.plugin_needs import check_plugins
-from stackmeter.jmeter.properties import TUNING, properties_file, property_texts
+from stackmeter.jmeter.properties import TUNING, default_heap, properties_file, property_texts
 from stackmeter.taurus.plugins import named_plugins
 from stackmeter.tools.jmeter import JMETER_VERSION
 from stackmeter.tools.plugins import install_plugins
@@ -70,7 +70,8 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         self.jmeter_log = str(log)
         # The user's own flags come last, and so win.
         flags = [*jvm_flags, _NO_PROXY_ON_LOOPBACK, self.env.get("JVM_ARGS") or ""]
-        self.env.set({"JVM_ARGS": " ".join(flags)})
+        heap = self.env.get("HEAP") or default_heap()
+        self.env.set({"JVM_ARGS": " ".join(flags), "HEAP": heap})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         usual = property_texts(self.properties)

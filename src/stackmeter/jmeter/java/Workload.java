@@ -25,6 +25,7 @@ import org.apache.jmeter.threads.JMeterContextService;
 import org.apache.jmeter.threads.JMeterVariables;
 import org.apache.jmeter.timers.ConstantThroughputTimer;
 import org.apache.jmeter.timers.SyncTimer;
+import org.apache.jmeter.timers.Timer;
 import org.apache.jmeter.timers.poissonarrivals.PreciseThroughputTimer;
 import org.apache.jorphan.collections.HashTree;
 import org.apache.jorphan.collections.ListedHashTree;
@@ -89,9 +90,7 @@ final class Workload {
           case CSVDataSet data when DataSet.fits(data) -> new DataSet(data, files);
           case CounterConfig counter when Counter.fits(counter) -> new Counter();
           case ThroughputController mix when Percentage.fits(mix) -> new Percentage();
-          case ConstantThroughputTimer timer -> new ConstantPace();
-          case PreciseThroughputTimer timer -> new PoissonPace();
-          case SyncTimer timer -> new Rendezvous();
+          case Timer timer -> timerFor(element);
           default -> element;
         };
     if (standIn != element) {
@@ -101,6 +100,15 @@ final class Workload {
       standIn.setRunningVersion(true);
     }
     return standIn;
+  }
+
+  private static TestElement timerFor(TestElement original) {
+    return switch (original) {
+      case ConstantThroughputTimer timer -> new ConstantPace();
+      case PreciseThroughputTimer timer -> new PoissonPace();
+      case SyncTimer timer -> new Rendezvous();
+      default -> original;
+    };
   }
 
   private static TestElement withOwnState(

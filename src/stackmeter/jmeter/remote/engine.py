@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import last_words
-from stackmeter.jmeter.properties import TUNING, jvm_flags, properties_file
+from stackmeter.jmeter.properties import TUNING, default_heap, jvm_flags, properties_file
 from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.data_files import ROOT_PROPERTY, below
 from stackmeter.jmeter.remote.key import RMI_PROPERTIES, Key
@@ -62,7 +62,7 @@ class Engine:
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _LIFELINE, "sh", launcher, *self._arguments(properties)],
                 cwd=working_folder,
-                env=os.environ | {"JVM_ARGS": " ".join(flags)},
+                env={"HEAP": default_heap(), **os.environ, "JVM_ARGS": " ".join(flags)},
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
