@@ -180,6 +180,21 @@ def test_only_answers_like_those_that_jmeter_accepted_are_good(wrk, serve):
     assert {cause[:8] for cause in outcome.counts.causes} == {"HTTP 500", "HTTP 200", "The conn"}
 
 
+def test_large_answers_are_checked_without_a_copy_for_each_connection(wrk, serve):
+    size = 3_000_000
+
+    async def answer(number):
+        return 200, bytes(size // 2 if number == 70 else size)
+
+    server = serve(answer)
+    wrk.replay("a", [server.exchange(size=size)])
+
+    counts = trial(wrk, 45, 90).counts
+
+    assert (counts.requests, counts.failed) == (90, 1)
+    assert psutil.Process(wrk.pid).memory_info().rss < 45 * size / 2
+
+
 def test_one_request_that_is_never_answered_fails_and_the_trial_stands(wrk, serve):
     async def answer(number):
         await asyncio.sleep(3600 if number == 8 else 0)

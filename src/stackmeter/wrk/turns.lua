@@ -15,10 +15,11 @@ ffi.cdef([[
 typedef struct { int mask; void *on_readable, *on_writable, *connection; } file_event;
 typedef struct { int highest, size; long long timers; long time; file_event *events; } event_loop;
 typedef struct { int flags, family, type, protocol; unsigned length; void *address; } addrinfo;
+typedef struct { char *bytes; size_t room; char *end; } buffer;
 typedef struct thread thread;
 typedef struct {
   thread *thread; char parser[32]; int state, fd; void *ssl; bool delayed; uint64_t start;
-  char *request; size_t length, written; uint64_t pending; char buffers[48 + 8192];
+  char *request; size_t length, written; uint64_t pending; buffer headers, body; char read[8192];
 } connection;
 struct thread {
   unsigned long id; event_loop *loop; addrinfo *addr;
@@ -39,6 +40,7 @@ int socket(int family, int type, int protocol);
 int connect(int fd, void *address, unsigned length);
 int setsockopt(int fd, int level, int option, int *value, unsigned length);
 int fcntl(int fd, int command, long argument);
+char *mmap(void *, size_t length, int protection, int flags, int fd, long offset);
 int close(int fd);
 int getpid(void);
 void _exit(int status);
@@ -48,6 +50,7 @@ local READABLE, WRITABLE = 1, 2
 local CLOCK_REALTIME, CLOCK_MONOTONIC = 0, 1
 local F_SETFL, F_SETOWN, O_ASYNC, SOCK_NONBLOCK = 4, 8, 0x2000, 0x800
 local IPPROTO_TCP, TCP_NODELAY, EINPROGRESS = 6, 1, 115
+local READ_WRITE, PRIVATE_ANONYMOUS_NORESERVE = 3, 0x4022
 local CHECK_SECONDS = 0.1 -- wrk's own timer wakes its loop this often
 local SAFE_IDLE_SECONDS = 4 -- Node and Apache close an idle connection after 5
 
@@ -270,12 +273,22 @@ function hold()
   end
 end
 
+-- Only a body's size is looked at, so all connections may write theirs to the same memory. Left
+-- alone, wrk would keep a copy of a large file for each.
+local function share_bodies()
+  local room = 2 ^ 34 -- only what is written to takes up memory
+  local bytes = C.mmap(nil, room, READ_WRITE, PRIVATE_ANONYMOUS_NORESERVE, -1, 0)
+  if ffi.cast("long", bytes) == -1 then return end
+  for i = 0, users - 1 do own.cs[i].body = { bytes, room, bytes } end
+end
+
 -- wrk has begun to open every connection by now, and the first order is to gather.
 local function take_over()
   local last = own.cs[users - 1]
   assert(last.thread == own and last.pending == 0, "this is not the locked build of wrk")
   local first = connections(is_open)[1] or error("no connection could be opened", 0)
   on_connected = own.loop.events[first.fd].on_writable
+  share_bodies()
   local _, patience = next_order()
   begin(users, patience, connections(any), true)
 end
