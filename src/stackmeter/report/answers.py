@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from stackmeter.analysis.results import Comparison, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
-from stackmeter.report import figures
+from stackmeter.report.bounds import both_held_back, shown_ratio
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.study import delay_sentences
 from stackmeter.report.warnings import INCOMPLETE
@@ -25,13 +25,14 @@ def answer(plan: PlanView) -> Answer:
         sentence = f"No trial of {plan.name} was finished, so there is nothing to report."
     elif not rated:
         sentence = listed(map(plan.alone, plan.totals)) + "."
-    elif len(plan.overall) == 1:
-        sentence = _pair(plan, rated[0])
+    elif all(map(both_held_back, plan.overall)):
+        sentence = f"This run cannot tell which is faster{plan.on}: each figure is a lower bound."
     else:
-        sentence = _field(plan)
+        found = _pair(plan, rated[0]) if len(plan.overall) == 1 else _field(plan)
+        sentence = f"{found}, measured with wrk." if plan.all_by_wrk else f"{found}."
     delays = delay_sentences(plan.results.study, plan.name)
-    notes = plan.preface() + delays + _exceptions(plan) + _cpu_times(plan) + plan.postscript()
-    return Answer(sentence, notes + _advice(plan))
+    notes = plan.preface() + delays + _exceptions(plan) + plan.postscript()
+    return Answer(sentence, notes + _no_interval(plan) + _advice(plan))
 
 
 def shortfall(results: Results) -> str | None:
@@ -46,7 +47,7 @@ def shortfall(results: Results) -> str | None:
 
 def _pair(plan: PlanView, comparison: Comparison) -> str:
     target, baseline = comparison.target, comparison.baseline
-    ratio = figures.ratio(comparison.ratio)
+    ratio = shown_ratio(comparison)
     in_full = plan.wording.in_full.format(
         ratio=ratio.value, requests=plan.requests, baseline=baseline, on=plan.on
     )
@@ -57,22 +58,22 @@ def _pair(plan: PlanView, comparison: Comparison) -> str:
         case "inconclusive":
             return f"This run cannot tell which is faster{plan.on}: {in_short}"
         case None:
-            return f"{target} {in_full}{ratio.bracket}, with no verdict."
-    return f"{target} {in_full}{ratio.bracket}."
+            return f"{target} {in_full}{ratio.bracket}, with no verdict"
+    return f"{target} {in_full}{ratio.bracket}"
 
 
 def _in_short(plan: PlanView, comparison: Comparison) -> str:
-    ratio = figures.ratio(comparison.ratio)
-    return f"{plan.wording.in_short.format(ratio=ratio.value)}{ratio.bracket}."
+    ratio = shown_ratio(comparison)
+    return f"{plan.wording.in_short.format(ratio=ratio.value)}{ratio.bracket}"
 
 
 def _field(plan: PlanView) -> str:
     """Several targets against one baseline: by name if they are few, and else counted."""
-    ranked = sorted(plan.overall, key=lambda comparison: -(comparison.ratio.value or 0))
+    ranked = sorted(plan.overall, key=lambda each: (both_held_back(each), -(each.ratio.value or 0)))
     against = f"{baseline_name(ranked)}{plan.on}"
     if len(ranked) <= _MOST_NAMED:
         clauses = (f"{c.target} {_outcome(c.verdict, 1)}{_ratio_in_brackets(c)}" for c in ranked)
-        return f"Against {against}, {listed(clauses)}."
+        return f"Against {against}, {listed(clauses)}"
     by_verdict = grouped(ranked, lambda comparison: comparison.verdict).items()
     counts = listed(
         f"{len(alike)} {_outcome(verdict, len(alike))}" for verdict, alike in by_verdict
@@ -90,7 +91,7 @@ def _outcome(verdict: str | None, targets: int) -> str:
 def _ratio_in_brackets(comparison: Comparison) -> str:
     if not comparison.ratio.value:
         return ""
-    ratio = figures.ratio(comparison.ratio)
+    ratio = shown_ratio(comparison)
     return f" (ratio {', '.join(filter(None, [ratio.value, ratio.interval]))})"
 
 
@@ -119,11 +120,7 @@ def _exceptions(plan: PlanView) -> list[str]:
     return notes
 
 
-def _cpu_times(plan: PlanView) -> list[str]:
-    """Where the generator held the rates down, this is what still tells the targets apart."""
-    return [
-        f"Per request, {each.target} used {ratio.value} times the CPU time of {each.baseline}"
-        f"{ratio.bracket}."
-        for each in plan.overall
-        if each.generator_bound and (ratio := figures.ratio(each.cpu_ratio)).interval
-    ]
+def _no_interval(plan: PlanView) -> list[str]:
+    if not any(cell.too_few_starts for cell in plan.cells + plan.totals):
+        return []
+    return ["Figures without brackets come from too few starts of the server to have an interval."]

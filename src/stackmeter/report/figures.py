@@ -1,13 +1,15 @@
 """Write numbers with no more digits than their intervals support."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stackmeter.analysis.results import Estimate
 
 UNKNOWN = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 _MOST_DIGITS = 4
+
+Bound = Literal["at least", "at most"]
 
 
 class Rounded(NamedTuple):
@@ -27,6 +29,10 @@ class Rounded(NamedTuple):
 
     def __str__(self) -> str:
         return self.value + self.bracket
+
+    def bounded(self, bound: Bound | None) -> "Rounded":
+        """Where the truth may be any distance beyond a figure, its interval would mislead."""
+        return Rounded(f"{bound} {self.value}") if bound and self.value != UNKNOWN else self
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -56,24 +62,35 @@ def estimate(figure: Estimate | None) -> Rounded:
     return _rounded(figures, _doubtful_place(*figures))
 
 
-def ratio(figure: Estimate | None, bounds: tuple[str, str] = ("at least ", "at most ")) -> Rounded:
+def ratio(figure: Estimate | None, bound: Bound | None = None) -> Rounded:
     """As `estimate`, with a digit more where rounding would hide which side of 1 a figure is."""
+    return _ratio(figure).bounded(bound or _open_end(figure))
+
+
+def times(figure: Estimate, bound: Bound | None = None) -> str:
+    """A ratio where there is little room."""
+    sign = {"at least": "≥", "at most": "≤", None: ""}[bound or _open_end(figure)]
+    return sign + _ratio(figure).value + TIMES
+
+
+def _open_end(figure: Estimate | None) -> Bound | None:
+    """An interval with only one end makes its figure a bound."""
+    if figure is None or bool(figure.low) == bool(figure.high):
+        return None
+    return "at least" if figure.low else "at most"
+
+
+def _ratio(figure: Estimate | None) -> Rounded:
     if figure is None or not figure.value:
         return estimate(figure)
     if figure.low is None or figure.high is None:
-        bound = bounds[0] if figure.low else bounds[1] if figure.high else ""
-        return Rounded(bound + number(figure.value, 3 if 1 <= figure.value < 2 else 2))
+        return Rounded(number(figure.value, 3 if 1 <= figure.value < 2 else 2))
     figures = (figure.value, figure.low, figure.high)
     place = _doubtful_place(*figures)
     finest = -2 if figure.low <= 1 <= figure.high else -3
     while place > finest and any(round(each, -place) == 1 for each in figures):
         place -= 1
     return _rounded(figures, place)
-
-
-def times(figure: Estimate) -> str:
-    """A ratio where there is little room."""
-    return ratio(figure, ("≥", "≤")).value + TIMES
 
 
 def percent(share: float | None) -> str:

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from lxml import etree
 
 from stackmeter.analysis.results import Results
-from stackmeter.report import figures
 from stackmeter.report.answers import shortfall
+from stackmeter.report.bounds import shown_ratio
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import verdict_name
 from stackmeter.report.text import one_line
@@ -49,7 +49,8 @@ def _comparison_cases(results: Results) -> Iterator[_Case]:
         for name, passed, message in plan.checks():
             yield _Case(plan.name, name, None if passed else "failure", message)
         for each in plan.overall:
-            message = f"Ratio {figures.ratio(each.ratio)}: {verdict_name(each)}."
+            generator = ", measured with wrk" if each.target in plan.by_wrk else ""
+            message = f"Ratio {shown_ratio(each)}{generator}: {verdict_name(each)}."
             mishap: _Mishap = "failure" if each.verdict == "slower" else None
             if each.verdict in (None, "inconclusive"):
                 mishap = "skipped"

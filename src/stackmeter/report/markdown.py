@@ -10,6 +10,7 @@ from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView, report_title
 from stackmeter.report.sections.study import claims_table, outcome_counts, study_heading
 from stackmeter.report.text import one_line
+from stackmeter.report.units import PER_SECOND
 from stackmeter.report.warnings import warning_groups
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
@@ -32,6 +33,8 @@ def summary_markdown(results: Results) -> str:
             blocks.append(_throughput_table(by_throughput))
         blocks += [_table(table) for plan in measured if (table := plan.table())]
         blocks.append("Brackets hold 95% intervals. Failed requests are not throughput.")
+        if any(plan.all_by_wrk for plan in measured):
+            blocks.append("In a row marked wrk, the latency and the failures are JMeter's.")
     if results.study:
         blocks += _study(results.study)
     if warnings := [
@@ -52,9 +55,9 @@ def _answer(plan: PlanView) -> str:
 def _throughput_table(plans: list[PlanView]) -> str:
     rows: list[list[Entry]] = [
         [
-            plan.name,
+            plan.name + " (wrk)" * plan.all_by_wrk,
             total.target,
-            figures.estimate(plan.figure(total)),
+            plan.shown(total, PER_SECOND)[0],
             figures.whole(total.latency_ms.p99),
             figures.whole(total.failed),
             *plan.ratio_and_verdict(total),

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
+from stackmeter.report.bounds import short_ratio
 from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK, Palette
 from stackmeter.report.dashboards import dashboard_links
@@ -74,7 +75,7 @@ def _templates() -> Environment:
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
-    templates.globals |= {f.__name__: f for f in (answer, verdict_badge, warnings_on)}
+    templates.globals |= {f.__name__: f for f in (answer, short_ratio, verdict_badge, warnings_on)}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
     templates.filters["with_code"] = _with_code
     templates.filters["kind"] = lambda entry: type(entry).__name__

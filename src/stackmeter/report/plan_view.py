@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from stackmeter.analysis.files.imported import PLAN as IMPORTED
-from stackmeter.analysis.results import Cell, Comparison, Estimate, Results, Verdict
+from stackmeter.analysis.results import Cell, Comparison, CrossCheck, Estimate, Results, Verdict
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table
+from stackmeter.report.bounds import shown_ratio
 from stackmeter.report.charts.palette import Palette
 from stackmeter.report.units import Unit
 from stackmeter.slug import slug
@@ -50,9 +51,13 @@ class PlanView(ABC):
         self.levels = list(dict.fromkeys(cell.level for cell in cells if cell.level))
         self.labels = [label for label in results.labels if label.plan == name]
         self.trials = [trial for trial in results.trials if trial.plan == name]
-        comparisons = [each for each in results.comparisons if each.plan == name]
-        self.overall = [each for each in comparisons if each.level is None]
-        self.by_level = sorted((c for c in comparisons if c.level), key=lambda c: _order(c.level))
+        self.standing = [each for each in results.standing() if each.plan == name]
+        self.overall = [each for each in self.standing if each.level is None]
+        self.by_level = sorted((c for c in self.standing if c.level), key=lambda c: _order(c.level))
+        self.by_jmeter = [each for each in results.comparisons if each.plan == name]
+        self.cross_checks = [each for each in results.cross_checks if each.plan == name]
+        # The targets whose verdicts are the cross-check's.
+        self.by_wrk = [each.target for each in self.overall if isinstance(each, CrossCheck)]
 
     @abstractmethod
     def load_name(self, level: AnyLevel) -> str:
@@ -139,16 +144,23 @@ class PlanView(ABC):
             return "All levels"
         return self.full_name(level) if self.lengths_vary else self.load_name(level)
 
+    @property
+    def all_by_wrk(self) -> bool:
+        """Only then are the rates that head the report wrk's, so that no list mixes generators."""
+        return bool(self.by_wrk) and len(self.by_wrk) == len(self.overall)
+
     def comparison(self, cell: Cell) -> Comparison | None:
         """How this cell or total stands against the baseline's."""
-        candidates = self.by_level if cell.level else self.overall
-        matches = (c for c in candidates if (c.target, c.level) == (cell.target, cell.level))
-        return next(matches, None)
+        return row_of(self.standing, cell)
+
+    @abstractmethod
+    def held_back(self, total: Cell) -> bool:
+        """Whether the figure that this target is judged by is only a lower bound."""
 
     def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
         comparison = self.comparison(cell)
         verdict = "baseline" if self.is_baseline(cell.target) else verdict_name(comparison)
-        return [figures.ratio(comparison.ratio) if comparison else "", verdict]
+        return [shown_ratio(comparison) if comparison else "", verdict]
 
     def share_of_highest(self, total: Cell) -> float:
         own = self.figure(total).value
@@ -165,6 +177,10 @@ class PlanView(ABC):
     def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
         mine = (cell for cell in cells if cell.plan == self.name and cell.requests)
         return sorted(mine, key=lambda cell: (_order(cell.level), self.targets.index(cell.target)))
+
+
+def row_of(comparisons: Iterable[Comparison], cell: Cell) -> Comparison | None:
+    return next((c for c in comparisons if (c.target, c.level) == (cell.target, cell.level)), None)
 
 
 def verdict_name(comparison: Comparison | None) -> str:

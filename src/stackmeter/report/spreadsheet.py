@@ -8,15 +8,21 @@ from stackmeter.analysis.results import (
     CapacityResult,
     Cell,
     Comparison,
+    CrossCheck,
     Estimate,
-    LabelCell,
     Latency,
     Results,
 )
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report.text import one_line
 
 Field = str | float | None
+Row = dict[str, Field]
 
+_OWN_FIELDS = (
+    *("plan", "target", "label", "file", "trials", "requests", "failed", "seconds"),
+    "bytes_per_request",
+)
 _PLACE = ["plan", "target", "label", "users", "requests_per_trial"]
 _SCHEDULE = ["rate", "duration"]
 _RESULT_COLUMNS = [
@@ -25,66 +31,92 @@ _RESULT_COLUMNS = [
     *(f"{name}_ms" for name in Latency.model_fields),
     *("cpu_ms_per_request", "peak_bytes", "ratio", "ratio_low", "ratio_high", "verdict"),
     *(*_SCHEDULE, "achieved", "unsent", "measure", "capacity", "capacity_low", "capacity_high"),
-    "at_least",
+    *("at_least", "generator", "lower_bound", "standing"),
 ]
 
 
 def results_csv(results: Results) -> bytes:
     comparisons = {(each.plan, each.target, each.level): each for each in results.comparisons}
     capacities = {(each.plan, each.target): each for each in results.capacities}
+    checked = {(c.plan, c.target) for c in results.standing() if isinstance(c, CrossCheck)}
     rows = []
     for kind, cells in (("cell", results.cells), ("total", results.totals)):
         for cell in cells:
             # A file is one trial of its side, and it is the side that is compared.
             key = cell.plan, cell.target, cell.level
             comparison = None if cell.file else comparisons.get(key)
-            rows.append(
-                _row(kind, cell, comparison, None if cell.level else capacities.get(key[:2]))
-            )
+            row = _row(kind, cell, comparison, None if cell.level else capacities.get(key[:2]))
+            rows.append(row | {"standing": key[:2] not in checked if comparison else None})
     for label in results.labels:
         rows.append(_row("transaction" if label.transaction else "label", label, None, None))
+    rows += _cross_check_rows(results.cross_checks, checked)
     return _encode(_RESULT_COLUMNS, rows)
 
 
 def candlestick_csv(results: Results) -> bytes:
-    rows = (
-        [*_place(c), c.latency_ms.min, c.latency_ms.mean, c.latency_ms.max, *_level(c, *_SCHEDULE)]
-        for c in results.labels
-    )
+    rows = (_row("label", label, None, None) for label in results.labels)
     return _encode([*_PLACE, "min_ms", "mean_ms", "max_ms", *_SCHEDULE], rows)
 
 
 def _row(
     kind: str, cell: Cell, comparison: Comparison | None, capacity: CapacityResult | None
-) -> list[Field]:
-    usage, arrivals = cell.target_usage, cell.arrivals
-    ratio = comparison.ratio if comparison else Estimate(value=None)
-    return [
-        *(kind, *_place(cell), cell.file, cell.trials, cell.requests, cell.failed, cell.seconds),
-        *(cell.throughput.value, cell.throughput.low, cell.throughput.high, cell.bytes_per_request),
-        *cell.latency_ms.model_dump().values(),
-        *((usage.cpu_ms_per_request.value, usage.peak_bytes) if usage else (None, None)),
-        *(ratio.value, ratio.low, ratio.high, comparison.verdict if comparison else None),
-        *_level(cell, *_SCHEDULE),
-        *((arrivals.achieved, arrivals.unsent) if arrivals else (None, None)),
-        comparison.measure if comparison else None,
-        *((*capacity.rate.model_dump().values(), capacity.at_least) if capacity else [None] * 4),
-    ]
+) -> Row:
+    row: Row = {
+        **cell.model_dump(include=set(_OWN_FIELDS)),
+        **_level(cell.level),
+        **_estimate("throughput", cell.throughput),
+        **{f"{name}_ms": value for name, value in cell.latency_ms},
+        **(_judged(comparison) if comparison else {}),
+        "row": kind,
+        "generator": "jmeter",
+        "lower_bound": cell.generator_bound,
+    }
+    if usage := cell.target_usage:
+        row |= {
+            "cpu_ms_per_request": usage.cpu_ms_per_request.value,
+            "peak_bytes": usage.peak_bytes,
+        }
+    if cell.arrivals:
+        row |= {"achieved": cell.arrivals.achieved, "unsent": cell.arrivals.unsent}
+    if capacity:
+        row |= _estimate("capacity", capacity.rate) | {"at_least": capacity.at_least}
+    return row
 
 
-def _level(cell: Cell, *fields: str) -> list[Field]:
+def _cross_check_rows(checks: Sequence[CrossCheck], standing: set[tuple[str, str]]) -> list[Row]:
+    """One for each target and level, as JMeter's figures have."""
+    rows: dict[tuple[str, str, AnyLevel | None], Row] = {}
+    for check in checks:
+        judged = _judged(check) | {"standing": (check.plan, check.target) in standing}
+        for target, rate, more in (
+            (check.baseline, check.baseline_throughput, {}),
+            (check.target, check.target_throughput, judged),
+        ):
+            row: Row = {"row": "cross-check", "plan": check.plan, "target": target}
+            row |= {"generator": check.generator, "lower_bound": target in check.lower_bounds}
+            row |= _level(check.level) | _estimate("throughput", rate) | more
+            rows.setdefault((check.plan, target, check.level), row)
+    return list(rows.values())
+
+
+def _judged(comparison: Comparison) -> Row:
+    words: Row = {"verdict": comparison.verdict, "measure": comparison.measure}
+    return _estimate("ratio", comparison.ratio) | words
+
+
+def _estimate(name: str, figure: Estimate) -> Row:
+    return {name: figure.value, f"{name}_low": figure.low, f"{name}_high": figure.high}
+
+
+def _level(level: AnyLevel | None) -> Row:
     """Each kind of level fills the columns that it has fields for."""
-    return [getattr(cell.level, field, None) for field in fields]
+    row: Row = {field: getattr(level, field, None) for field in ("users", *_SCHEDULE)}
+    return row | {"requests_per_trial": level.requests if level else None}
 
 
-def _place(cell: Cell) -> list[Field]:
-    label = cell.label if isinstance(cell, LabelCell) else None
-    return [cell.plan, cell.target, label, *_level(cell, "users", "requests")]
-
-
-def _encode(columns: Sequence[str], rows: Iterable[Sequence[Field]]) -> bytes:
+def _encode(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([columns, *([_inert(field) for field in row] for row in rows)])
+    csv.writer(text).writerows([columns, *([_inert(row.get(c)) for c in columns] for row in rows)])
     return text.getvalue().encode()
 
 

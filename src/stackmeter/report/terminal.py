@@ -17,6 +17,7 @@ from stackmeter.report.blocks import Entry
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
+from stackmeter.report.units import PER_SECOND
 from stackmeter.report.warnings import warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
@@ -76,10 +77,10 @@ def _tables(plans: list[PlanView]) -> Iterator[Table]:
     if by_throughput := [plan for plan in plans if not plan.table()]:
         table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
         for plan in by_throughput:
-            table.add_row(Text(one_line(plan.name), "bold"))
+            table.add_row(Text(one_line(plan.name + " (wrk)" * plan.all_by_wrk), "bold"))
             for total in plan.totals:
                 failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
-                rate = figures.estimate(plan.figure(total))
+                rate, _ = plan.shown(total, PER_SECOND)
                 _add_row(table, total.target, rate, failed, *plan.ratio_and_verdict(total))
         yield table
     for content in filter(None, (plan.table() for plan in plans)):

@@ -19,6 +19,7 @@ class CellFigure:
     target: str
     level: AnyLevel | None
     figure: Estimate
+    bound: figures.Bound | None = None  # the truth may be any distance beyond it
 
 
 def cell_chart(
@@ -28,11 +29,38 @@ def cell_chart(
     *,
     trials: Sequence[CellFigure] = (),
     dashed: Sequence[CellFigure] = (),
+    limit: str = "The generator",
 ) -> Spec:
-    """`trials` are drawn as small dots, and `dashed` as a second, lighter line."""
+    """`trials` are drawn as small dots, and `dashed` as a second, lighter line.
+
+    `limit` names what made any figure a lower bound.
+    """
     if len(plan.levels) > 1:
-        return _lines(plan, plotted, axis, trials, dashed)
-    return _bars(plan, plotted, axis, trials)
+        spec, arrow = _lines(plan, plotted, axis, trials, dashed), "↑"
+    else:
+        spec, arrow = _bars(plan, plotted, axis, trials), "→"
+    if any(each.bound for each in plotted):
+        spec |= key(f"{arrow} {limit} was the limit: the target can do at least this")
+    return spec
+
+
+def key(text: str) -> Spec:
+    """Inside the chart, so that it stays with a picture that is pasted elsewhere."""
+    style = {"fontSize": 12, "fontWeight": "normal", "color": INK, "offset": 8}
+    return {"title": {"text": text, "orient": "bottom", "anchor": "start", **style}}
+
+
+def arrows(
+    rows: Sequence[Spec], colour: Spec, *, across: bool = False, **place: Spec
+) -> list[Spec]:
+    """An arrow from each figure that is a bound, towards where the truth may be."""
+    layers = []
+    for bound, sign, glyphs in (("at least", 1, "↑→"), ("at most", -1, "↓←")):
+        if own := [row for row in rows if row["bound"] == bound]:
+            offset = {"dx": 14 * sign} if across else {"dy": -14 * sign}
+            mark = {"type": "text", "text": glyphs[across], "fontSize": 18, "fontWeight": "bold"}
+            layers.append(layer(untipped(own), mark | offset, color=colour, **place))
+    return layers
 
 
 def level_axis(plan: PlanView, last: str | None = None) -> Spec:
@@ -78,8 +106,8 @@ def points(rows: Sequence[Spec], palette: Palette, targets: Sequence[str], **pla
 def _row(plan: PlanView, cell: CellFigure) -> Spec:
     label = plan.palette.label(cell.target)
     where = f"{label}, {plan.level_name(cell.level)}" if cell.level else label
-    tip = f"{where}: {figures.estimate(cell.figure)}"
-    return {"target": label, "tip": tip, **cell.figure.model_dump()}
+    tip = f"{where}: {figures.estimate(cell.figure).bounded(cell.bound)}"
+    return {"target": label, "tip": tip, "bound": cell.bound, **cell.figure.model_dump()}
 
 
 def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure]) -> list[Spec]:
@@ -113,6 +141,7 @@ def _lines(
         dots = untipped(level_rows(plan, trials, min(4 * room, 0.3)))
         dot = {"type": "circle", "size": 16, "opacity": 0.45}
         layers.append(layer(dots, dot, x=x, y=y, color=colour))
+    layers += arrows(rows, colour, x=x, y=y)
     return {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
 
 
@@ -138,5 +167,12 @@ def _bars(
             layer(rows, bar, x=x | {"stack": None}, x2={"datum": 0}, y=y, color=colour),
             layer(bounds, whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),
             layer(untipped(placed(trials)), dot, x=x, y=y, color=colour),
+            *arrows(_beyond(rows, bounds), colour, across=True, x=x, y=y),
         ],
     }
+
+
+def _beyond(rows: Sequence[Spec], whiskers: Sequence[Spec]) -> list[Spec]:
+    """Each bar's row, moved to the end of its whisker."""
+    ends = {row["slot"]: row["high"] for row in whiskers}
+    return [row | {"value": ends.get(row["slot"], row["value"])} for row in rows]

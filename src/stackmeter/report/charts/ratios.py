@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import Comparison
 from stackmeter.report import figures
+from stackmeter.report.bounds import both_held_back, ratio_bound, short_ratio, shown_ratio
 from stackmeter.report.charts.cell_figures import (
     CellFigure,
+    arrows,
+    key,
     level_axis,
     level_rows,
     points,
@@ -17,27 +20,60 @@ from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.text import one_line, shortened
 
 _WHISKER = {"type": "rule", "strokeWidth": 2, "strokeCap": "round"}
+_EITHER_WAY: list[figures.Bound | None] = ["at least", "at most"]
 
 
-def ratio_by_level(plan: PlanView) -> Spec:
-    comparisons = [each for each in plan.by_level + plan.overall if each.ratio.value]
+def ratio_chart(
+    plan: PlanView,
+    comparisons: Sequence[Comparison],
+    generator: str,
+    dashed: Sequence[Comparison] = (),
+) -> Spec:
+    """Of one plan. Where it has several levels, `dashed` is drawn as a second, lighter line."""
+    if len(plan.levels) <= 1:
+        return ratio_by_plan([c for c in comparisons if not c.level], plan.palette, plan.margin)
     palette, targets = plan.palette, [each.target for each in comparisons]
-    plotted = [CellFigure(each.target, each.level, each.ratio) for each in comparisons]
-    rows = level_rows(plan, plotted, room=min(0.1 * len(set(targets)), 0.35))
-    axis = _axis(comparisons, plan.margin)
+    dashed = [each for each in dashed if each.level and each.target in targets]
+    room = min(0.1 * len(set(targets)), 0.35)
+    rows, others = (level_rows(plan, _figures(some), room) for some in (comparisons, dashed))
+    axis = _axis(comparisons, plan.margin, *(row["value"] for row in others))
     x, y = level_axis(plan, "All"), amount("value", **axis)
     place = {"x": x, "color": palette.colour(targets)}
     levels = untipped([row for row in rows if row["slot"] < len(plan.levels) - 0.5])
     line = {"type": "line", "strokeWidth": 1, "opacity": 0.5}
     span = {"y": amount("low", **axis), "y2": {"field": "high"}}
-    return {
+    joined = {"y": y, "detail": {"field": "line"}, **place}
+    spec: Spec = {
         "layer": [
             *_backdrop("y", axis, plan.margin),
-            layer(levels, line, y=y, detail={"field": "line"}, **place),
+            layer(levels, line, **joined),
+            layer(untipped(others), line | {"strokeDash": [4, 3], "opacity": 1}, **joined),
             layer(with_interval(rows), _WHISKER, **span, **place),
+            *arrows(_at_whisker_ends(rows), palette.colour(targets), x=x, y=y),
             points(rows, palette, targets, x=x, y=y),
         ]
     }
+    if any(each.lower_bounds for each in comparisons):
+        spec |= key(
+            f"Arrows: {generator} was the limit, so the true ratio may lie further that way"
+        )
+    return spec
+
+
+def _at_whisker_ends(rows: Sequence[Spec]) -> list[Spec]:
+    ends = {"at least": "high", "at most": "low"}
+    return [
+        row | {"value": row[ends[row["bound"]]] or row["value"]} for row in rows if row["bound"]
+    ]
+
+
+def _figures(comparisons: Sequence[Comparison]) -> list[CellFigure]:
+    """A ratio of two lower bounds is drawn twice, to get an arrow each way."""
+    return [
+        CellFigure(each.target, each.level, each.ratio, bound)
+        for each in comparisons
+        for bound in (_EITHER_WAY if both_held_back(each) else [ratio_bound(each)])
+    ]
 
 
 def ratio_by_plan(
@@ -51,9 +87,9 @@ def ratio_by_plan(
         {
             "target": palette.label(each.target),
             "slot": plans.index(each.plan) + beside(targets.index(each.target), len(targets), room),
-            "text": figures.times(each.ratio),
+            "text": short_ratio(each) or "both held back",
             "end": each.ratio.high or each.ratio.value,
-            "tip": f"{palette.label(each.target)}: {figures.ratio(each.ratio)}",
+            "tip": f"{palette.label(each.target)}: {shown_ratio(each)}",
             **each.ratio.model_dump(),
         }
         for each in comparisons
@@ -73,10 +109,10 @@ def ratio_by_plan(
     }
 
 
-def _axis(comparisons: Sequence[Comparison], margin: float | None) -> Spec:
+def _axis(comparisons: Sequence[Comparison], margin: float | None, *more: float) -> Spec:
     ends = [x for each in comparisons for x in (each.ratio.value, each.ratio.low, each.ratio.high)]
     baseline = shortened(one_line(baseline_name(comparisons)), 26)
-    return around_one(f"Ratio to {baseline}", ends, margin or 0.05)
+    return around_one(f"Ratio to {baseline}", [*ends, *more], margin or 0.05)
 
 
 def _backdrop(channel: str, axis: Spec, margin: float | None) -> list[Spec]:

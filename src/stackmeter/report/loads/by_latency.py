@@ -25,6 +25,9 @@ class ByLatency(PlanView):
     def figure(self, total: Cell) -> Estimate:
         return total.mean_latency_ms
 
+    def held_back(self, total: Cell) -> bool:
+        return False  # it is the ratio that is a bound, and a longer bar would be a worse one
+
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
         return figures.estimate(total.mean_latency_ms), "ms"
 

@@ -42,6 +42,9 @@ class CapacityView(AtRates):
         capacity = self.capacities.get(total.target)
         return capacity.rate if capacity else Estimate(value=None)
 
+    def held_back(self, total: Cell) -> bool:
+        return total.target in self.capacities and self.capacities[total.target].at_least
+
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
         return self._capacity(total.target), "a second"
 
@@ -99,8 +102,7 @@ class CapacityView(AtRates):
     def _capacity(self, target: str) -> figures.Rounded:
         if (capacity := self.capacities.get(target)) is None:
             return figures.Rounded(figures.UNKNOWN)
-        figure = figures.estimate(capacity.rate)
-        return figures.Rounded(f"at least {figure.value}") if capacity.at_least else figure
+        return figures.estimate(capacity.rate).bounded("at least" if capacity.at_least else None)
 
     def _sustained(self, total: Cell) -> str:
         if total.target not in self.capacities:
@@ -111,14 +113,21 @@ class CapacityView(AtRates):
         return f"{total.target} sustained {rate.value} arrivals a second{rate.bracket}"
 
     def _capacity_panel(self) -> Panel:
-        rates = [CellFigure(each.target, None, each.rate) for each in self.capacities.values()]
+        rates = [
+            CellFigure(each.target, None, each.rate, "at least" if each.at_least else None)
+            for each in self.capacities.values()
+        ]
         searches = [
             CellFigure(each.target, None, Estimate(value=found.rate))
             for each in self.capacities.values()
             for found in each.searches
         ]
         axis = from_zero("Arrivals a second")
-        spec = cell_chart(self, rates, axis, trials=searches) if rates else None
+        spec = (
+            cell_chart(self, rates, axis, trials=searches, limit="The generator or max-rate")
+            if rates
+            else None
+        )
         table = cell_table(self, "A second", lambda total: self._capacity(total.target))
         caption = (
             "The highest rate that met the objective with no growing queue. Each small dot is "

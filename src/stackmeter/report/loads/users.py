@@ -9,10 +9,11 @@ from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table
 from stackmeter.report.loads.by_latency import ByLatency, time_per_request
 from stackmeter.report.plan_view import PlanView, RatioWording
+from stackmeter.report.sections.cross_check import cross_check_panels, generator_notes, wrk_rate
 from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
 from stackmeter.report.sections.plan import detail_panels, seconds_per_trial
-from stackmeter.report.sections.throughput import ratio_panels, throughput_panel
-from stackmeter.report.units import UNITS, Unit
+from stackmeter.report.sections.throughput import jmeter_rate, ratio_panels, throughput_panel
+from stackmeter.report.units import PER_SECOND, UNITS, Unit
 
 
 class _Users(PlanView):
@@ -29,6 +30,9 @@ class _Users(PlanView):
 
     def full_name(self, level: AnyLevel) -> str:
         return f"{self.load_name(level)}, {level.requests:,} requests"
+
+    def preface(self) -> list[str]:
+        return generator_notes(self)
 
     def postscript(self) -> list[str]:
         return time_per_request(self) if self.single_user else super().postscript()
@@ -56,25 +60,32 @@ class UsersByThroughput(_Users):
     )
 
     def figure(self, total: Cell) -> Estimate:
-        return total.throughput
+        return wrk_rate(self, total).figure if self.all_by_wrk else total.throughput
+
+    def held_back(self, total: Cell) -> bool:
+        return (wrk_rate if self.all_by_wrk else jmeter_rate)(self, total).bound is not None
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
-        return figures.estimate(unit.of(self.figure(total), total)), unit.switch
+        rate = figures.estimate(unit.of(self.figure(total), total))
+        return rate.bounded("at least" if self.held_back(total) else None), unit.switch
 
     def alone(self, total: Cell) -> str:
         if failed := self.all_failed(total):
             return failed
         if self.figure(total).value is None:
             return f"{total.target} has no usable rate{self.on}"
-        rate = figures.estimate(self.figure(total))
+        rate, _ = self.shown(total, PER_SECOND)
         return f"{total.target} served {rate.value} {self.requests} a second{rate.bracket}"
 
     def panels(self) -> list[Panel]:
         rates = [throughput_panel(self, unit) for unit in UNITS]
-        if ratios := ratio_panels(self):
+        # The cross-check's table has JMeter's ratios beside its own.
+        if not self.all_by_wrk and (ratios := ratio_panels(self)):
             rates += ratios
         else:  # given the whole row, so that the panels below stay in their pairs
             rates = [replace(panel, wide=True) for panel in rates]
+        checked = cross_check_panels(self)
+        rates = checked + rates if self.by_wrk else rates + checked
         times = [self.latency_panel(), percentile_panel(self)]
         main = times + rates if self.single_user else rates + times
         return [*self._grids(), *main, *detail_panels(self)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
+from stackmeter.report.bounds import both_held_back, ratio_bound, shown_ratio
 from stackmeter.report.charts.cell_figures import CellFigure
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.plan_view import PlanView, verdict_name
@@ -68,7 +69,16 @@ def verdict_badge(comparison: Comparison) -> Badge:
 
 
 def ratio_entry(comparison: Comparison) -> Noted:
-    return Noted(figures.ratio(comparison.ratio), badge=verdict_badge(comparison))
+    measured, badge = figures.ratio(comparison.ratio), verdict_badge(comparison)
+    if both_held_back(comparison):
+        return Noted(shown_ratio(comparison), f"measured {measured}", badge)
+    note = measured_note(measured) if ratio_bound(comparison) else ""
+    return Noted(shown_ratio(comparison), note, badge)
+
+
+def measured_note(figure: figures.Rounded) -> str:
+    """For beneath a bound, whose interval is that of the measurement and not of the truth."""
+    return f"measured {figure.interval}" if figure.interval else ""
 
 
 def failed_entry(cell: Cell) -> Entry:

@@ -1,11 +1,19 @@
 """How the run was made, on what, and how to repeat it."""
 
+from collections.abc import Iterator
+
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
 from stackmeter.report.plan_view import PlanView
 from stackmeter.store.records import Environment, PlanRecord, Settings
+
+_OWN_USERS = (
+    "Each target has virtual users of its own, with their own connections, cookies, variables and "
+    "place in each data file. They begin anew when that target restarts. The trials of one round "
+    "send the same data."
+)
 
 
 def method_section(results: Results, plans: list[PlanView]) -> Section:
@@ -36,7 +44,9 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         *([_workers(settings.workers)] if settings.workers else []),
         f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
         f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
+        *([_OWN_USERS] if settings.own_users else []),
         warmup,
+        *_on_cross_checks(results),
         "Intervals are 95%, and come from the scatter between trials and between starts. "
         "Figures are rounded to the digits that their intervals support.",
         "Faster or slower means a difference that is both statistically clear and beyond the "
@@ -44,6 +54,24 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         "Anything else is inconclusive.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
     ]
+
+
+def _on_cross_checks(results: Results) -> Iterator[str]:
+    if checked := [each.plan for each in results.cross_checks]:
+        yield (
+            "JMeter can spend more time on a request than a quick server does, and then measures "
+            f"itself. So {listed(checked)} had a cross-check: wrk, a lighter load generator, "
+            "replayed the requests that JMeter had sent, with the same users, cores and starts, "
+            "in shuffled rounds, and checked the answers. Verdicts, claims and the gate use wrk's "
+            "ratios where it gave any. Latency, CPU time and memory are from JMeter's trials."
+        )
+    held_back = {cell.plan for cell in results.cells if cell.generator_bound}
+    for plan, obstacle in results.run.not_cross_checked.items():
+        if plan in held_back and plan not in checked:
+            yield (
+                f"There was no cross-check of {plan} with wrk, because {obstacle}. Where JMeter "
+                "was the limit, a target's figure is a lower bound, which cannot lose."
+            )
 
 
 def _workers(addresses: list[str]) -> str:

@@ -31,11 +31,16 @@ def resource_panels(plan: PlanView) -> list[Panel]:
 
 
 def _cpu_caption(plan: PlanView) -> str:
-    caption = "Lower is better. It tells targets apart even when the generator limits both."
+    caption = (
+        "Lower is better, but only between servers that were kept busy: an idle one spends CPU "
+        "time waiting for work."
+    )
+    if idle := [cell.target for cell in plan.cells if cell.generator_bound]:
+        return f"{caption} JMeter did not keep {listed(idle)} busy."
     ratios = [
         f"{each.target} {figures.ratio(each.cpu_ratio)}"
-        for each in plan.overall
-        if each.cpu_ratio and each.cpu_ratio.value
+        for each in plan.by_jmeter
+        if not each.level and each.cpu_ratio and each.cpu_ratio.value
     ]
     return (
         f"{caption} Ratio to {plan.overall[0].baseline}: {listed(ratios)}." if ratios else caption

@@ -59,6 +59,7 @@ def measure(claim: ClaimResult) -> str:
     sides = f"{claim.target} over {claim.against}"
     if claim.target == claim.against:
         sides = f"{claim.target} under one load over another"
+    sides += " under wrk" if claim.generator == "wrk" else ""
     return f"{claim.label or claim.plan}, {METRICS[claim.metric].noun}: {sides}"
 
 
@@ -103,6 +104,7 @@ def _figure_panel(table: FigureTable) -> Panel:
         f"The study's figures, in {table.unit}, under the targets that stand in for its servers. "
         f"Ratios are {table.target} over {table.against}."
     )
+    caption += " Ours are measured with wrk." if table.generator == "wrk" else ""
     return Panel(
         f"Published {METRICS[table.metric].noun}: {table.plan}",
         f"{caption} {table.note}" if table.note else caption,

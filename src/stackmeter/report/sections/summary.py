@@ -1,6 +1,7 @@
 """The top of the page: each plan's answer, with whatever undermines it."""
 
-from stackmeter.analysis.results import Results
+from stackmeter.analysis.results import CrossCheck, Results
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.palette import Palette
@@ -32,6 +33,12 @@ def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     wording, margin = _MIXED if others else wording, plans[0].margin
     title = f"{wording.name} as a ratio to {baseline_name(rated)}"
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
-    rows: list[list[Entry]] = [[c.plan, TargetName(c.target), ratio_entry(c)] for c in rated]
+    rows: list[list[Entry]] = [
+        [c.plan + " (wrk)" * isinstance(c, CrossCheck), TargetName(c.target), ratio_entry(c)]
+        for c in rated
+    ]
     table = Table(["Plan", "Target", "Ratio"], rows, text_columns=2)
-    return [Panel(title, ratio_caption(wording, margin), chart, table, wide=True)]
+    caption = ratio_caption(wording, margin)
+    if checked := [plan.name for plan in plans if plan.by_wrk]:
+        caption += f" Measured with wrk: {listed(checked)}."
+    return [Panel(title, caption, chart, table, wide=True)]

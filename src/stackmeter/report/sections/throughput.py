@@ -1,59 +1,94 @@
-"""A plan's throughput, its ratios to the baseline, and the time that its trials took."""
+"""A plan's throughput, and its ratios to the baseline."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Panel
+from stackmeter.report.blocks import Entry, Noted, Panel
 from stackmeter.report.charts.cell_figures import CellFigure, cell_chart
 from stackmeter.report.charts.chart import from_zero
-from stackmeter.report.charts.ratios import ratio_by_level, ratio_by_plan
+from stackmeter.report.charts.ratios import ratio_chart
 from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
 from stackmeter.report.sections.layout import (
-    cell_figures,
     cell_table,
+    measured_note,
     plan_panel,
     ratio_entry,
 )
 from stackmeter.report.units import Unit
 
 
+def jmeter_rate(plan: PlanView, cell: Cell) -> CellFigure:
+    rows = (each for each in plan.by_jmeter if each.level == cell.level)
+    held_back = cell.generator_bound or any(cell.target in each.lower_bounds for each in rows)
+    return CellFigure(cell.target, cell.level, cell.throughput, "at least" if held_back else None)
+
+
 def throughput_panel(plan: PlanView, unit: Unit) -> Panel:
-    heading = unit.name.capitalize()
-    rates = cell_figures(plan.cells, lambda cell: unit.of(cell.throughput, cell))
-    cells = {(cell.target, cell.level): cell for cell in plan.cells}
+    rates = [jmeter_rate(plan, cell) for cell in plan.cells + plan.totals]
     trials = [
-        CellFigure(*cell, unit.of(Estimate(value=trial.throughput), cells[cell]))
+        CellFigure(trial.target, trial.level, Estimate(value=trial.throughput))
         for trial in plan.trials
-        if not trial.invalid and (cell := (trial.target, trial.level)) in cells
+        if not trial.invalid
     ]
-    spec = None
-    if any(rate.figure.value is not None for rate in rates):
-        spec = cell_chart(plan, rates, from_zero(heading), trials=trials)
-        interval = "Bands" if len(plan.levels) > 1 else "Whiskers"
-        caption = "Successful requests only; higher is better. Each small dot is a trial."
-        if any(rate.figure.low is not None for rate in rates):
-            caption += f" {interval} are 95% intervals."
+    title = "Throughput under JMeter" if plan.cross_checks else "Throughput"
+    caption = "Successful requests only; higher is better. Each small dot is a trial."
+    return rate_panel(plan, unit, rates, "JMeter", title, caption, trials)
+
+
+def rate_panel(
+    plan: PlanView,
+    unit: Unit,
+    rates: Sequence[CellFigure],
+    generator: str,
+    title: str,
+    caption: str,
+    trials: Sequence[CellFigure] = (),
+) -> Panel:
+    """`rates` has the requests a second of every cell and total."""
+    heading = unit.name.capitalize()
+    by_place = {(rate.target, rate.level): rate for rate in rates}
+    cells = {(cell.target, cell.level): cell for cell in plan.cells}
+
+    def scaled(some: Iterable[CellFigure]) -> list[CellFigure]:
+        return [
+            replace(each, figure=unit.of(each.figure, cells[each.target, each.level]))
+            for each in some
+            if (each.target, each.level) in cells
+        ]
+
+    def entry(cell: Cell) -> Entry:
+        rate = by_place[cell.target, cell.level]
+        shown = figures.estimate(unit.of(rate.figure, cell))
+        return Noted(shown.bounded(rate.bound), measured_note(shown)) if rate.bound else shown
+
+    spec, drawn = None, scaled(by_place.values())
+    if any(rate.figure.value is not None for rate in drawn):
+        spec = cell_chart(plan, drawn, from_zero(heading), trials=scaled(trials), limit=generator)
+        if any(rate.figure.low is not None for rate in drawn):
+            caption += f" {'Bands' if len(plan.levels) > 1 else 'Whiskers'} are 95% intervals."
     else:
         caption = "The samples do not hold what this needs."
-    table = cell_table(plan, heading, lambda c: figures.estimate(unit.of(c.throughput, c)))
-    return plan_panel(plan, f"throughput-{unit.key}", "Throughput", caption, spec, table, unit.key)
+    name = f"{'wrk-' if generator == 'wrk' else ''}throughput-{unit.key}"
+    return plan_panel(plan, name, title, caption, spec, cell_table(plan, heading, entry), unit.key)
 
 
 def ratio_panels(plan: PlanView) -> list[Panel]:
-    rated = [comparison for comparison in plan.overall if comparison.ratio.value]
-    if not rated:
+    """JMeter's ratios, of the targets whose verdicts are not the cross-check's."""
+    own = [each for each in plan.by_jmeter if each.target not in plan.by_wrk]
+    rated = [each for each in own if each.ratio.value]
+    if all(each.level for each in rated):
         return []
 
     def entry(cell: Cell) -> Entry:
         comparison = plan.comparison(cell)
         return ratio_entry(comparison) if comparison else figures.UNKNOWN
 
-    if len(plan.levels) > 1:
-        spec = ratio_by_level(plan)
-    else:
-        spec = ratio_by_plan(rated, plan.palette, plan.margin)
-    table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in plan.overall])
-    title = f"Ratio to {baseline_name(rated)}"
-    return [plan_panel(plan, "ratio", title, ratio_caption(plan.wording, plan.margin), spec, table)]
+    table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in own])
+    title = f"Ratio to {baseline_name(rated)}{' under JMeter' if plan.cross_checks else ''}"
+    caption = ratio_caption(plan.wording, plan.margin)
+    return [plan_panel(plan, "ratio", title, caption, ratio_chart(plan, rated, "JMeter"), table)]
 
 
 def ratio_caption(wording: RatioWording, margin: float | None) -> str:

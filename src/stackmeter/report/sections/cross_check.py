@@ -1,0 +1,82 @@
+"""A plan measured again with wrk, and what is said when JMeter was the limit and it was not."""
+
+from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.analysis.warnings.wording import listed
+from stackmeter.report import figures
+from stackmeter.report.blocks import Entry, Panel, Table, TargetName
+from stackmeter.report.bounds import shown_ratio
+from stackmeter.report.charts.cell_figures import CellFigure
+from stackmeter.report.charts.ratios import ratio_chart
+from stackmeter.report.plan_view import PlanView, baseline_name, row_of
+from stackmeter.report.sections.layout import plan_panel, verdict_badge
+from stackmeter.report.sections.throughput import rate_panel, ratio_caption
+from stackmeter.report.units import UNITS
+
+
+def wrk_rate(plan: PlanView, cell: Cell) -> CellFigure:
+    for row in plan.cross_checks:
+        if row.level == cell.level and cell.target in (row.baseline, row.target):
+            rate = row.target_throughput if cell.target == row.target else row.baseline_throughput
+            held_back = cell.target in row.lower_bounds
+            return CellFigure(cell.target, cell.level, rate, "at least" if held_back else None)
+    return CellFigure(cell.target, cell.level, Estimate(value=None))
+
+
+def generator_notes(plan: PlanView) -> list[str]:
+    """For under the answer: whose figures it gives, and why any is only a lower bound."""
+    notes = []
+    if plan.by_wrk:
+        limited = [cell.target for cell in plan.cells if cell.generator_bound]
+        why = f"JMeter could not keep {listed(limited)} busy" if limited else "As a check on JMeter"
+        whose = "" if plan.all_by_wrk else f" Only the ratio of {listed(plan.by_wrk)} is wrk's."
+        notes.append(
+            f"{why}, {'so ' if limited else ''}the lighter load generator wrk sent the same "
+            f"requests.{whose}"
+        )
+    if bounded := [total.target for total in plan.totals if plan.held_back(total)]:
+        generator = "wrk too" if plan.all_by_wrk else "JMeter"
+        note = f"{generator} was the limit for {listed(bounded)}, which may be faster than shown."
+        if not plan.by_wrk and (obstacle := plan.results.run.not_cross_checked.get(plan.name)):
+            note += f" There was no cross-check with the lighter generator wrk, because {obstacle}."
+        notes.append(note)
+    return notes
+
+
+def cross_check_panels(plan: PlanView) -> list[Panel]:
+    if not plan.cross_checks:
+        return []
+    rates = [wrk_rate(plan, cell) for cell in plan.cells + plan.totals]
+    caption = "The cross-check: the same requests and users, sent by a lighter load generator."
+    if not plan.by_wrk:
+        caption += " It gave too little to judge by, so the answer is JMeter's."
+    panels = [
+        rate_panel(plan, unit, rates, "wrk", "Throughput under wrk", caption) for unit in UNITS
+    ]
+    rated = [each for each in plan.cross_checks if each.ratio.value]
+    spec = ratio_chart(plan, rated, "wrk", dashed=plan.by_jmeter) if rated else None
+    caption = ratio_caption(plan.wording, plan.margin)
+    if len(plan.levels) > 1:
+        caption += " Dashed: the ratio under JMeter."
+    title = f"Ratio to {baseline_name(plan.cross_checks)} under wrk"
+    return [*panels, plan_panel(plan, "wrk-ratio", title, caption, spec, _both_ratios(plan))]
+
+
+def _both_ratios(plan: PlanView) -> Table:
+    """JMeter's ratio beside wrk's, with the verdict that the run stands by."""
+    targets = {each.target for each in plan.cross_checks}
+    several = len(targets) > 1
+    rows: list[list[Entry]] = []
+    for cell in plan.cells + plan.totals if len(plan.levels) > 1 else plan.totals:
+        if cell.target in targets and (standing := plan.comparison(cell)):
+            by_wrk, by_jmeter = row_of(plan.cross_checks, cell), row_of(plan.by_jmeter, cell)
+            rows.append(
+                [
+                    plan.level_name(cell.level if len(plan.levels) > 1 else plan.levels[0]),
+                    *([TargetName(cell.target)] if several else []),
+                    figures.ratio(by_jmeter.ratio if by_jmeter else None),
+                    shown_ratio(by_wrk) if by_wrk else figures.UNKNOWN,
+                    verdict_badge(standing),
+                ]
+            )
+    names = ["Level", "Target"] if several else ["Level"]
+    return Table([*names, "Under JMeter", "Under wrk", "Verdict"], rows, len(names))
