@@ -106,3 +106,21 @@ def test_compare_writes_a_report_with_what_differs():
     assert "Against the old run" in text
     assert "settings: timeout 30 5" in text
     assert "weaker evidence" in text
+
+
+def test_the_guess_at_sub_results_is_named_and_can_be_turned_off():
+    rows = ["timeStamp,elapsed,label,responseCode,threadName,success"]
+    for second in range(5):
+        start = 1_700_000_000_000 + second * 1000
+        rows += [f"{start},90,Home,200,T 1-1,true", f"{start},40,Home-0,200,T 1-1,true"]
+    Path("home.jtl").write_text("\n".join(rows) + "\n")
+
+    guessed = json.loads(stackmeter("report", "home.jtl", "--json").stdout)
+    kept = json.loads(stackmeter("report", "home.jtl", "--json", "--keep-sub-results").stdout)
+
+    [note] = [each for each in guessed["warnings"] if each["code"] == "sub-results"]
+    assert "Home-0" in note["message"]
+    assert "--keep-sub-results" in note["message"]
+    assert (guessed["totals"][0]["requests"], kept["totals"][0]["requests"]) == (5, 10)
+    assert "sub-results" not in [each["code"] for each in kept["warnings"]]
+    assert kept["run"]["command"].endswith("--keep-sub-results")

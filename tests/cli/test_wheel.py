@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.runs import ROOT, bzt_command, finish, running_toy, start
+from tests.support.runs import BLANK_CHARTS, ROOT, bzt_command, finish, running_toy, start
 
 pytestmark = pytest.mark.integration
 
@@ -48,7 +48,7 @@ def programs(wheel, tmp_path_factory) -> Path:
     venv.create(environment, symlinks=True)
     python = environment / "bin" / "python"
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python]
-    subprocess.run([*pip, "install", "--no-index", "--no-deps", "--no-compile", wheel], check=True)
+    subprocess.run([*pip, "install", "--no-index", "--no-deps", wheel], check=True)
     packages = next(environment.glob("lib/*/site-packages"))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     where = [python, "-c", "from stackmeter.bundled import bundled; print(bundled())"]
@@ -69,9 +69,11 @@ def measured(run) -> set[tuple[str, str]]:
     return {(cell["plan"], cell["target"]) for cell in cells}
 
 
-def bzt(programs: Path, project: Path, config: str):
+def bzt(programs: Path, project: Path, config: str, **options):
     _, *arguments = bzt_command(config, project, *TINY)
-    return finish(start([programs / "python", "-m", "bzt", *arguments], project), project)
+    return finish(
+        start([programs / "python", "-m", "bzt", *arguments], project, **options), project
+    )
 
 
 def test_the_wheel_holds_every_source_file_and_no_litter(wheel):
@@ -96,7 +98,7 @@ def test_a_new_project_runs_the_default_comparison(programs, project):
 
 
 def test_a_new_project_runs_its_own_target(programs, project):
-    run = bzt(programs, project, "mine.yml")
+    run = bzt(programs, project, "mine.yml", env=BLANK_CHARTS)
 
     assert measured(run) == {("fibonacci", "express"), ("fibonacci", "mine")}
 
@@ -106,6 +108,6 @@ def test_two_urls_are_compared_with_no_project(programs, tmp_path):
     with running_toy() as first, running_toy() as second:
         urls = [f"http://127.0.0.1:{port}/" for port in (first, second)]
         command = [programs / "stackmeter", "run", *urls, *flags, "-o", "run"]
-        run = finish(start(command, tmp_path), tmp_path)
+        run = finish(start(command, tmp_path, env=BLANK_CHARTS), tmp_path)
 
     assert {target for _, target in measured(run)} == {"a", "b"}

@@ -61,7 +61,7 @@ def test_a_warning_about_several_targets_gives_its_remedy_once():
 
     assert text.count("Warning: Generator bound") == 1
     assert text.count("give the generator more cores") == 1
-    assert "times the CPU time of old" in text
+    assert "times the CPU time" not in text
 
 
 def test_names_cannot_drive_the_terminal():

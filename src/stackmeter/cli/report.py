@@ -54,6 +54,14 @@ def report(
             rich_help_panel=_FOR_FILES,
         ),
     ] = None,
+    keep_sub_results: Annotated[
+        bool,
+        typer.Option(
+            "--keep-sub-results",
+            help="Count CSV rows named like Home-0 as requests, not as parts of Home.",
+            rich_help_panel=_FOR_FILES,
+        ),
+    ] = False,
     margin: Annotated[
         str | None,
         typer.Option(
@@ -79,6 +87,7 @@ def report(
     options = [
         *(["--end-timestamps"] if end_timestamps else []),
         *(["--date-format", date_format] if date_format else []),
+        *(["--keep-sub-results"] if keep_sub_results else []),
         *(["--margin", margin] if margin else []),
     ]
     folder = RunFolder(Path(paths[0]))
@@ -96,7 +105,10 @@ def report(
         )
 
     sides = {
-        name: [Source(file, end_timestamps, date_format) for file in files]
+        name: [
+            Source(file, end_timestamps, date_format, keep_sub_results=keep_sub_results)
+            for file in files
+        ]
         for name, files in find_sides(paths).items()
     }
     command = shlex.join(["stackmeter", "report", *paths, *options])

@@ -84,8 +84,7 @@ class UsersByThroughput(_Users):
             rates += ratios
         else:  # given the whole row, so that the panels below stay in their pairs
             rates = [replace(panel, wide=True) for panel in rates]
-        checked = cross_check_panels(self)
-        rates = checked + rates if self.by_wrk else rates + checked
+        rates = cross_check_panels(self) + rates
         times = [self.latency_panel(), percentile_panel(self)]
         main = times + rates if self.single_user else rates + times
         return [*self._grids(), *main, *detail_panels(self)]

@@ -47,8 +47,6 @@ def cross_check_panels(plan: PlanView) -> list[Panel]:
         return []
     rates = [wrk_rate(plan, cell) for cell in plan.cells + plan.totals]
     caption = "The cross-check: the same requests and users, sent by a lighter load generator."
-    if not plan.by_wrk:
-        caption += " It gave too little to judge by, so the answer is JMeter's."
     panels = [
         rate_panel(plan, unit, rates, "wrk", "Throughput under wrk", caption) for unit in UNITS
     ]
