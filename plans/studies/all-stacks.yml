@@ -5,7 +5,6 @@ comparison:
   users: [10, 100]
   requests: 500
   rounds: 6
-  warmup: 15s
 
 execution:
 - scenario: page

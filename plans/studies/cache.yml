@@ -6,7 +6,6 @@ comparison:
   requests: 150                     # passes per trial; each is a put, a get and a delete
   rounds: 6
   keepalive: false                  # as ab: every request pays for a TLS handshake
-  warmup: 20s
   study: cache
 
 execution:

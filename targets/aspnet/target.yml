@@ -5,8 +5,6 @@ build:
   - dotnet publish --configuration Release --output out --disable-build-servers
 command: [dotnet, out/AspNetTarget.dll]
 ready: /health
-# On one core its rate rests at half for some seconds, until the last tier is compiled.
-least-warmup: 6s
 env:
   ASPNETCORE_ENVIRONMENT: Production
   ASPNETCORE_URLS: http://${HOST}:${PORT}

@@ -7,7 +7,6 @@ command: [java, -cp, "target/classes:target/dependency/*", stackmeter.cache.Cach
 tls: true
 credentials: true
 ready: /health
-least-warmup: 15s
 env:
   EXPIRY_MS: 60000
   PEERS: ""

@@ -6,7 +6,6 @@ build:
 command: [java, -cp, "target/classes:target/dependency/*", stackmeter.routes.RoutesServer]
 needs: [mysql]
 ready: /health
-least-warmup: 15s
 versions:
   Java: [java, --version]
   Tomcat: sh version.sh tomcat-embed-core

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean, median
 
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.config.target import Target
+from stackmeter.servers.runtimes import Jit
 from stackmeter.store.records import Trial
 
 # Long enough to read a rate from, whatever the plan's own trials are.
@@ -16,24 +18,38 @@ _LEAST_WINDOW = 4  # trials
 _CLIMB = 0.03  # from one window to the next
 _JUMP = 0.20  # of the latest trial over its window, as when a compiler has just finished
 
+# A compiler is quiet when it took at most this share of its server's CPU time, over the last
+# quarter of the warm-up and at least _QUIET_SECONDS of load.
+_QUIET_SHARE = 0.03
+_QUIET_SECONDS = 1.5
+_CLOCK_TICK = 0.01
+# Longer than .NET rests between two tiers on one core, which was up to 12 s.
+_PAUSE_SECONDS = 20
+# After either of these, what the helper threads of Node.js still do is taken to be collecting
+# garbage. Express stops compiling after about 15,000 requests.
+_GC_REQUESTS = 30_000
+_GC_SECONDS = 30
+
 
 @dataclass(frozen=True)
 class Warming:
     target: Target
     load: int | AnyLevel  # a number of users, or the level where trials cannot be sized freely
     limit_seconds: float
-    earlier_seconds: float  # that other plans gave it in this start
+    earlier_seconds: float  # that this plan gave the same process in earlier starts
     trials: Sequence[Trial]
 
     @property
     def seconds(self) -> float:
-        return sum(max(trial.window_seconds or 0, trial.seconds) for trial in self.trials)
+        return sum(map(_seconds, self.trials))
 
     @property
     def levelled(self) -> bool:
-        # A runtime that compiles in tiers looks level between two of them.
-        long_enough = self.earlier_seconds + self.seconds >= self.target.least_warmup
-        return long_enough and has_levelled([_speed(trial) for trial in self.trials])
+        speeds = [_speed(trial) for trial in self.trials]
+        if self.seconds < self.target.least_warmup or not has_levelled(speeds):
+            return False
+        jit = self.trials[-1].jit
+        return self._compiler_is_done(jit) if jit else self._cost_has_levelled()
 
     @property
     def over(self) -> bool:
@@ -49,6 +65,35 @@ class Warming:
         requests = min(MAX_REQUESTS, round(last.level.requests * growth))
         return Level(users=users, requests=max(users, requests))
 
+    def _cost_has_levelled(self) -> bool:
+        """Where the generator sets the rate, a climb shows only as less CPU time a request."""
+        answers_per_cpu_second = [
+            (trial.requests - trial.failed) / trial.target_usage.cpu_seconds
+            for trial in self.trials
+            if trial.target_usage and trial.target_usage.cpu_seconds
+        ]
+        unknown = len(answers_per_cpu_second) < len(self.trials)
+        return unknown or has_levelled(answers_per_cpu_second)
+
+    def _compiler_is_done(self, jit: Jit) -> bool:
+        """A runtime that compiles in tiers looks level between two of them."""
+        requests = sum(trial.requests for trial in self.trials)
+        if jit.includes_gc and (requests >= _GC_REQUESTS or self.seconds >= _GC_SECONDS):
+            return True
+        stretches = [max(_QUIET_SECONDS, self.seconds / 4)]
+        if jit.may_pause and not self.target.least_warmup:
+            stretches.append(max(stretches[0], _PAUSE_SECONDS - self.earlier_seconds))
+        return all(self._quiet_for(seconds, jit) for seconds in stretches)
+
+    def _quiet_for(self, seconds: float, jit: Jit) -> bool:
+        for earlier, later in reversed(list(pairwise(self.trials))):
+            seconds -= _seconds(later)
+            if seconds <= 0 and earlier.jit:
+                compiling = jit.compiler_seconds - earlier.jit.compiler_seconds
+                working = jit.cpu_seconds - earlier.jit.cpu_seconds
+                return compiling <= _QUIET_SHARE * working + _CLOCK_TICK
+        return False
+
 
 def has_levelled(rates: Sequence[float]) -> bool:
     """Whether the latest of a target's successive rates are no better than those before them.
@@ -63,6 +108,10 @@ def has_levelled(rates: Sequence[float]) -> bool:
     # A stall drags down the mean, and luck the median; they seldom hide a climb together.
     flat = all(centre(latest) <= centre(earlier) * (1 + _CLIMB) for centre in (fmean, median))
     return flat and min(latest) > 0 and latest[-1] <= median(latest) * (1 + _JUMP)
+
+
+def _seconds(trial: Trial) -> float:
+    return max(trial.window_seconds or 0, trial.seconds)
 
 
 def _speed(trial: Trial) -> float:
