@@ -27,7 +27,10 @@ _SERVER_PROPERTIES = RMI_PROPERTIES | {
 }
 
 # Samples are stamped by a steady clock, which setting the machine's time does not move.
-_STEADY_CLOCK = {"sampleresult.useNanoTime": "true", "sampleresult.nanoThreadSleep": _FOR_EVER}
+_STEADY_CLOCK = {
+    "sampleresult.useNanoTime": "true",
+    "sampleresult.nanoThreadSleep": str(2**31 - 1),  # JMeter ignores what does not fit an int
+}
 
 # JMeter watches its input only once a plan runs. Until then, and if it freezes, this shell does:
 # when the input closes it kills its own process group, which holds only what was started here.
