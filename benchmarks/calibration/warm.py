@@ -36,18 +36,20 @@ class Case:
     sizes: dict[str, tuple[int, int]]
 
 
+# all-stacks.yml has the plans and the fewest users of taurus.yml.
+PAPER = {"page": (20, 300), "record": (20, 150), "fibonacci": (20, 30)}
+CACHE = {"cache": (20, 10)}
+# One run each, the most important first.
 CASES = (
-    # It has the plans and the fewest users of taurus.yml.
-    Case(
-        "all-stacks",
-        ("express", "aspnet", "slim", "jersey"),
-        {"page": (30, 300), "record": (30, 200), "fibonacci": (30, 40)},
-    ),
-    Case("apache", ("express", "slim"), {"delay": (8, 100), "primes": (20, 50)}),
-    Case("thesis", ("express", "slim"), {"file": (20, 10)}),
-    Case("journey", ("express", "aspnet"), {"journey": (8, 60)}),
-    Case("cache", ("cache-node", "cache-jersey", "cache-axis2"), {"cache": (30, 10)}),
-    Case("cluster", ("documents",), {"documents": (30, 99)}),
+    Case("all-stacks", ("express", "aspnet"), PAPER),
+    Case("all-stacks", ("jersey",), PAPER),
+    Case("cache", ("cache-jersey", "cache-axis2"), CACHE),
+    Case("all-stacks", ("slim",), PAPER),
+    Case("cache", ("cache-node",), CACHE),
+    Case("cluster", ("documents",), {"documents": (20, 99)}),
+    Case("apache", ("express", "slim"), {"delay": (6, 100), "primes": (12, 50)}),
+    Case("thesis", ("express", "slim"), {"file": (12, 10)}),
+    Case("journey", ("express", "aspnet"), {"journey": (6, 60)}),
 )
 
 HEADER = (
@@ -57,19 +59,19 @@ HEADER = (
 
 
 def warm(folder: Path, stacks: Sequence[str] = (), studies: Sequence[str] = ()) -> Iterator[str]:
-    """Lines of a table, as each run ends. They are in `table.md` too."""
+    """Lines of a table, as each run ends. They are added to `table.md` too."""
     for given, known in ((stacks, list(LONG)), (studies, [case.study for case in CASES])):
         if unknown := [name for name in given if name not in known]:
             raise StackmeterError(f"There is no {unknown[0]}. Choose among {', '.join(known)}.")
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "table.md").open("w", buffering=1) as table:
+    with (folder / "table.md").open("a", buffering=1) as table:
         for line in _lines(folder, stacks or list(LONG), studies):
             print(line, file=table)
             yield line
 
 
 def _lines(folder: Path, stacks: Sequence[str], studies: Sequence[str]) -> Iterator[str]:
-    yield HEADER
+    yield f"\n{HEADER}"
     for case in CASES:
         chosen = [stack for stack in case.stacks if stack in stacks]
         if not chosen or (studies and case.study not in studies):
@@ -125,6 +127,8 @@ def _row(run: Kept, plan: str, target: str, twin: str, title: str) -> str:
         outcome = "missed"
     if not warmups[twin].levelled:
         outcome += "; the twin was not warm"
+    elif twin.endswith("-twin") and warmups[twin].seconds < 1.5 * warmups[target].seconds:
+        outcome += "; the twin was warmed little longer"
     return (
         f"| {title} | {plan} | {warmups[target].seconds:.0f} | {warmups[twin].seconds:.0f} "
         f"| {ratio:.2f} ({low:.2f} to {high:.2f}) | {len(logs)}{', wrk' if by_wrk else ''} "
