@@ -40,6 +40,13 @@ def test_it_has_the_same_starts_and_levels_in_rounds_of_both_orders(checked):
     assert {one.target for one, _ in pairs} == {"a", "b"}
 
 
+def test_a_level_that_takes_a_slow_target_long_gets_no_more_rounds_than_jmeters(tmp_path):
+    targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=3000)}
+    run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
+    rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
+    assert rounds == {2: 8, 100: 4}
+
+
 def test_paired_trials_and_recordings_ask_for_the_same_data(checked):
     orders = [order for _, order in checked.machine.orders if order and order.pairing]
     for one, other in zip(orders[::2], orders[1::2], strict=True):

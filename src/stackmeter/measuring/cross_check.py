@@ -3,6 +3,7 @@
 It follows JMeter's rounds in the same start, at the same levels and on the same cores.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.limits import may_be_held_back
@@ -13,11 +14,12 @@ from stackmeter.config.options import Options
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.steps import RunTrial
-from stackmeter.store.records import Manifest, PlanRecord, Trial
+from stackmeter.store.records import Manifest, PlanRecord, Trial, TrialKind
 
 # Precision comes from the number of alternations, so wrk's rounds are shorter and more.
 ROUNDS_FOR_EACH = 2  # of JMeter's
 _TRIAL_SECONDS = 0.1
+_LONGEST_BRIEF_SECONDS = 0.3  # for one request from each user, at the rate that JMeter read
 # wrk sends the recording in a cycle, so it should hold as much of a data file as it cheaply can.
 _RECORDING_SECONDS = 0.5
 _MOST_RECORDED = 10_000
@@ -54,28 +56,34 @@ def owed(
     plan: PlanRecord, seed: int, rounds: range, targets: Sequence[str], trials: Sequence[Trial]
 ) -> Iterator[RunTrial]:
     """`trials` are the plan's in this start, where `targets` are standing."""
-    own = {name: [trial for trial in trials if trial.target == name] for name in targets}
-    done = grouped(trials, lambda trial: (trial.kind, trial.target, trial.level, trial.round))
+    done = Counter((trial.kind, trial.target, trial.level, trial.round) for trial in trials)
     recording = _recording_level(plan.levels[0], measured(trials))
     for name in targets:
-        if ("recording", name, recording, None) not in done:
+        if not done["recording", name, recording, None]:
             yield RunTrial(plan.name, name, "recording", recording, pairing="recording")
     first, last = (ROUNDS_FOR_EACH * (each - 1) + 1 for each in (rounds.start, rounds.stop))
     for level in plan.levels:
-        # Connections of another level, or JMeter's, would lie idle in the server meanwhile.
-        fresh = not any(trial.kind == "lead-in" and trial.level == level for trial in trials)
-        for count in range(_FIRST_LEAD_INS if level == plan.levels[0] else 1):
-            for name in targets:
-                if len(done.get(("lead-in", name, level, None), [])) == count:
-                    sent = _sized(level, own[name])
-                    yield RunTrial(
-                        plan.name, name, "lead-in", level, sent=sent, new_connections=fresh
-                    )
-        for number in range(first, last):
-            for name in shuffled(targets, seed, f"{plan.name}/cross-check", level, number):
-                if ("cross-check", name, level, number) not in done:
-                    sent = _sized(level, own[name])
-                    yield RunTrial(plan.name, name, "cross-check", level, number, sent=sent)
+        at_level = [trial for trial in trials if trial.level == level]
+        brief = _can_be_brief(level, measured(at_level))
+        lead_ins = _FIRST_LEAD_INS if level == plan.levels[0] else 1
+        turns: list[tuple[TrialKind, str, int | None, int]] = [
+            ("lead-in", name, None, count) for count in range(lead_ins * brief) for name in targets
+        ]
+        for number in range(first, last, 1 if brief else ROUNDS_FOR_EACH):
+            order = shuffled(targets, seed, f"{plan.name}/cross-check", level, number)
+            turns += [("cross-check", name, number, 0) for name in order]
+        for place, (kind, name, round_, earlier) in enumerate(turns):
+            if done[kind, name, level, round_] == earlier:
+                sent = _sized(level, [trial for trial in trials if trial.target == name])
+                # Connections of another level, or JMeter's, would lie idle in the server meanwhile.
+                yield RunTrial(
+                    plan.name, name, kind, level, round_, sent=sent, new_connections=not place
+                )
+
+
+def _can_be_brief(level: AnyLevel, trials: Sequence[Trial]) -> bool:
+    """A trial lasts as long as all its users' requests take. Long ones get no extra rounds."""
+    return all((level.users or 1) <= trial.rate * _LONGEST_BRIEF_SECONDS for trial in trials)
 
 
 def _recording_level(lightest: AnyLevel, trials: Sequence[Trial]) -> Level:
