@@ -27,6 +27,7 @@ app = typer.Typer(no_args_is_help=True, help=__doc__, add_completion=False)
 @app.command("simulated", help=simulated.__doc__)
 def _simulated(runs: int = 400) -> None:
     print(simulated.markdown(simulated.calibrate(runs)))
+    print(f"\n{simulated.coverage_table(runs)}")
 
 
 @app.command("accuracy", help=accuracy.__doc__)

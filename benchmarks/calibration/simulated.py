@@ -1,16 +1,16 @@
 """How often the verdicts are right, on made-up trials whose truth is known.
 
-    python -m benchmarks.calibration.simulated [RUNS]
+    python -m benchmarks.calibration simulated
 
-Each run is two targets on three plans at five levels, judged by the product's own code.
+Each run is two targets on three plans, judged by the product's own code.
 """
 
 import math
 import random
-import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import chain, product
 from statistics import fmean
 
@@ -18,27 +18,24 @@ import polars as pl
 
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.precision import plan_precision
-from stackmeter.analysis.results import Comparison
+from stackmeter.analysis.results import Comparison, Measure
 from stackmeter.analysis.trials import Run
-from stackmeter.config.loads import Level
+from stackmeter.config.loads import Level, Rate
+from stackmeter.config.objective import Objective
+from stackmeter.measuring.loads.capacity import rate_at, step_of
 from stackmeter.store.records import (
     Environment,
+    Found,
     Manifest,
     PlanRecord,
+    Probe,
     Settings,
     TargetRecord,
     Trial,
 )
 
-LEVELS = [Level(users=users, requests=1000) for users in (10, 100, 200, 500, 1000)]
-MANIFEST = Manifest(
-    began=datetime.fromtimestamp(0, UTC),
-    command="",
-    settings=Settings(seed=0),
-    environment=Environment(),
-    targets=[TargetRecord(name="baseline"), TargetRecord(name="target")],
-    plans=[PlanRecord(name=name, levels=LEVELS, samples="") for name in ("a", "b", "c")],
-)
+USERS = (10, 100, 200, 500, 1000)
+OBJECTIVE = Objective(percentile=99, limit_ms=100, failures=0)
 FIRST_STARTS, ROUNDS_A_START = 3, 2
 SCATTERS = (0.05, 0.11, 0.19)
 DRIFT_STEP = 0.01  # the machine's speed wanders by this much from each trial to the next
@@ -52,6 +49,34 @@ class Experiment:
     precision: float = 0.05
     true_ratio: float = 1
     start_spread: float = 0.02  # the truth, whatever the analysis assumes
+    unevenness: tuple[float, ...] = (1,) * len(USERS)  # a factor on `scatter` for each level
+    urls: bool = False  # neither target is ever restarted
+    measure: Measure = "throughput"
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        levels = [Level(users=users, requests=1000) for users in USERS[: len(self.unevenness)]]
+        searched = self.measure == "capacity"
+        return Manifest(
+            began=datetime.fromtimestamp(0, UTC),
+            command="",
+            settings=Settings(seed=0),
+            environment=Environment(),
+            targets=[
+                TargetRecord(name=name, url=f"http://{name}" if self.urls else None)
+                for name in ("baseline", "target")
+            ],
+            plans=[
+                PlanRecord(
+                    name=name,
+                    levels=[] if searched else list(levels),
+                    objective=OBJECTIVE if searched else None,
+                    by_latency=self.measure != "throughput",
+                    samples="",
+                )
+                for name in "abc"
+            ],
+        )
 
 
 @dataclass(frozen=True)
@@ -78,6 +103,38 @@ EXPERIMENTS = [
 ]
 
 
+# Runs of other shapes than the default one. Their true ratio is not 1, which would hide a slip.
+SHAPES = {
+    "Five levels": Experiment(0, true_ratio=0.8),
+    "One level": Experiment(0, true_ratio=0.8, unevenness=(1,)),
+    "Two URLs": Experiment(0, true_ratio=0.8, unevenness=(1,), urls=True),
+    "Latency": Experiment(0, true_ratio=0.8, unevenness=(1, 1), measure="latency"),
+    "Capacity": Experiment(0, true_ratio=0.8, unevenness=(1,), measure="capacity"),
+    "Levels of unequal noise": Experiment(0, true_ratio=0.8, unevenness=(0.3, 0.3, 0.3, 0.5, 2)),
+}
+
+
+def coverage_table(runs: int = 400) -> str:
+    """How often a plan's 95% interval covers the truth, for each of `SHAPES`."""
+    scatters = " / ".join(f"{scatter:.0%}" for scatter in SCATTERS)
+    lines = [
+        f"| Coverage at a scatter of {scatters} | 3 starts | Up to 10 starts | Within 93 to 98% |",
+        "|---|---|---|---|",
+    ]
+    for name, shape in SHAPES.items():
+        columns = [
+            [
+                _figures(replace(shape, scatter=s, most_starts=starts), runs).covered
+                for s in SCATTERS
+            ]
+            for starts in (FIRST_STARTS, 10)
+        ]
+        shares = " | ".join(" / ".join(f"{share:.1%}" for share in own) for own in columns)
+        met = all(0.93 <= share <= 0.98 for share in chain(*columns))
+        lines.append(f"| {name} | {shares} | {'yes' if met else 'NO'} |")
+    return "\n".join(lines)
+
+
 def calibrate(runs: int, experiments: Sequence[Experiment] = EXPERIMENTS) -> list[Figures]:
     """A row for each experiment. Its first runs are the same however many are asked for."""
     return [_figures(experiment, runs) for experiment in experiments]
@@ -88,8 +145,10 @@ def _figures(experiment: Experiment, runs: int) -> Figures:
     plans: list[Comparison] = []
     winners, starts = [], []
     for _ in range(runs):
-        trials = [_plan_trials(plan, experiment, chance) for plan in MANIFEST.plans]
-        comparisons = compare_targets(Run(MANIFEST, list(chain(*trials)), pl.DataFrame()))
+        trials = [_plan_trials(plan, experiment, chance) for plan in experiment.manifest.plans]
+        comparisons, _ = compare_targets(
+            Run(experiment.manifest, list(chain(*trials)), pl.DataFrame())
+        )
         plans += [comparison for comparison in comparisons if comparison.level is None]
         winners.append(any(c.verdict in ("faster", "slower") for c in comparisons))
         starts += [plan[-1].start for plan in trials]
@@ -109,10 +168,16 @@ def _plan_trials(plan: PlanRecord, experiment: Experiment, chance: random.Random
     """Whole starts are added until the ratio is known closely enough."""
     trials: list[Trial] = []
     machine = _wandering_speed(chance)
+    rates: list[tuple[str, float]] = []
     for start in range(1, experiment.most_starts + 1):
-        trials += _start_trials(plan.name, start, experiment, machine, chance)
+        if start == 1 or not experiment.urls:
+            rates = [
+                (name, 2000 * truth * chance.lognormvariate(0, experiment.start_spread))
+                for name, truth in (("baseline", 1), ("target", experiment.true_ratio))
+            ]
+        trials += _start_trials(plan, start, rates, experiment, machine, chance)
         if FIRST_STARTS <= start < experiment.most_starts:
-            width = plan_precision(plan, trials, MANIFEST.targets)
+            width = plan_precision(plan, trials, experiment.manifest.targets)
             if width is None or width <= experiment.precision:
                 break
     return trials
@@ -126,22 +191,24 @@ def _wandering_speed(chance: random.Random) -> Iterator[float]:
 
 
 def _start_trials(
-    plan: str, start: int, experiment: Experiment, machine: Iterator[float], chance: random.Random
+    plan: PlanRecord,
+    start: int,
+    rates: list[tuple[str, float]],
+    experiment: Experiment,
+    machine: Iterator[float],
+    chance: random.Random,
 ) -> Iterator[Trial]:
-    rates = [
-        (target.name, 2000 * truth * chance.lognormvariate(0, experiment.start_spread))
-        for target, truth in zip(MANIFEST.targets, (1, experiment.true_ratio), strict=True)
-    ]
-    for turn, level in product(range(1, ROUNDS_A_START + 1), LEVELS):
+    levels = zip(plan.levels or [Rate(rate=1, duration=1)], experiment.unevenness, strict=True)
+    for turn, (level, factor) in product(range(1, ROUNDS_A_START + 1), levels):
         chance.shuffle(rates)
         for target, true_rate in rates:
-            rate = true_rate * next(machine) * chance.lognormvariate(0, experiment.scatter)
+            rate = true_rate * next(machine) * chance.lognormvariate(0, experiment.scatter * factor)
             if chance.random() < OUTLIER_CHANCE:
                 rate *= chance.uniform(*OUTLIER_RATES)
-            yield Trial(
+            trial = Trial(
                 id=0,
                 kind="measured",
-                plan=plan,
+                plan=plan.name,
                 target=target,
                 level=level,
                 start=start,
@@ -149,8 +216,14 @@ def _start_trials(
                 began=0,
                 requests=level.requests,
                 failed=0,
-                seconds=level.requests / rate,
+                seconds=1 if plan.by_latency else level.requests / rate,
+                mean_latency_ms=10_000 / rate if plan.by_latency else None,
             )
+            if plan.objective:  # a search ends on the step of its ladder below the capacity
+                step = step_of(rate)
+                found = Found(rate=rate_at(step - (rate_at(step) > rate)), at_least=False)
+                trial.probe = Probe(latency_ms=None, found=found)
+            yield trial
 
 
 def markdown(table: Sequence[Figures]) -> str:
@@ -168,7 +241,3 @@ def markdown(table: Sequence[Figures]) -> str:
             f"| {row.equivalent:.1%} |"
         )
     return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    print(markdown(calibrate(runs=int(sys.argv[1]) if sys.argv[1:] else 1000)))

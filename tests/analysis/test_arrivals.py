@@ -12,6 +12,7 @@ from tests.support.queueing import OBJECTIVE, queued, run_at_rates, searched_run
 from tests.support.simulated_run import ENVIRONMENT
 
 LEVEL = Rate(rate=200, duration=4)
+GATED = {"fail_if_slower": 0.1}
 
 
 def probe(samples, objective=OBJECTIVE, as_sent=None, **trial):
@@ -131,3 +132,36 @@ def test_a_search_that_was_cut_short_is_reported_without_a_capacity(tmp_path):
     write_outputs(results, tmp_path)
     assert results.capacities == []
     assert "old finished no search" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+
+
+def test_a_search_that_found_no_rate_counts_against_its_target():
+    manifest, trials, samples = searched_run({"old": 400, "new": 600}, settings=GATED)
+    for trial in trials:
+        if trial.target == "new" and trial.round <= 2 and trial.probe.found:
+            trial.probe.found.rate = 0
+    results = analyse(manifest, trials, samples)
+    assert results.comparisons[0].ratio.value < 1
+    assert results.comparisons[0].cannot_win == ["new"]
+    assert not results.gate[1].passed
+    assert "at no rate in 2 of 6 searches" in results.gate[1].message
+
+
+@pytest.mark.parametrize(
+    ("failing", "verdict"), [(["new"], "slower"), (["old", "new"], "inconclusive")]
+)
+def test_a_target_that_never_found_a_rate_loses_and_two_such_do_not_tie(failing, verdict):
+    manifest, trials, samples = searched_run({"old": 400, "new": 400})
+    for trial in trials:
+        if trial.target in failing and trial.probe.found:
+            trial.probe.found.rate = 0
+    assert analyse(manifest, trials, samples).comparisons[0].verdict == verdict
+
+
+def test_arrivals_that_were_never_sent_fail_the_gate():
+    manifest, trials, samples = run_at_rates({"old": 500}, [50], unsent=5)
+    manifest.settings.fail_if_slower = 0.1
+    (check,) = analyse(manifest, trials, samples).gate
+    assert (check.passed, check.message) == (
+        False,
+        "On page, old was never sent 30 of 600 arrivals.",
+    )

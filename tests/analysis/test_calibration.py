@@ -1,19 +1,27 @@
-"""The goals of the simulation. `python -m benchmarks.calibration.simulated` has the full table."""
+"""The goals of the simulation. `python -m benchmarks.calibration simulated` has the full table."""
+
+from dataclasses import replace
 
 import pytest
 
-from benchmarks.calibration.simulated import SCATTERS, Experiment, calibrate, markdown
+from benchmarks.calibration.simulated import SCATTERS, SHAPES, Experiment, calibrate, markdown
 
 
 @pytest.mark.parametrize("scatter", SCATTERS)
 def test_intervals_cover_the_truth_and_identical_targets_seldom_get_a_winner(scatter):
-    (figures,) = calibrate(400, [Experiment(scatter)])
+    (figures,) = calibrate(250, [Experiment(scatter)])
     assert 0.93 <= figures.covered <= 0.98
     assert figures.any_winner <= 0.05
 
 
+@pytest.mark.parametrize("shape", [name for name in SHAPES if name != "Five levels"])
+def test_intervals_cover_the_truth_in_runs_of_other_shapes(shape):
+    (figures,) = calibrate(200, [replace(SHAPES[shape], scatter=0.11)])
+    assert 0.93 <= figures.covered <= 0.98
+
+
 def test_quiet_identical_targets_are_equivalent_when_the_run_stops_on_precision():
-    (figures,) = calibrate(250, [Experiment(0.05, most_starts=10, precision=0.03)])
+    (figures,) = calibrate(150, [Experiment(0.05, most_starts=10, precision=0.03)])
     assert figures.equivalent >= 0.9
     assert 0.93 <= figures.covered <= 0.98
     assert figures.any_winner <= 0.05

@@ -111,3 +111,30 @@ def test_many_different_causes_are_summed_up():
     found = failures_of(pl.DataFrame({"cause": causes, "success": False}))
     assert (found[0].cause, found[0].count, len(found)) == ("timeout", 5, 21)
     assert sum(failure.count for failure in found) == 105
+
+
+def test_a_url_targets_interval_does_not_depend_on_how_its_rounds_were_numbered():
+    manifest, trials, samples = SimulatedRun(urls=["old"], scatter=0, start_spread=0).build()
+    rate = analyse(manifest, trials, samples).cells[0].throughput
+    assert rate.high / rate.value == pytest.approx(1.04, abs=0.002)  # 1.96 times the assumed 2%
+    for trial in trials:
+        trial.start = 1
+    assert analyse(manifest, trials, samples).cells[0].throughput == rate
+
+
+def test_two_starts_are_too_few_for_an_interval():
+    results = SimulatedRun(starts=2, start_spread=0.5, urls=["old"]).analyse()
+    kept_running, restarted = results.totals
+    assert (restarted.throughput.high, restarted.too_few_starts) == (None, True)
+    assert restarted.mean_latency_ms.high is None
+    assert kept_running.throughput.high and not kept_running.too_few_starts
+
+
+def test_requests_that_an_older_run_left_out_of_its_counts_are_taken_from_its_samples():
+    manifest, trials, samples = SimulatedRun(rounds=1, manifest={"format": 1}).build()
+    whole = analyse(manifest, trials, samples).cells
+    for trial in trials:
+        trial.requests -= 60
+    assert [(c.requests, c.throughput) for c in analyse(manifest, trials, samples).cells] == [
+        (c.requests, c.throughput) for c in whole
+    ]

@@ -76,3 +76,9 @@ def test_one_round_cannot_show_a_regression_and_says_so():
     check = gate_of(rates={"old": 1000, "new": 500}, rounds=1)[1]
     assert check.passed
     assert "cannot be judged" in check.message
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_quiet_urls_a_tenth_apart_fail_a_limit_of_five_percent(seed):
+    quiet = {"users": [10], "scatter": 0.01, "start_spread": 0, "seed": seed}
+    assert failures_of(0.05, rates={"old": 1000, "new": 909}, urls=["old", "new"], **quiet)

@@ -40,11 +40,12 @@ def test_intervals_match_a_worked_example():
             HEAVY: [0.18, 0.22, 0.24, 0.16, 0.2 - 0.0008**0.5, 0.2 + 0.0008**0.5],
         }
     )
-    # 2.5706 x sqrt(0.00056 / 6 + a), and 2.2281 x sqrt(0.00084 / 12 + a).
+    # The errors are sqrt(0.00056 / 6 + a) and sqrt(0.00084 / 12 + a). The level's own part is
+    # weighed at 0.00056 / 6 x 5 / 2.3425 = u, giving 5 x (1 + a / u)^2 = 27.3 degrees of freedom.
     assert found.levels[LIGHT].mean == pytest.approx(0.10)
-    assert found.levels[LIGHT].half_width() == pytest.approx(0.048773, abs=1e-5)
+    assert found.levels[LIGHT].half_width() == pytest.approx(2.0506 * 0.018974, abs=1e-5)
     assert found.overall.mean == pytest.approx(0.15)
-    assert found.overall.half_width() == pytest.approx(0.040883, abs=1e-5)
+    assert found.overall.error == pytest.approx(0.018348, abs=1e-6)
 
 
 @pytest.mark.parametrize(("urls", "variance"), [(0, 0.0008 / 3), (1, 0.0016 / 3), (2, 0.0008)])
@@ -128,4 +129,16 @@ def test_there_is_no_precision_without_an_interval(options):
 
 
 def test_two_quiet_url_targets_can_reach_the_default_precision():
-    assert precision_of(urls=["old", "new"]) < 0.05
+    assert precision_of(urls=["old", "new"], scatter=0.02) < 0.05
+
+
+def test_two_url_targets_go_on_while_more_rounds_would_still_narrow_the_interval():
+    assert precision_of(urls=["old", "new"], users=[10], scatter=0.03) > 0.05
+
+
+def test_degrees_of_freedom_follow_the_level_that_has_most_of_the_scatter():
+    wild, calm = [0.5, -0.5, 0.4, -0.4, 0.3, -0.3], [0.01, -0.01] * 3
+    levels = [Level(users=users, requests=9) for users in range(1, 6)]
+    uneven = paired(dict.fromkeys(levels, calm) | {levels[0]: wild}).overall
+    assert 5 < uneven.degrees_of_freedom < 8
+    assert paired(dict.fromkeys(levels, wild)).overall.degrees_of_freedom > 25

@@ -110,10 +110,20 @@ def test_a_target_that_the_generator_held_back_has_neither_lost_nor_tied():
     assert word(judged({"expect": "level"}, 1000, **HELD_BACK).direction) == "generator-bound"
 
 
-def test_cpu_time_per_request_decides_whatever_the_generator_did():
+def test_cpu_time_per_request_of_a_target_that_was_held_back_is_an_upper_bound():
     result = judged({"metric": "cpu-per-request", "expect": "lower", "about": 4}, **HELD_BACK)
 
+    assert (word(result.direction), word(result.size)) == ("reproduced", "generator-bound")
+
+
+@pytest.mark.parametrize(("metric", "expect"), [("throughput", "higher"), ("total-time", "lower")])
+def test_a_claim_about_rates_goes_by_the_cross_check_and_says_so(metric, expect):
+    claim = {"metric": metric, "expect": expect, "about": 2}
+    result = judged(claim, 900, wrk_rates={"old": 5000, "new": 10000}, **HELD_BACK)
+
     assert (word(result.direction), word(result.size)) == ("reproduced", "reproduced")
+    assert result.generator == "wrk"
+    assert "with wrk" in result.direction.reason
 
 
 def test_a_target_that_fails_reproduces_nothing():

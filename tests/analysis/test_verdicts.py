@@ -9,7 +9,7 @@ from stackmeter.analysis.verdicts import Evidence, PlanEvidence, judge
 from tests.support.simulated_run import SimulatedRun
 
 
-def seen(ratio, error, baseline_failed=0, target_failed=0, **target):
+def seen(ratio, error, baseline_failed=None, target_failed=None, **target):
     sides = Conditions(baseline_failed), Conditions(target_failed, **target)
     return Evidence(LogEstimate(math.log(ratio), error, 1000), *sides)
 
@@ -31,10 +31,12 @@ def verdicts(overall, *levels):
         (seen(1.03, 0.001), "equivalent"),  # certain, but too small to matter
         (seen(1.0, 0.01, generator_bound=True), "inconclusive"),
         (seen(1.2, 0.01, generator_bound=True), "faster"),
-        (seen(1.2, 0.01, target_failed=0.1), "inconclusive"),
-        (seen(0.8, 0.01, baseline_failed=0.1), "inconclusive"),
-        (seen(1.0, 0.01, target_failed=0.1), "inconclusive"),
-        (seen(0.8, 0.01, target_failed=0.1), "slower"),
+        (seen(1.2, 0.01, target_failed="failed"), "inconclusive"),
+        (seen(0.8, 0.01, baseline_failed="failed"), "inconclusive"),
+        (seen(1.0, 0.01, target_failed="failed"), "inconclusive"),
+        (seen(0.8, 0.01, target_failed="failed"), "slower"),
+        (seen(0.8, 0.01, lower_bound=True), "inconclusive"),
+        (seen(1.2, 0.01, lower_bound=True), "faster"),
         (seen(1.2, None), None),
         (Evidence(None), "inconclusive"),
     ],
@@ -84,12 +86,13 @@ def test_a_target_with_no_success_gives_no_ratio():
     assert results.totals[1].throughput.value == 0
 
 
-def test_cpu_time_tells_targets_apart_when_the_generator_hides_them():
-    run = SimulatedRun(rates=1000, generator_cores=0.98, target_cores={"old": 0.6, "new": 0.3})
-    overall = run.analyse().comparisons[0]
-    assert overall.verdict == "inconclusive"
-    assert "more cores" in overall.advice
-    assert overall.cpu_ratio.low < 0.5 < overall.cpu_ratio.high < 0.6
+def test_cpu_time_is_compared_only_between_servers_that_were_kept_busy():
+    cores = {"old": 0.6, "new": 0.3}
+    ratio = SimulatedRun(rates=1000, target_cores=cores).analyse().comparisons[0].cpu_ratio
+    assert ratio.low < 0.5 < ratio.high < 0.6
+    results = SimulatedRun(rates=1000, generator_cores=0.98, target_cores=cores).analyse()
+    assert {each.cpu_ratio for each in results.comparisons} == {None}
+    assert "CPU time" not in results.comparisons[0].advice + results.warnings[0].message
 
 
 def test_one_round_gives_ratios_and_no_verdict():

@@ -1,5 +1,6 @@
 import pytest
 
+from stackmeter.analysis.run import analyse
 from stackmeter.store.records import Environment, Incident, MachineLoad, Warmup
 from tests.support.simulated_run import SimulatedRun
 
@@ -107,3 +108,25 @@ def test_an_ordinary_run_has_only_a_handful_of_warnings():
         ("concurrency-not-reached", ["page", "record", "fibonacci"], 2, 2),
         ("below-clock-resolution", ["page"], 2, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("growth", "named"),
+    [({"new": 1.1}, ["new"]), ({"old": 1.1, "new": 1.1}, []), ({"old": 0.9}, [])],
+)
+def test_a_target_that_alone_speeds_up_within_each_start_is_not_warm(growth, named):
+    manifest, trials, samples = SimulatedRun(rounds=12).build()
+    for trial in trials:
+        trial.seconds /= growth.get(trial.target, 1) ** ((trial.round - 1) % 4)
+    warnings = analyse(manifest, trials, samples).warnings
+    assert [w.target for w in warnings if w.code == "not-warm"] == named
+
+
+def test_cpu_time_that_could_not_be_read_is_noted_with_the_reason():
+    manifest, trials, samples = SimulatedRun(rounds=1).build()
+    for trial in trials:
+        if trial.target == "new":
+            trial.target_usage, trial.usage_unknown = None, "it ignores SIGCHLD"
+    (note,) = analyse(manifest, trials, samples).warnings
+    assert (note.code, note.target) == ("usage-unknown", "new")
+    assert "it ignores SIGCHLD" in note.cause

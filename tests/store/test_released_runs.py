@@ -6,12 +6,26 @@ import sys
 from pathlib import Path
 
 import pytest
-from stackmeter.samples.run import read_run_samples
+from stackmeter.samples.recorded import read_run_samples
 
 from stackmeter.analysis.run import analyse
 from stackmeter.store.run_folder import RunFolder
 
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+REWORDED = ("message", "advice", "reason")
+UNCERTAINTY = ("low", "high", "p_value")  # their degrees of freedom have been corrected since
+# One noisy level of three rounds leaves a plan too few of them for what was concluded then.
+CORRECTED = {
+    "bzt users.yml -o comparison.seed=1": {
+        ("comparisons", 0, "verdict"): "inconclusive",
+        ("comparisons", 1, "verdict"): "inconclusive",
+        ("gate", 1, "passed"): True,
+        ("study", "claims", 0, "direction", "outcome"): "cannot tell",
+        ("study", "claims", 0, "direction", "doubt"): "interval-too-wide",
+        ("study", "claims", 3, "direction", "outcome"): "cannot tell",
+        ("study", "claims", 3, "direction", "doubt"): "interval-too-wide",
+    }
+}
 
 # `stackmeter report` in a Python that lacks what only Linux, or only Unix, has.
 ELSEWHERE = """
@@ -54,10 +68,17 @@ def leaves(value, path=()):
 
 def test_every_released_field_keeps_its_value(reported):
     then, now = (dict(leaves(results | {"warnings": []})) for results in reported)
-    # Sentences may be reworded.
-    kept = {path: value for path, value in then.items() if path[-1] not in ("message", "advice")}
+    kept = {path: value for path, value in then.items() if path[-1] not in REWORDED + UNCERTAINTY}
+    kept |= CORRECTED.get(then["run", "command"], {})
     assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
     assert kept["complete",]
+
+
+def test_every_interval_is_still_given_and_holds_its_value(reported):
+    then, now = (dict(leaves(results)) for results in reported)
+    for *place, key in then:
+        if key == "high" and then[*place, "high"] and then[*place, "low"]:
+            assert now[*place, "low"] <= then[*place, "value"] <= now[*place, "high"], place
 
 
 def test_its_warnings_are_still_given(reported):

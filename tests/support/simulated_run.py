@@ -66,6 +66,9 @@ class SimulatedRun:
     target_cores: Figure = 0.97  # 0 leaves a side's usage unknown
     database_cores: Figure = 0
     generator_cores: Figure = 0.4
+    wrk_rates: Figure = 0  # what a cross-check reads; 0 leaves it out
+    wrk_failing: Figure = 0
+    wrk_cores: Figure = 0.4
     urls: Sequence[str] = ()  # the targets that were already running
     cut_after: int | None = None  # trials
     settings: Mapping[str, Any] = field(default_factory=dict)  # fields of Settings
@@ -83,6 +86,8 @@ class SimulatedRun:
             trials.append(self._trial(samples, place, start, round_, random))
             frames += [samples, *self._transactions(samples)]
             clock += trials[-1].seconds + 0.1
+        if self.wrk_rates:
+            trials += list(self._cross_check(trials, random))
         return self._manifest(clock), trials, pl.concat(frames)
 
     def analyse(self) -> Results:
@@ -191,6 +196,27 @@ class SimulatedRun:
             database_usage=usage(self.database_cores, 400),
             generator_usage=usage(self.generator_cores, 600),
         )
+
+    def _cross_check(self, trials: list[Trial], random: np.random.Generator) -> Iterator[Trial]:
+        """Two trials of about 0.2 s for each of JMeter's."""
+        for number, (trial, half) in enumerate(product(trials, (1, 0)), len(trials) + 1):
+            place = trial.plan, trial.target, trial.level
+            rate = _figure(self.wrk_rates, *place)
+            requests = round(rate * 0.2)
+            seconds = requests / rate * random.lognormal(0, self.scatter)
+            failed = round(requests * _figure(self.wrk_failing, *place))
+            yield Trial(
+                **trial.model_dump(include={"plan", "target", "level", "start", "began"}),
+                id=number,
+                kind="cross-check",
+                round=2 * trial.round - half,
+                requests=requests,
+                failed=failed,
+                causes=["Status 503"] if failed else [],
+                seconds=seconds,
+                target_usage=Usage(cpu_seconds=0.98 * seconds),
+                generator_usage=Usage(cpu_seconds=_figure(self.wrk_cores, *place) * seconds),
+            )
 
     def _manifest(self, clock: float) -> Manifest:
         complete = self.cut_after is None

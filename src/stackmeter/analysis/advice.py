@@ -11,10 +11,9 @@ from stackmeter.analysis.ratios import Ratios
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.verdicts import (
     EQUIVALENCE_CONFIDENCE,
-    FAILED_SHARE,
     Evidence,
+    is_spoilt,
     margin_gap,
-    spoilt_by_failures,
 )
 from stackmeter.config.comparison import MAX_ROUNDS, MAX_STARTS
 from stackmeter.config.options import Options
@@ -36,15 +35,13 @@ class UnpairedAdviser:
     to_decide: str  # how to get more trials
 
     def advise(self, evidence: Evidence, alpha: float, level_differs: bool) -> str:
-        if spoilt_by_failures(evidence, self.margin):
-            return (
-                "Too many requests failed for a verdict. Put the failures right, then measure "
-                "again."
-            )
+        if is_spoilt(evidence, self.margin):
+            return _on_flaws(evidence, "the baseline", "the target")
         if evidence.ratio is None:
             return "One side has no rate. Put right what the warnings name, then measure again."
-        tied = margin_gap(evidence.ratio, self.margin) <= 0
-        if evidence.generator_bound and (tied or evidence.loser_may_be_better):
+        if evidence.loser_may_be_better:
+            return "The generator held back the side that reads lower, so it may not be slower."
+        if evidence.generator_bound and margin_gap(evidence.ratio, self.margin) <= 0:
             return "The generator set the rate, so equal rates do not show equal servers."
         return self.to_decide
 
@@ -59,43 +56,45 @@ class RunAdviser:
     margin: float
     run_seconds: float
     options: Options
+    generator: str = "JMeter"
+    searched: bool = False
+    cross_checked: bool = False  # these are JMeter's figures, and wrk's stand in for them
+    not_cross_checked: str | None = None  # the obstacle
 
     def advise(self, evidence: Evidence, alpha: float, level_differs: bool) -> str:
         ratio, key = evidence.ratio, self.options.key
-        if spoilt_by_failures(evidence, self.margin):
-            return self._on_failures(evidence)
+        if is_spoilt(evidence, self.margin):
+            return _on_flaws(evidence, self.baseline.name, self.target.name)
         if ratio is None:
             return (
                 f"No round gave a rate for both {self.baseline.name} and {self.target.name}. "
                 "Put right what the warnings name, then repeat the run."
             )
-        if evidence.loser_may_be_better:
+        if self.cross_checked:
+            return "These are JMeter's figures. Go by the cross-check with wrk."
+        if evidence.generator_bound:
+            return self._on_generator()
+        if level_differs and margin_gap(ratio, self.margin) <= 0:
+            return (
+                "The targets are close overall but differ at some level. Read the levels, "
+                f"or run only the one that matters to you with {key('users')}."
+            )
+        return self._on_length(ratio, alpha)
+
+    def _on_generator(self) -> str:
+        key = self.options.key
+        if self.searched:
             return (
                 "A capacity is known only as a lower bound, so more searches will not help. Give "
                 f"the generator more cores with {key('cpus')} or {key('workers')}."
             )
-        if margin_gap(ratio, self.margin) <= 0:
-            if evidence.generator_bound:
-                return (
-                    "The generator was the limit, so more rounds will not help. Give it more "
-                    f"cores with {key('cpus')}, make each request heavier, or compare CPU time "
-                    "per request."
-                )
-            if level_differs:
-                return (
-                    "The targets are close overall but differ at some level. Read the levels, "
-                    f"or run only the one that matters to you with {key('users')}."
-                )
-        return self._on_length(ratio, alpha)
-
-    def _on_failures(self, evidence: Evidence) -> str:
-        shares = (self.baseline, evidence.baseline.failed), (self.target, evidence.target.failed)
-        failing = " and ".join(
-            f"{side.name} failed {share:.1%} of its requests"
-            for side, share in shares
-            if share > FAILED_SHARE
+        why = (
+            f" There is no cross-check: {self.not_cross_checked}." if self.not_cross_checked else ""
         )
-        return f"Put the failures right, then repeat the run: {failing}."
+        return (
+            f"{self.generator} was the limit, so more rounds will not help. Give it more cores "
+            f"with {key('cpus')}, or make each request heavier.{why}"
+        )
 
     def _on_length(self, ratio: LogEstimate, alpha: float) -> str:
         key, restarted = self.options.key, self.baseline.restarted or self.target.restarted
@@ -129,3 +128,9 @@ class RunAdviser:
             f"A longer run would probably decide: {overrides}"
             f"{self.options.setting('rounds', rounds)} (about {minutes} min)."
         )
+
+
+def _on_flaws(evidence: Evidence, baseline: str, target: str) -> str:
+    sides = (baseline, evidence.baseline), (target, evidence.target)
+    flaws = " and ".join(f"{name} {side.flaw}" for name, side in sides if side.flaw)
+    return f"Put this right, then measure again: {flaws}."

@@ -1,14 +1,14 @@
 """From the searches of a plan to each target's capacity."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean, geometric_mean
 
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.objective import BACKLOG_GROWTH
 from stackmeter.analysis.results import CapacityResult, Estimate
-from stackmeter.analysis.statistics import interval_across_starts
+from stackmeter.analysis.statistics import TOO_FEW_STARTS, interval_across_starts
 from stackmeter.analysis.trials import Run, grouped, valid
-from stackmeter.config.objective import STEPS_TO_DOUBLE
+from stackmeter.config.objective import STEPS_TO_DOUBLE, Objective
 from stackmeter.store.records import Found, Trial
 
 
@@ -16,6 +16,15 @@ def is_lower_bound(trials: Iterable[Trial]) -> bool:
     """Whether half of the searches or more stopped short of the target's own limit."""
     found = finished_searches(trials)
     return bool(found) and 2 * sum(each.at_least for each in found) >= len(found)
+
+
+def missed_everywhere(objective: Objective, searches: Sequence[Found]) -> str | None:
+    """Words to follow a target's name, if any of its searches found no rate."""
+    empty = sum(not each.rate for each in searches)
+    if not empty:
+        return None
+    some = f" in {empty} of {len(searches)} searches" if empty < len(searches) else ""
+    return f"met {objective} at no rate{some}"
 
 
 def capacities(run: Run) -> list[CapacityResult]:
@@ -27,10 +36,10 @@ def capacities(run: Run) -> list[CapacityResult]:
             if not (objective and (found := finished_searches(probes))):
                 continue
             rates, at_least = [each.rate for each in found], is_lower_bound(probes)
-            starts = map(finished_searches, grouped(probes, lambda trial: trial.start).values())
+            by_start = [probes] if target.url else grouped(probes, lambda t: t.start).values()
+            starts = [[f.rate for f in own] for own in map(finished_searches, by_start) if own]
             rate = interval_across_starts(
-                geometric_mean(rates) if min(rates) else fmean(rates),
-                [[each.rate for each in start] for start in starts if start],
+                geometric_mean(rates) if min(rates) else fmean(rates), starts
             )
             results.append(
                 CapacityResult(
@@ -40,6 +49,7 @@ def capacities(run: Run) -> list[CapacityResult]:
                     rate=_with_resolution(rate, at_least=at_least),
                     at_least=at_least,
                     searches=found,
+                    too_few_starts=len(starts) == TOO_FEW_STARTS,
                 )
             )
     return results

@@ -1,6 +1,6 @@
 """The figures of one target on one plan: per level, per kind of request, and in total."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from statistics import median_low
 
 import polars as pl
@@ -15,7 +15,7 @@ from stackmeter.analysis.sample_figures import (
     peak_concurrency,
     requests_in,
 )
-from stackmeter.analysis.trials import Run, at_level, pooled, valid
+from stackmeter.analysis.trials import Run, at_level, has_too_few_starts, pooled, valid
 from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.store.records import Trial, Usage
 
@@ -29,16 +29,19 @@ def cells_of(run: Run) -> tuple[list[Cell], list[LabelCell], list[Cell]]:
         for target in run.manifest.targets:
             if not (trials := run.trials_of(plan.name, target.name)):
                 continue
-            name, samples = run.name(target.name), _samples_of(trials, plan_samples)
-            totals.append(total := _cell(name, trials, samples, None))
+            samples = _samples_of(trials, plan_samples)
+            totals.append(total := _cell(run, trials, samples, None))
             if judging(plan).objective:  # no two searches try the same rates, so have no scatter
                 for figure in (total.throughput, total.mean_latency_ms):
                     figure.low = figure.high = None
             for level, own in sorted(at_level(trials).items(), key=lambda item: item[0].key):
                 level_samples = _samples_of(own, samples)
-                cells.append(_cell(name, own, level_samples, level))
+                cells.append(cell := _cell(run, own, level_samples, level))
+                if not judging(plan).objective:
+                    cell.generator_bound = limits.generator_was_limit(own, run.manifest.environment)
+                    total.generator_bound |= cell.generator_bound
                 if several_kinds:
-                    labels += _label_cells(name, own, level_samples, level)
+                    labels += _label_cells(run, own, level_samples, level)
     return cells, labels, totals
 
 
@@ -73,26 +76,30 @@ def waits_by_trial(samples: pl.DataFrame) -> dict[int, tuple[float, float]]:
     return {trial: (elapsed, count) for trial, elapsed, count in sums.iter_rows()}
 
 
+def _restarted(run: Run, trials: Sequence[Trial]) -> bool:
+    return run.target(trials[0].target).url is None
+
+
 def _samples_of(trials: Sequence[Trial], samples: pl.DataFrame) -> pl.DataFrame:
     return samples.filter(pl.col("trial").is_in([trial.id for trial in trials]))
 
 
-def _cell(
-    name: str, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel | None
-) -> Cell:
+def _cell(run: Run, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel | None) -> Cell:
     """`trials` are of one plan and target, and `samples` are theirs."""
     counts = {trial.id: (trial.requests, trial.failed) for trial in trials}
-    cell = _figures(name, trials, requests_in(samples), counts, level)
-    cell.target_usage = _resources(trials, lambda t: t.target_usage, limits.target_cores)
-    cell.database_usage = _resources(trials, lambda t: t.database_usage, limits.database_cores)
-    cell.generator_usage = _resources(trials, lambda t: t.generator_usage, limits.generator_cores)
+    cell = _figures(run, trials, requests_in(samples), counts, level)
+    cell.target_usage = _resources(run, trials, lambda t: t.target_usage, limits.target_cores)
+    cell.database_usage = _resources(run, trials, lambda t: t.database_usage, limits.database_cores)
+    cell.generator_usage = _resources(
+        run, trials, lambda t: t.generator_usage, limits.generator_cores
+    )
     if isinstance(level, Rate):
         cell.arrivals = _arrivals(trials, level)
     return cell
 
 
 def _label_cells(
-    name: str, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel
+    run: Run, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLevel
 ) -> list[LabelCell]:
     """A cell for each label, with transactions last. Rates are over the trials' whole length."""
     cells = []
@@ -101,13 +108,13 @@ def _label_cells(
         sums = part.group_by("trial").agg(pl.len(), (~pl.col("success")).sum())
         counts = {trial.id: (0, 0) for trial in trials}
         counts |= {trial: (requests, failed) for trial, requests, failed in sums.iter_rows()}
-        figures = dict(_figures(name, trials, part, counts, level))
+        figures = dict(_figures(run, trials, part, counts, level))
         cells.append(LabelCell(**figures, label=label or "", transaction=transaction))
     return sorted(cells, key=lambda cell: (cell.transaction, cell.label))
 
 
 def _figures(
-    name: str,
+    run: Run,
     trials: Sequence[Trial],
     samples: pl.DataFrame,
     counts: dict[int, tuple[int, int]],
@@ -116,20 +123,22 @@ def _figures(
     """`counts` has each trial's requests, and how many of them failed."""
     successes = {t.id: (counts[t.id][0] - counts[t.id][1], t.seconds) for t in trials}
     peaks = [peak for part in samples.partition_by("trial") if (peak := peak_concurrency(part))]
+    restarted = _restarted(run, trials)
     return Cell(
         plan=trials[0].plan,
-        target=name,
+        target=run.name(trials[0].target),
         level=level,
         trials=len(trials),
         requests=sum(requests for requests, _ in counts.values()),
         failed=sum(failed for _, failed in counts.values()),
         seconds=sum(trial.seconds for trial in trials),
-        throughput=pooled(valid(trials), successes),
+        throughput=pooled(valid(trials), successes, restarted),
         latency_ms=latency_of(samples["elapsed"]),
-        mean_latency_ms=pooled(trials, waits_by_trial(samples)),
+        mean_latency_ms=pooled(trials, waits_by_trial(samples), restarted),
         bytes_per_request=samples.select(pl.col("bytes").mean()).item(),
         concurrency=(median_low(peaks) if level else max(peaks)) if peaks else None,
         failures=failures_of(samples),
+        too_few_starts=has_too_few_starts(trials, restarted),
     )
 
 
@@ -138,7 +147,7 @@ def _arrivals(trials: Sequence[Trial], level: Rate) -> ArrivalFigures:
     succeeded = {t.id: (t.arrivals.succeeded, t.arrivals.seconds) for t in trials if t.arrivals}
     return ArrivalFigures(
         offered=level.rate,
-        achieved=pooled(valid(trials), succeeded).value,
+        achieved=pooled(valid(trials), succeeded, restarted=False).value,
         due=level.requests * len(trials),
         late=sum(each.late for each in own),
         unsent=sum(each.unsent for each in own),
@@ -147,7 +156,8 @@ def _arrivals(trials: Sequence[Trial], level: Rate) -> ArrivalFigures:
 
 
 def _resources(
-    trials: Iterable[Trial],
+    run: Run,
+    trials: Sequence[Trial],
     side: Callable[[Trial], Usage | None],
     cores_busy: Callable[[Sequence[Trial]], float | None],
 ) -> Resources | None:
@@ -157,7 +167,7 @@ def _resources(
         return None
     cpu = {t.id: cpu_ms_and_successes(t, usage) for t, usage in used}
     return Resources(
-        cpu_ms_per_request=pooled(usable, cpu),
+        cpu_ms_per_request=pooled(usable, cpu, _restarted(run, trials)),
         cores_busy=cores_busy(usable),
         peak_bytes=max((usage.peak_bytes for _, usage in used if usage.peak_bytes), default=None),
     )

@@ -1,30 +1,34 @@
 """The gate for CI: fail on a regression that is shown, or on failures, and never on noise."""
 
+from stackmeter.analysis.capacity import missed_everywhere
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.loads import judging
-from stackmeter.analysis.results import Cell, Comparison, GateCheck, Results
+from stackmeter.analysis.results import Cell, Comparison, CrossCheck, GateCheck, Results
+from stackmeter.analysis.suspects import suspicions
+from stackmeter.analysis.trials import Run
 from stackmeter.analysis.verdicts import plans_shown, strict_level_alpha
 from stackmeter.store.records import PlanRecord
 
 
-def check_gate(results: Results) -> list[GateCheck]:
+def check_gate(run: Run, results: Results) -> list[GateCheck]:
     """One check for each plan and target, or none when `fail-if-slower` is not set."""
-    settings = results.run.settings
-    if settings is None or settings.fail_if_slower is None:
+    limit = run.manifest.settings.fail_if_slower
+    if limit is None:
         return []
-    limit = settings.fail_if_slower
-    regressions = _regressions(results.comparisons, limit)
-    overall = {(c.plan, c.target): c for c in results.comparisons if c.level is None}
+    standing = results.standing()
+    regressions = _regressions(standing, limit)
+    overall = {(c.plan, c.target): c for c in standing if c.level is None}
     checks = []
     for plan in results.run.plans:
         for target in results.run.targets:
             key = plan.name, target.name
             cells = [cell for cell in results.cells if (cell.plan, cell.target) == key]
+            changed = (s.deed for s in suspicions(run, *key) if s.code == "answers-changed")
             fault = (
                 _no_capacity(results, key)
                 if judging(plan).objective
                 else _fault(cells, len(plan.levels))
-            )
+            ) or next(changed, None)
             if not fault and key in regressions:
                 fault = f"{_standing(regressions[key])}, beyond the limit of {limit * 100:g}%"
             finding = fault or _clearance(overall.get(key), limit, plan)
@@ -43,16 +47,31 @@ def _regressions(comparisons: list[Comparison], limit: float) -> dict[tuple[str,
     """Judged from p-values, not verdicts, since the limit may be below the margin."""
     plans = [comparison for comparison in comparisons if comparison.level is None]
     levels = [comparison for comparison in comparisons if comparison.level is not None]
-    alpha = strict_level_alpha([level.p_value for level in levels])
+    alpha = strict_level_alpha([_p_value(level) for level in levels])
     # One level of many is past the limit by chance too easily, so its whole interval must be.
     found = [
         level
         for level in levels
-        if level.p_value is not None and level.p_value < alpha and _lost(level.ratio.high) > limit
+        if (p := _p_value(level)) is not None and p < alpha and _lost(level.ratio.high) > limit
     ]
-    shown = zip(plans, plans_shown([plan.p_value for plan in plans]), strict=True)
+    shown = zip(plans, plans_shown([_p_value(plan) for plan in plans]), strict=True)
     found += [plan for plan, passed in shown if passed and _lost(plan.ratio.value) > limit]
     return {(comparison.plan, comparison.target): comparison for comparison in found}
+
+
+def _p_value(comparison: Comparison) -> float | None:
+    return None if _excuse(comparison) else comparison.p_value
+
+
+def _excuse(comparison: Comparison) -> str | None:
+    """Why a target that reads lower than the baseline may not be slower."""
+    if _lost(comparison.ratio.value) <= 0:
+        return None
+    if comparison.target in comparison.lower_bounds:
+        return "its figure is only a lower bound"
+    if comparison.baseline in comparison.cannot_win:
+        return f"{comparison.baseline}'s figure is in doubt"
+    return None
 
 
 def _lost(ratio: float | None) -> float:
@@ -64,7 +83,7 @@ def _no_capacity(results: Results, key: tuple[str, str]) -> str | None:
     found = [each for each in results.capacities if (each.plan, each.target) == key]
     if not found:
         return "gave no result"
-    return None if found[0].rate.value else f"met {found[0].objective} at no rate"
+    return missed_everywhere(found[0].objective, found[0].searches)
 
 
 def _fault(cells: list[Cell], levels: int) -> str | None:
@@ -74,6 +93,9 @@ def _fault(cells: list[Cell], levels: int) -> str | None:
         if causes and all(map(GENERATOR_RAN_OUT.search, causes)):
             return f"was not sent {count}, as the generator ran out of ports or files"
         return f"failed {count}"
+    schedules = [cell.arrivals for cell in cells if cell.arrivals]
+    if unsent := sum(each.unsent for each in schedules):
+        return f"was never sent {unsent:,} of {sum(each.due for each in schedules):,} arrivals"
     measured = sum(bool(cell.throughput.value) for cell in cells)
     if not measured:
         return "gave no result"
@@ -90,12 +112,15 @@ def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) ->
         return f"{passed}, and is not shown to be over {limit * 100:g}% slower"
     if comparison.ratio.low is None:
         return f"{passed}; its speed cannot be judged without two rounds to compare"
-    return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower"
+    because = f", since {excuse}" if (excuse := _excuse(comparison)) else ""
+    return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower{because}"
 
 
 def _standing(comparison: Comparison) -> str:
     ratio, where = comparison.ratio, f" at {comparison.level}" if comparison.level else ""
     measure = "speed" if comparison.measure == "latency" else comparison.measure
+    if isinstance(comparison, CrossCheck):
+        where += f", measured with {comparison.generator}"
     if ratio.low is None:  # the baseline's capacity is a lower bound
         return f"had at most {ratio.value:.1%} of {comparison.baseline}'s {measure}"
     return (

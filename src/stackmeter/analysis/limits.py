@@ -9,10 +9,12 @@ from stackmeter.analysis.trials import valid
 from stackmeter.store.records import Environment, Trial, Usage
 
 # Shares of the cores that the generator can use. docs/method.md has the readings behind them.
-WORTH_A_CROSS_CHECK = 0.25
+WORTH_A_CROSS_CHECK = 0.40
+WORTH_ONE_WITH_ROOM = 0.25  # where the servers' cores were not seen to be busy
 JMETER_HOLDS_BACK = 0.50  # a server that computes; one that waits loses little to it
 JMETER_BUSY = 0.80
 WRK_BUSY = 0.90
+TARGET_BUSY = 0.85  # of its cores
 TARGET_SATURATED = 0.95  # of its cores
 DATABASE_BUSY = 0.40  # cores
 GENERATOR_RAN_OUT = re.compile(
@@ -39,13 +41,14 @@ def worker_load(trials: Sequence[Trial]) -> float | None:
 
 
 def target_was_saturated(trials: Sequence[Trial], environment: Environment) -> bool:
-    cores = len(environment.target_cpus or []) or environment.cores
-    return cores is not None and _server_cores(trials) >= TARGET_SATURATED * cores
+    return _server_share(trials, environment) >= TARGET_SATURATED
 
 
 def may_be_held_back(trials: Sequence[Trial], environment: Environment) -> bool:
     """Whether one target's trials at one level call for a cross-check. It errs towards yes."""
-    return _generator_share(trials, environment) >= WORTH_A_CROSS_CHECK
+    busy = _server_share(trials, environment) >= TARGET_BUSY
+    least = WORTH_A_CROSS_CHECK if busy else WORTH_ONE_WITH_ROOM
+    return _generator_share(trials, environment) >= least
 
 
 def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:
@@ -56,7 +59,7 @@ def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bo
     share = _generator_share(trials, environment)
     if not share:
         return False
-    if str(trials[0].kind) == "cross-check":
+    if trials[0].kind == "cross-check":
         return share >= WRK_BUSY
     computing = 2 * _server_cores(trials) >= (generator_cores(trials) or 0) > 0
     closed_loop = computing and trials[0].level.users is not None
@@ -83,6 +86,11 @@ def _generator_share(trials: Sequence[Trial], environment: Environment) -> float
         cores = max(cores - _server_cores(trials), cores / 2)
     # A user is one thread, so a few of them cannot fill many cores.
     return busy / min(cores, trials[0].level.users or cores)
+
+
+def _server_share(trials: Sequence[Trial], environment: Environment) -> float:
+    cores = len(environment.target_cpus or []) or environment.cores
+    return _server_cores(trials) / cores if cores else 0
 
 
 def _server_cores(trials: Sequence[Trial]) -> float:

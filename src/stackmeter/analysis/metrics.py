@@ -19,7 +19,7 @@ class Metric:
     noun: str  # in a sentence
     unit: str
     better: Literal["higher", "lower"]
-    unleashed: int  # which way a stronger generator could move it: 1, -1, or 0 for neither
+    unleashed: int  # which way a stronger generator could move it: up (1) or down (-1)
     of_trial: Callable[[Trial], float | None] | None = None
     of_samples: pl.Expr | None = None  # over one trial's requests, or those of one label
     needs_success: bool = True  # a trial in which every request failed gives no reading
@@ -51,9 +51,18 @@ def _cpu_per_request(trial: Trial) -> float | None:
 
 
 def _capacity(trial: Trial) -> float | None:
-    return trial.probe.found.rate if trial.probe and trial.probe.found else None
+    """A search that found no rate counts as the lowest that it tries, which flatters it."""
+    if trial.probe and trial.probe.found:
+        return trial.probe.found.rate or _LOWEST_RATE
+    return None
 
 
+def _total_time(trial: Trial) -> float:
+    # wrk sends each target as many requests as it can answer in a short time.
+    return (trial.level.requests if trial.kind == "cross-check" else trial.requests) / trial.rate
+
+
+_LOWEST_RATE = 1.0
 _ELAPSED = pl.col("elapsed")
 _MEAN_KEPT = attrgetter("mean_latency_ms")  # so that a run can judge its precision without samples
 
@@ -61,11 +70,11 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric("throughput", "throughput", "requests/s", "higher", 1, lambda t: t.rate),
-        Metric("total-time", "total time", "s", "lower", -1, lambda t: t.requests / t.rate),
+        Metric("total-time", "total time", "s", "lower", -1, _total_time),
         Metric("mean-latency", "mean time", "ms", "lower", -1, _MEAN_KEPT, _ELAPSED.mean()),
         Metric("worst-latency", "worst time", "ms", "lower", -1, of_samples=_ELAPSED.max()),
         Metric("capacity", "capacity", "arrivals/s", "higher", 1, _capacity, needs_success=False),
-        Metric("cpu-per-request", "CPU time per request", "ms", "lower", 0, _cpu_per_request),
+        Metric("cpu-per-request", "CPU time per request", "ms", "lower", -1, _cpu_per_request),
         Metric("cpu-use", "CPU use", "cores", "lower", 1, lambda t: target_cores([t])),
     )
 }

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from stackmeter.analysis.capacity import is_lower_bound
+from stackmeter.analysis.capacity import finished_searches, is_lower_bound, missed_everywhere
 from stackmeter.analysis.limits import generator_was_limit
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.metrics import Metric
 from stackmeter.analysis.results import Cell
-from stackmeter.analysis.trials import Run, at_level
+from stackmeter.analysis.suspects import suspicions
+from stackmeter.analysis.trials import FAILED_SHARE, Run, at_level, failed_share
 from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import PlanRecord, TargetRecord, Trial
 
@@ -33,9 +34,9 @@ class Observation:
 class Conditions:
     """What stands between a target's figure and a verdict on it."""
 
-    failed: float = 0  # as a share of its requests
-    generator_bound: bool = False
-    lower_bound: bool = False  # it may be better than it reads
+    flaw: str | None = None  # why it can neither win nor tie, to follow its name in a sentence
+    generator_bound: bool = False  # it cannot tie
+    lower_bound: bool = False  # it may be better than it reads, so it cannot lose
 
 
 @dataclass(frozen=True)
@@ -78,21 +79,28 @@ def observe(
     return Side(target.name, observations, restarted=target.url is None)
 
 
-def side_of(run: Run, plan: PlanRecord, target: TargetRecord) -> Side:
-    """All that a verdict on one target needs."""
-    trials = run.trials_of(plan.name, target.name)
+def side_of(run: Run, plan: PlanRecord, target: TargetRecord, wrk: bool = False) -> Side:
+    """All that a verdict on one target needs: from JMeter's trials, or else from wrk's."""
+    asserted = run.trials_of(plan.name, target.name)
+    trials = run.trials_of(plan.name, target.name, wrk)
+    suspect = next((each.deed for each in suspicions(run, plan.name, target.name)), None)
     conditions: dict[AnyLevel | None, Conditions] = {}
-    if judging(plan).objective:
+    if objective := judging(plan).objective:
         at_least = is_lower_bound(trials)
-        conditions[None] = Conditions(generator_bound=at_least, lower_bound=at_least)
+        flaw = suspect or missed_everywhere(objective, finished_searches(trials))
+        conditions[None] = Conditions(flaw, at_least, at_least)
     else:
+        # Only JMeter runs the plan's assertions, so its failures count against wrk's figures too.
+        asserted_at = at_level(asserted)
         for level, own in at_level(trials).items():
             bound = generator_was_limit(own, run.manifest.environment)
-            conditions[level] = Conditions(failed_share(own), bound)
-        anywhere = any(each.generator_bound for each in conditions.values())
-        conditions[None] = Conditions(failed_share(trials), anywhere)
+            flaw = failing(asserted_at.get(level, [])) or failing(own) or suspect
+            conditions[level] = Conditions(flaw, bound, bound)
+        bound = any(each.generator_bound for each in conditions.values())
+        conditions[None] = Conditions(failing(asserted) or suspect, bound, bound)
     return replace(observe(plan, target, trials), name=run.name(target.name), conditions=conditions)
 
 
-def failed_share(counts: Sequence[Trial] | Sequence[Cell]) -> float:
-    return sum(each.failed for each in counts) / max(1, sum(each.requests for each in counts))
+def failing(counts: Sequence[Trial] | Sequence[Cell]) -> str | None:
+    share = failed_share(counts)
+    return f"failed {share:.1%} of its requests" if share > FAILED_SHARE else None

@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from stackmeter.analysis.metrics import Metric
 from stackmeter.analysis.observations import Side
-from stackmeter.analysis.statistics import START_SPREAD, LogEstimate, satterthwaite, variance
+from stackmeter.analysis.statistics import (
+    START_SPREAD,
+    LogEstimate,
+    satterthwaite,
+    variance,
+    with_assumed,
+)
 from stackmeter.config.loads import AnyLevel
 
 
@@ -66,15 +72,11 @@ def compare(
         return _estimate(logs, restarted, 2 - restarted)
 
     shared = {o.level for o in baseline.observations} & {o.level for o in target.observations}
-    # Result files do not say when their servers started, so each side may be one start.
-    unknown = sum(
-        each.start is None for side in (baseline, target) for each in side.observations[:1]
-    )
     old, new = (_alone(side, shared) for side in (baseline, target))
     if old.overall is None or new.overall is None:
         return Ratios()
     return Ratios(
-        new.overall.over(old.overall, unknown * START_SPREAD**2),
+        new.overall.over(old.overall),
         {level: ratio.over(old.levels[level]) for level, ratio in new.levels.items()},
     )
 
@@ -85,8 +87,8 @@ def _alone(side: Side, levels: set[AnyLevel | None]) -> Ratios:
         if each.level in levels:
             logs[each.level].append(_Log(each.start, math.log(each.value)))
     # A run has one server and is allowed for two. The second allowance stands for the machine,
-    # whose drift from run to run no trial can show.
-    allowed = 2 * any(each.start for each in side.observations)
+    # whose drift from run to run no trial can show. Result files are separate tests, so show it.
+    allowed = 2 if any(each.start for each in side.observations) else 1
     return _estimate(logs, allowed * side.restarted, allowed * (not side.restarted))
 
 
@@ -111,17 +113,22 @@ def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
     shown = variance(start_means) / starts if starts > 1 else 0
     excess = max(0, shown - scatter - assumed)
 
-    def widened(mean: float, own: float, degrees: float) -> LogEstimate:
-        if excess:  # known from a few starts only, so it brings few degrees of freedom
-            degrees = min(degrees, satterthwaite((own, degrees), (excess, starts - 1)))
+    def widened(mean: float, seen: float, degrees: float, between: float) -> LogEstimate:
+        found = with_assumed(mean, seen, degrees, between)
+        if not excess:
+            return found
+        # It is known from a few starts only, so it brings few degrees of freedom.
+        own, degrees = seen + between, found.degrees_of_freedom
+        degrees = min(degrees, satterthwaite((own, degrees), (excess, starts - 1)))
         return LogEstimate(mean, math.sqrt(own + excess), degrees)
 
-    for level in levels.keys() & variances.keys():
-        count = len(logs[level])
+    parts = {
+        level: (own / len(logs[level]), len(logs[level]) - 1) for level, own in variances.items()
+    }
+    for level in levels.keys() & parts.keys():
         between = lasting + per_start / _whole_starts(logs[level])
-        levels[level] = widened(means[level], variances[level] / count + between, count - 1)
-    degrees = sum(len(own) - 1 for own in logs.values())
-    overall = widened(fmean(means.values()), scatter + assumed, degrees)
+        levels[level] = widened(means[level], *parts[level], between)
+    overall = widened(fmean(means.values()), scatter, satterthwaite(*parts.values()), assumed)
     return Ratios(overall, levels, rounds, starts, lasting)
 
 

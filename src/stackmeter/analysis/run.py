@@ -19,9 +19,9 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     """Only measured trials count, and only the samples of those that finished."""
     run = Run(manifest, trials, samples)
     results = describe(run)
-    results.comparisons = compare_targets(run)
+    results.comparisons, results.cross_checks = compare_targets(run)
     results.study = set_beside_study(run)
-    results.gate = check_gate(results)
+    results.gate = check_gate(run, results)
     return results
 
 
@@ -39,6 +39,7 @@ def describe(run: Run) -> Results:
             settings=manifest.settings,
             targets=manifest.targets,
             plans=manifest.plans,
+            not_cross_checked=manifest.not_cross_checked,
         ),
         environment=manifest.environment,
         cells=cells,

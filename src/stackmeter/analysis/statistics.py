@@ -11,10 +11,13 @@ from stackmeter.analysis.results import Estimate
 
 # The least that two starts of one program are assumed to differ by: a standard deviation of logs.
 START_SPREAD = 0.02
+TOO_FEW_STARTS = 2  # their one degree of freedom gives intervals such as 0.04 to 12,000,000
 CONFIDENCE = 0.95
 ALPHA = 0.05
 # Keeps the bounds of an absurdly wide interval finite, as JSON needs.
 _WIDEST_LOG = 50.0
+_MOST_DEGREES = 1000.0  # t is as good as normal by then
+_BAD_LUCK = 0.2  # the chance that a few trials scatter less than is allowed for
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,12 @@ class LogEstimate:
     def inverse(self) -> "LogEstimate":
         return replace(self, mean=-self.mean)
 
-    def over(self, other: "LogEstimate", extra_variance: float = 0) -> "LogEstimate":
+    def over(self, other: "LogEstimate") -> "LogEstimate":
         """The ratio of two independent estimates, by Welch's t."""
         if self.error is None or other.error is None:
             return LogEstimate(self.mean - other.mean)
         parts = (self.error**2, self.degrees_of_freedom), (other.error**2, other.degrees_of_freedom)
-        error = math.sqrt(self.error**2 + other.error**2 + extra_variance)
+        error = math.hypot(self.error, other.error)
         return LogEstimate(self.mean - other.mean, error, satterthwaite(*parts))
 
     def estimate(self) -> Estimate:
@@ -77,8 +80,19 @@ def log_mean(logs: Sequence[float], extra_variance: float = 0) -> LogEstimate:
     """Student's t on `logs`, widened by a variance that they do not show themselves."""
     if len(logs) < 2:
         return LogEstimate(logs[0])
-    error = math.sqrt(variance(logs) / len(logs) + extra_variance)
-    return LogEstimate(fmean(logs), error, len(logs) - 1)
+    return with_assumed(fmean(logs), variance(logs) / len(logs), len(logs) - 1, extra_variance)
+
+
+def with_assumed(mean: float, seen: float, degrees: float, assumed: float) -> LogEstimate:
+    """`mean`, with a variance that was seen in trials and one that is assumed.
+
+    What is assumed is not estimated, so the more of the whole it is, the more degrees of freedom
+    there are. A few trials can agree by luck, so their share is taken at an upper limit.
+    """
+    if assumed:
+        upper = seen * degrees / float(scipy.special.chdtri(degrees, 1 - _BAD_LUCK))
+        degrees = min(satterthwaite((upper, degrees), (assumed, math.inf)), _MOST_DEGREES)
+    return LogEstimate(mean, math.sqrt(seen + assumed), degrees)
 
 
 def satterthwaite(*parts: tuple[float, float]) -> float:
@@ -92,7 +106,7 @@ def satterthwaite(*parts: tuple[float, float]) -> float:
 def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> Estimate:
     """`value` with a t interval from the readings behind it, given start by start."""
     readings = [reading for start in starts for reading in start]
-    if len(readings) < 2:
+    if len(readings) < 2 or len(starts) == TOO_FEW_STARTS:
         return Estimate(value=value)
     if min(readings) <= 0:  # has no logarithm
         reach = t_half_width(readings)

@@ -1,21 +1,24 @@
 """A run's trials, and the ways to select and pool them."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
 import polars as pl
 
-from stackmeter.analysis.results import Estimate
-from stackmeter.analysis.statistics import interval_across_starts
+from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.analysis.statistics import TOO_FEW_STARTS, interval_across_starts
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.options import Options, option
+from stackmeter.samples.table import tally
 from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+
+FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
 
 whose = attrgetter("plan", "target")  # of a trial or a cell
 
@@ -32,7 +35,8 @@ class Run:
 
     @cached_property
     def measured(self) -> list[Trial]:
-        return measured(self.trials)
+        trials = measured(self.trials)
+        return _recounted(trials, self.samples) if self.manifest.format == 1 else trials
 
     @property
     def options(self) -> Options:
@@ -47,9 +51,21 @@ class Run:
     def target(self, name: str) -> TargetRecord:
         return next(target for target in self.manifest.targets if target.name == name)
 
-    def trials_of(self, plan: str, target: str | None = None) -> list[Trial]:
-        """The measured ones."""
-        return [t for t in self.measured if t.plan == plan and target in (None, t.target)]
+    def trials_of(self, plan: str, target: str | None = None, wrk: bool = False) -> list[Trial]:
+        """The measured ones, or else those of the cross-check."""
+        trials = timed_by_wrk(self.trials) if wrk else self.measured
+        return [t for t in trials if t.plan == plan and target in (None, t.target)]
+
+
+def _recounted(trials: list[Trial], samples: pl.DataFrame) -> list[Trial]:
+    """Format 1 left a request out of the counts if its label looked like another's sub-result."""
+    counts = {id_: tally(part) for (id_,), part in samples.group_by("trial")}
+    return [
+        trial.model_copy(update=asdict(count) | {"seconds": max(count.seconds, trial.seconds)})
+        if (count := counts.get(trial.id)) and count.requests > trial.requests
+        else trial
+        for trial in trials
+    ]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -63,12 +79,20 @@ def measured(trials: Iterable[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.kind == "measured"]
 
 
+def timed_by_wrk(trials: Iterable[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.kind == "cross-check"]
+
+
 def valid(trials: Iterable[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.invalid is None]
 
 
 def at_level(trials: Iterable[Trial]) -> dict[AnyLevel, list[Trial]]:
     return grouped(trials, lambda trial: trial.level)
+
+
+def failed_share(counts: Sequence[Trial] | Sequence[Cell]) -> float:
+    return sum(each.failed for each in counts) / max(1, sum(each.requests for each in counts))
 
 
 def run_seconds(manifest: Manifest, trials: Sequence[Trial]) -> float | None:
@@ -84,7 +108,9 @@ def run_seconds(manifest: Manifest, trials: Sequence[Trial]) -> float | None:
     return end - manifest.began.timestamp() - paused
 
 
-def pooled(trials: Iterable[Trial], parts: Mapping[int, tuple[float, float]]) -> Estimate:
+def pooled(
+    trials: Iterable[Trial], parts: Mapping[int, tuple[float, float]], restarted: bool
+) -> Estimate:
     """One sum over another, such as successes over seconds. `parts` has both, by trial id."""
     known = [trial for trial in trials if trial.id in parts and parts[trial.id][1] > 0]
     if not known:
@@ -96,7 +122,12 @@ def pooled(trials: Iterable[Trial], parts: Mapping[int, tuple[float, float]]) ->
     # Across levels the unit is a round, and one that missed a level is not like the others.
     rounds = grouped(known, lambda trial: trial.round).values()
     fullest = max(map(len, rounds))
-    starts = grouped((r for r in rounds if len(r) == fullest), lambda round_: round_[0].start)
+    whole = (round_ for round_ in rounds if len(round_) == fullest)
+    starts = grouped(whole, lambda round_: restarted and round_[0].start)
     return interval_across_starts(
         quotient(known), [[quotient(round_) for round_ in start] for start in starts.values()]
     )
+
+
+def has_too_few_starts(trials: Iterable[Trial], restarted: bool) -> bool:
+    return restarted and len({trial.start for trial in valid(trials)}) == TOO_FEW_STARTS

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stackmeter.analysis.observations import Conditions
-from stackmeter.analysis.results import Estimate, Verdict
+from stackmeter.analysis.results import Verdict
 from stackmeter.analysis.statistics import ALPHA, LogEstimate, holm
 
 # Real twins stray further than Student's t allows: at 5%, one run in twelve has a winner.
 PLAN_ALPHA = 0.01
 LEVEL_ALPHA = 0.01  # shared among all levels, for one whose plan has no winner
 EQUIVALENCE_CONFIDENCE = 0.90
-FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
 
 
 @dataclass(frozen=True)
@@ -34,17 +33,8 @@ class Evidence:
         return (self.baseline if self.ratio.mean > 0 else self.target).lower_bound
 
     @property
-    def estimate(self) -> Estimate:
-        """Open on the side where a target may be better than it reads."""
-        figure = self.ratio.estimate() if self.ratio else Estimate(value=None)
-        return Estimate(
-            value=figure.value,
-            low=None if self.baseline.lower_bound else figure.low,
-            high=None if self.target.lower_bound else figure.high,
-        )
-
-    @property
     def p_value(self) -> float | None:
+        """None where no loss can be shown, because the loser's figure is a lower bound."""
         return self.ratio.p_value if self.ratio and not self.loser_may_be_better else None
 
 
@@ -101,19 +91,19 @@ def outside_margin(ratio: LogEstimate | None, margin: float) -> bool:
     return ratio is not None and margin_gap(ratio, margin) > ratio.half_width()
 
 
-def spoilt_by_failures(evidence: Evidence, margin: float) -> bool:
-    """Whether the lead, or the tie, may be owed to requests that were not answered properly."""
+def is_spoilt(evidence: Evidence, margin: float) -> bool:
+    """Whether the lead, or the tie, may be owed to a flaw such as failed requests."""
     ratio = evidence.ratio
     if ratio is None or margin_gap(ratio, margin) <= 0:
-        return max(evidence.baseline.failed, evidence.target.failed) > FAILED_SHARE
-    return (evidence.target.failed if ratio.mean > 0 else evidence.baseline.failed) > FAILED_SHARE
+        return bool(evidence.baseline.flaw or evidence.target.flaw)
+    return bool((evidence.target if ratio.mean > 0 else evidence.baseline).flaw)
 
 
 def _verdict(evidence: Evidence, shown: bool, margin: float) -> Verdict | None:
     ratio = evidence.ratio
     if ratio is not None and ratio.error is None:
         return None
-    if ratio is None or spoilt_by_failures(evidence, margin):
+    if ratio is None or is_spoilt(evidence, margin):
         return "inconclusive"
     gap = margin_gap(ratio, margin)
     if shown and gap > 0:

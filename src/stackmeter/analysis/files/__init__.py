@@ -9,7 +9,7 @@ from stackmeter.analysis.files.cells import cell_of, label_cells
 from stackmeter.analysis.files.imported import PLAN, Imported
 from stackmeter.analysis.files.timeline import peak_users, timeline
 from stackmeter.analysis.files.warnings import comparison_warnings, file_warnings, is_paced
-from stackmeter.analysis.observations import Conditions, Observation, Side, failed_share
+from stackmeter.analysis.observations import Conditions, Observation, Side, failing
 from stackmeter.analysis.ratios import compare
 from stackmeter.analysis.results import (
     Cell,
@@ -80,7 +80,7 @@ def _compare_sides(totals: Sequence[Cell], paced: set[str], margin: float) -> li
 def _side(name: str, totals: Sequence[Cell], paced: bool) -> Side:
     rates = [total.throughput.value for total in totals]
     observations = [Observation(PLAN, name, "throughput", rate) for rate in rates if rate]
-    conditions = Conditions(failed_share(totals), generator_bound=paced)
+    conditions = Conditions(failing(totals), generator_bound=paced)
     return Side(name, observations, restarted=False, conditions={None: conditions})
 
 

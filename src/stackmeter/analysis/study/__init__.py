@@ -29,7 +29,8 @@ def _figure_table(figures: Figures, scale: Scale, run: Run) -> FigureTable:
     """As ratios, since absolute figures from other machines say little."""
     against, target = figures.values
     over, under = (trials_at(run, figures.plan, name) for name in (target, against))
-    ours = contrast(run, over, under, figures.metric).levels
+    contrasts = contrast(run, over, under, figures.metric)
+    ours = contrasts.levels
     rows = []
     for level, first, second in zip(figures.levels(scale), *figures.values.values(), strict=True):
         gaps = {at: abs(at.requests - level.requests) for at in ours if at.users == level.users}
@@ -48,4 +49,5 @@ def _figure_table(figures: Figures, scale: Scale, run: Run) -> FigureTable:
         against=against,
         target=target,
         rows=rows,
+        generator=contrasts.generator,
     )

@@ -6,8 +6,9 @@ from stackmeter.analysis.results import ClaimResult, Finding
 from stackmeter.analysis.study.contrasts import Contrast, Contrasts, contrast, trials_at
 from stackmeter.analysis.study.differences import cores_for_targets
 from stackmeter.analysis.study.findings import across_levels, cannot_tell, on_direction, on_size
-from stackmeter.analysis.trials import Run
-from stackmeter.analysis.verdicts import FAILED_SHARE, Evidence, PlanEvidence, PlanVerdicts, judge
+from stackmeter.analysis.suspects import suspicions
+from stackmeter.analysis.trials import FAILED_SHARE, Run
+from stackmeter.analysis.verdicts import Evidence, PlanEvidence, PlanVerdicts, judge
 from stackmeter.config.study import Claim, Scale, Study
 from stackmeter.store.records import Trial
 
@@ -37,6 +38,7 @@ def _case(claim: Claim, run: Run) -> _Case:
         _too_few_cores(claim, run)
         or _unusable(claim.plan, claim.target, claim.users, over)
         or _unusable(claim.plan, claim.against, claim.against_users or claim.users, under)
+        or _suspect(claim, run)
         or _no_interval(claim, contrasts.overall)
     )
     return _Case(claim, contrasts, obstacle)
@@ -63,6 +65,14 @@ def _unusable(plan: str, target: str, users: int | None, trials: list[Trial]) ->
     return None
 
 
+def _suspect(claim: Claim, run: Run) -> Finding | None:
+    for target in (claim.target, claim.against):
+        for each in suspicions(run, claim.plan, target):
+            if each.code != "answers-unlike":  # a study may be about what differs in the answers
+                return cannot_tell("failures", f"{target} {each.deed}.")
+    return None
+
+
 def _no_interval(claim: Claim, overall: Contrast) -> Finding | None:
     if overall.ratio is None:
         subject = f"{claim.metric} of {claim.label}" if claim.label else claim.metric
@@ -81,13 +91,22 @@ def _evidence(case: _Case) -> PlanEvidence:
 
 def _result(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> ClaimResult:
     claim, overall = case.claim, case.contrasts.overall
-    sized = claim.about or claim.at_least
+    direction = case.obstacle or _direction(case, verdicts, scale)
+    size = (case.obstacle or on_size(claim, overall)) if claim.about or claim.at_least else None
+    if case.contrasts.generator == "wrk" and not case.obstacle:
+        direction, size = _with_wrk(direction), size and _with_wrk(size)
     return ClaimResult(
         **claim.model_dump(include={"says", "plan", "label", "metric", "target", "against"}),
         ratio=overall.estimate(),
-        direction=case.obstacle or _direction(case, verdicts, scale),
-        size=(case.obstacle or on_size(claim, overall)) if sized else None,
+        direction=direction,
+        size=size,
+        generator=case.contrasts.generator,
     )
+
+
+def _with_wrk(finding: Finding) -> Finding:
+    reason = f"{finding.reason} It was measured with wrk."
+    return Finding(outcome=finding.outcome, doubt=finding.doubt, reason=reason)
 
 
 def _direction(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> Finding:

@@ -1,7 +1,10 @@
 """Any target over any other, in any metric that a study reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
+from stackmeter.analysis.cross_check import cross_checked
 from stackmeter.analysis.limits import generator_was_limit
 from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.observations import observe
@@ -11,6 +14,8 @@ from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.trials import Run, at_level
 from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Trial
+
+_RATES = ("throughput", "total-time")  # what a cross-check can stand in for
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Contrast:
 class Contrasts:
     overall: Contrast
     levels: dict[AnyLevel, Contrast]
+    generator: Literal["jmeter", "wrk"] = "jmeter"
 
 
 def trials_at(run: Run, plan: str, target: str, users: int | None = None) -> list[Trial]:
@@ -49,6 +55,9 @@ def contrast(
     if not over or not under:
         return Contrasts(Contrast(), {})
     plan, row = run.plan(over[0].plan), METRICS[metric]
+    wrk = metric in _RATES and cross_checked(run.trials, plan.name, over[0].target, under[0].target)
+    if wrk:
+        over, under = _replayed(run, over), _replayed(run, under)
     baseline, target = (
         observe(plan, run.target(side[0].target), side, row, run.samples, label)
         for side in (under, over)
@@ -62,15 +71,25 @@ def contrast(
     }
     ratios = compare(baseline, target, paired=True, against=against)
 
-    def bounded(ratio: LogEstimate | None, above: list[Trial], below: list[Trial]) -> Contrast:
+    def bounded(ratio: LogEstimate | None, levels: Iterable[AnyLevel]) -> Contrast:
         shifts = [
             sign * row.unleashed
-            for sign, side in ((1, above), (-1, below))
+            for level in levels
+            for sign, side in ((1, over_at[level]), (-1, under_at[against[level]]))
             if generator_was_limit(side, run.manifest.environment)
         ]
         return Contrast(ratio, 1 in shifts, -1 in shifts)
 
     return Contrasts(
-        bounded(ratios.overall, over, under),
-        {at: bounded(r, over_at[at], under_at[against[at]]) for at, r in ratios.levels.items()},
+        bounded(ratios.overall, ratios.levels),
+        {level: bounded(ratio, [level]) for level, ratio in ratios.levels.items()},
+        "wrk" if wrk else "jmeter",
     )
+
+
+def _replayed(run: Run, trials: list[Trial]) -> list[Trial]:
+    """wrk's trials of the same target at the same levels."""
+    levels = at_level(trials)
+    return [
+        t for t in run.trials_of(trials[0].plan, trials[0].target, wrk=True) if t.level in levels
+    ]

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from stackmeter.analysis.cells import waits_by_trial
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import Delay, Estimate
-from stackmeter.analysis.statistics import t_half_width
-from stackmeter.analysis.trials import Run, at_level, grouped, pooled, valid
-from stackmeter.analysis.verdicts import FAILED_SHARE
+from stackmeter.analysis.statistics import TOO_FEW_STARTS, t_half_width
+from stackmeter.analysis.trials import FAILED_SHARE, Run, at_level, grouped, pooled, valid
 from stackmeter.config.study import DelayQuestion
 from stackmeter.store.records import Trial
 
@@ -29,17 +28,18 @@ def delays_of(question: DelayQuestion, run: Run) -> Iterator[Delay]:
                 if plan == question.plan and (question.against, round_) in own
             ]
             if pairs:
+                restarted = target.url is None
                 yield Delay(
                     **question.model_dump(),
                     target=target.name,
                     level=level,
-                    with_ms=pooled((slowed for slowed, _ in pairs), waits),
-                    without_ms=pooled((plain for _, plain in pairs), waits),
-                    added_ms=_added(pairs, waits),
+                    with_ms=pooled((slowed for slowed, _ in pairs), waits, restarted),
+                    without_ms=pooled((plain for _, plain in pairs), waits, restarted),
+                    added_ms=_added(pairs, waits, restarted),
                 )
 
 
-def _added(pairs: list[tuple[Trial, Trial]], waits: _Waits) -> Estimate:
+def _added(pairs: list[tuple[Trial, Trial]], waits: _Waits, restarted: bool) -> Estimate:
     """Plans take turns within a start, so its rounds share their luck and count as one reading."""
 
     def mean(trials: Sequence[Trial]) -> float:
@@ -50,9 +50,11 @@ def _added(pairs: list[tuple[Trial, Trial]], waits: _Waits) -> Estimate:
         return mean(slowed) - mean(plain)
 
     starts = list(grouped(pairs, lambda pair: pair[0].start).values())
-    readings = list(map(gap, starts if len(starts) > 1 else [[pair] for pair in pairs]))
+    readings = list(
+        map(gap, starts if len(starts) > TOO_FEW_STARTS else [[pair] for pair in pairs])
+    )
     value = gap(pairs)
-    if len(readings) < 2:
+    if len(readings) < 2 or (restarted and len(starts) == TOO_FEW_STARTS):
         return Estimate(value=value)
     reach = t_half_width(readings)
     return Estimate(value=value, low=value - reach, high=value + reach)

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from stackmeter.analysis.advice import UnpairedAdviser
-from stackmeter.analysis.comparisons import Contest, judge_contests
+from stackmeter.analysis.comparisons import Contest, judge_contests, judge_cross_checks
+from stackmeter.analysis.cross_check import cross_checked, rates_under_wrk
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.observations import side_of
 from stackmeter.analysis.ratios import compare
@@ -47,7 +48,16 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
     pairs = dict.fromkeys((plan, was, now) for (plan, was, _), (_, now, _) in matches.items())
     later = {was: now for _, was, now in pairs}
     plans = [plan for plan in new.manifest.plans if new.trials_of(plan.name)]
-    contests = [_contest(old, new, *pair) for p in plans for pair in pairs if pair[0] == p.name]
+    ordered = [pair for plan in plans for pair in pairs if pair[0] == plan.name]
+    contests = [_contest(old, new, *pair) for pair in ordered]
+    standing = [
+        _contest(old, new, plan, was, now, wrk=True)
+        if cross_checked(old.trials, plan, was) and cross_checked(new.trials, plan, now)
+        else contest
+        for (plan, was, now), contest in zip(ordered, contests, strict=True)
+    ]
+    rates = rates_under_wrk(old)
+    rates.update(rates_under_wrk(new))
     settings = new.manifest.settings.model_copy(update={"fail_if_slower": None, "study": None})
     return Results(
         complete=before.complete and after.complete,
@@ -63,12 +73,14 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
                 for run, name in ((old, target.name), (new, later[target.name]))
             ],
             plans=plans,
+            not_cross_checked=old.manifest.not_cross_checked | new.manifest.not_cross_checked,
         ),
         environment=after.environment,
         cells=before.cells + after.cells,
         labels=before.labels + after.labels,
         totals=before.totals + after.totals,
         comparisons=list(judge_contests(contests, settings.margin)),
+        cross_checks=judge_cross_checks(standing, settings.margin, rates),
         warnings=[*_warnings(two_runs), *before.warnings, *after.warnings],
         trials=before.trials + after.trials,
         capacities=before.capacities + after.capacities,
@@ -77,13 +89,13 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
 
 
 def _only(run: Run, matched: Collection[Place], age: str) -> Run:
-    """The part of a run that the other matches."""
+    """The part of a run that the other matches. Untimed trials have no round, and all stay."""
     shared = {place[:2] for place in matched}
     warmups = [each for each in run.manifest.warmups if (each.plan, each.target) in shared]
     return replace(
         run,
         manifest=run.manifest.model_copy(update={"warmups": warmups}),
-        trials=[trial for trial in run.trials if place_of(trial, run) in matched],
+        trials=[t for t in run.trials if t.round is None or place_of(t, run) in matched],
         age=age,
     )
 
@@ -96,10 +108,10 @@ def _compared(run: Run, matched: Collection[Place]) -> ComparedRun:
     )
 
 
-def _contest(old: Run, new: Run, plan: str, was: str, now: str) -> Contest:
+def _contest(old: Run, new: Run, plan: str, was: str, now: str, wrk: bool = False) -> Contest:
     judged = judging(new.plan(plan))
-    baseline = side_of(old, old.plan(plan), old.target(was))
-    target = side_of(new, new.plan(plan), new.target(now))
+    baseline = side_of(old, old.plan(plan), old.target(was), wrk)
+    target = side_of(new, new.plan(plan), new.target(now), wrk)
     return Contest(
         plan,
         judged.measure,
@@ -108,6 +120,7 @@ def _contest(old: Run, new: Run, plan: str, was: str, now: str) -> Contest:
         compare(baseline, target, paired=False).as_speed(judged.metric),
         UnpairedAdviser(new.manifest.settings.margin, _TO_DECIDE),
         sorted(filter(None, target.conditions), key=lambda level: level.key),
+        wrk=wrk,
     )
 
 

@@ -9,7 +9,7 @@ from stackmeter.analysis.results import Difference
 from stackmeter.store.records import Manifest
 
 # These choose the order of trials or what is said of them, and so cannot move a rate.
-_IMMATERIAL = {"seed", "study", "fail_if_slower"}
+_IMMATERIAL = {"seed", "study", "fail_if_slower", "cross_check"}
 
 
 def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> list[Difference]:

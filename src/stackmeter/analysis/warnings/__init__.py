@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.warnings import arrivals, bottlenecks, circumstances, failures, steadiness
+from stackmeter.analysis.warnings import (
+    arrivals,
+    bottlenecks,
+    circumstances,
+    failures,
+    steadiness,
+    suspects,
+)
 
 
 def find_warnings(
@@ -20,6 +27,8 @@ def find_warnings(
         *circumstances.incomplete(run),
         *circumstances.incidents(run),
         *failures.failures(run, cells),
+        *suspects.suspects(run),
+        *failures.cross_check_failed(run),
         *arrivals.generator_behind(run, cells),
         *arrivals.rate_not_reached(run, cells),
         *arrivals.capacity_not_reached(run, capacities),
@@ -27,6 +36,7 @@ def find_warnings(
         *bottlenecks.database_bound(run, trials),
         *circumstances.resumed(run),
         *circumstances.not_warm(run),
+        *steadiness.still_warming(run, trials),
         *circumstances.users_pause(run),
         *circumstances.not_gated(run),
         *circumstances.busy_machine(run),
@@ -34,4 +44,5 @@ def find_warnings(
         *steadiness.noisy(run, trials),
         *bottlenecks.concurrency_not_reached(run, cells),
         *bottlenecks.below_clock_resolution(run, cells, trials),
+        *circumstances.usage_unknown(run),
     ]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
 from stackmeter.analysis import limits
+from stackmeter.analysis.cross_check import cross_checked
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.trials import Run, at_level, grouped, valid, whose
+from stackmeter.analysis.trials import Run, at_level, grouped, timed_by_wrk, valid
 from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
 from stackmeter.store.records import Environment, Trial
 
@@ -16,20 +17,25 @@ SHORTEST_TRIAL_SECONDS = 0.05
 
 def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
     key = run.options.key
-    for bound in _where(limits.generator_was_limit, run, trials):
+    for bound in _where(limits.generator_was_limit, run, [*trials, *timed_by_wrk(run.trials)]):
         (plan, target, _), *_ = places = places_of(run, bound)
         if (load := limits.worker_load(bound)) is None:
             busy = f"{limits.generator_cores(bound):.2f} cores"
         else:
             busy = f"{load:.0%} of a worker's cores"
-        yield warning_at(
-            places,
-            "generator-bound",
-            f"JMeter kept {busy} busy loading {target} on {plan} {at_levels(places)}.",
-            f"The generator was the limit, so {target} may be faster than it reads.",
-            "Compare CPU time per request, make each request heavier, or give the generator "
-            f"more cores with {key('cpus')} or {key('workers')}.",
-        )
+        generator = "wrk" if timed_by_wrk(bound) else "JMeter"
+        cause = f"{generator} was the limit, so {target} may be faster than it reads."
+        remedy = f"Make each request heavier, or give the generator more cores with {key('cpus')}"
+        if generator == "wrk":
+            remedy += "."
+        elif cross_checked(run.trials, plan, bound[0].target):
+            remedy = "Go by the cross-check with wrk; JMeter's rates there are lower bounds."
+        else:
+            remedy += f" or {key('workers')}."
+            if obstacle := run.manifest.not_cross_checked.get(plan):
+                cause += f" There is no cross-check: {obstacle}."
+        symptom = f"{generator} kept {busy} busy loading {target} on {plan} {at_levels(places)}."
+        yield warning_at(places, "generator-bound", symptom, cause, remedy)
 
 
 def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
@@ -42,7 +48,7 @@ def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
             f"The database used more CPU than {target} on {plan} {at_levels(places)}: "
             f"{limits.database_cores(bound):.2f} cores.",
             "It shares the targets' cores, so the rate says more about it than about the stack.",
-            f"Compare CPU time per request, or give the targets more cores with {key('cpus')}.",
+            f"Give the targets more cores with {key('cpus')}.",
         )
 
 
@@ -109,8 +115,8 @@ def _where(
     run: Run,
     trials: Sequence[Trial],
 ) -> Iterator[list[Trial]]:
-    """For each plan and target, the trials of the levels at which the test holds."""
-    for own in grouped(trials, whose).values():
+    """For each plan, target and generator, the trials of the levels at which the test holds."""
+    for own in grouped(trials, lambda t: (t.plan, t.target, t.kind)).values():
         levels = [
             level for level in at_level(own).values() if was_limit(level, run.manifest.environment)
         ]

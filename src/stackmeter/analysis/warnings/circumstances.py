@@ -59,9 +59,10 @@ def not_warm(run: Run) -> Iterator[RunWarning]:
         longer = max(10, 3 * max(warmup.seconds for warmup in climbing))
         yield warning(
             "not-warm",
-            "The rate had not levelled off when warm-up ended for "
+            "Warm-up ended before it was seen to be complete for "
             f"{listed(f'{run.name(each.target)} on {each.plan}' for each in climbing)}.",
-            "Warm-up reached its time limit, so the first trials may read low.",
+            "It reached its time limit while the rate was climbing, or a compiler may still have "
+            "been at work, so the first trials may read low.",
             f"Allow it longer, as with {run.options.setting('warmup', f'{longer:.0f}s')}.",
             plans=(warmup.plan for warmup in climbing),
             targets=(run.name(warmup.target) for warmup in climbing),
@@ -111,4 +112,18 @@ def busy_machine(run: Run) -> Iterator[RunWarning]:
             "lowers rates and scatters them.",
             "Stop other programs, or repeat the run on a quieter machine.",
             plans=busy,
+        )
+
+
+def usage_unknown(run: Run) -> Iterator[RunWarning]:
+    unknown = (trial for trial in run.measured if trial.usage_unknown)
+    for (target, reason), own in grouped(unknown, lambda t: (t.target, t.usage_unknown)).items():
+        yield warning(
+            "usage-unknown",
+            f"The CPU time of {run.name(target)} could not be read in {len(own):,} trials, which "
+            "are left out of its CPU figures.",
+            f"The reason: {str(reason).rstrip('.')}.",
+            "Its rates and latencies are not affected.",
+            plans=(trial.plan for trial in own),
+            targets=[run.name(target)],
         )

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from stackmeter.analysis.cross_check import why_unusable
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.trials import Run, grouped, whose
-from stackmeter.analysis.warnings.wording import at_levels, warning_at
+from stackmeter.analysis.trials import Run, grouped, timed_by_wrk, whose
+from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
 
 
 def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -37,6 +38,32 @@ def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 f"The commonest cause: {_commonest(_causes(places, False))}.",
                 f"Read the target's log, and check the plan's assertions and {key('timeout')}.",
             )
+
+
+def cross_check_failed(run: Run) -> Iterator[RunWarning]:
+    for (plan, target), own in grouped(timed_by_wrk(run.trials), whose).items():
+        unusable = why_unusable([*run.trials_of(plan, target), *own])
+        failed, invalid = sum(t.failed for t in own), [t.invalid for t in own if t.invalid]
+        if not (unusable or failed or invalid):
+            continue
+        causes = Counter([*invalid, *(cause for trial in own for cause in trial.causes)])
+        name = run.name(target)
+        yield warning(
+            "cross-check-failed",
+            f"The cross-check of {name} on {plan} is not used, so JMeter's figures stand: "
+            f"{unusable}."
+            if unusable
+            else f"In the cross-check of {name} on {plan}, {failed:,} of "
+            f"{sum(t.requests for t in own):,} requests failed and {len(invalid):,} of "
+            f"{len(own):,} trials were invalid; they add nothing to its throughput.",
+            f"The commonest cause: {_commonest(causes)}." if causes else "It was cut short.",
+            "Read the target's log. If its answers vary from one request to the next, turn the "
+            f"cross-check off with {run.options.setting('cross-check', 'false')}."
+            if causes
+            else "Repeat the run.",
+            plans=[plan],
+            targets=[name],
+        )
 
 
 def _causes(cells: Sequence[Cell], of_generator: bool) -> Counter[str]:

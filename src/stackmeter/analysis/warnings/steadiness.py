@@ -10,12 +10,15 @@ from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.statistics import LogEstimate
 from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.analysis.warnings.wording import listed, warning
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Trial
 
 NOISY_SCATTER = 0.15
 DRIFT_CHANGE = 0.10  # from the first trial to the last
 DRIFT_ALPHA = 0.001
 LEAST_DEGREES = 3  # with fewer trials to spare, scatter and trend mean nothing
+
+_Speeds = dict[tuple[int, AnyLevel, int], float]  # logs, by start, level and round
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,7 @@ def noisy(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
     key = run.options.key
-    found = [
-        trend
-        for trend in _trends(run, trials)
-        if abs(trend.change.mean) > math.log1p(DRIFT_CHANGE)
-        and (trend.change.p_value or 0) < DRIFT_ALPHA
-    ]
-    if found:
+    if found := [trend for trend in _trends(run, trials) if _is_clear(trend.change)]:
         changes = (f"{math.expm1(t.change.mean):+.0%} for {t.target} on {t.plan}" for t in found)
         yield warning(
             "drift",
@@ -65,22 +62,70 @@ def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         )
 
 
+def still_warming(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
+    """Names a target that gained on every other from round to round, within each start."""
+    climbing = {}
+    for plan, own in grouped(trials, lambda trial: trial.plan).items():
+        speeds = {
+            target: {(t.start, t.level, t.round or 0): log for t, log in _log_speeds(run, its)}
+            for target, its in grouped(own, lambda trial: trial.target).items()
+        }
+        for target, logs in speeds.items():
+            gains = [_gain(logs, others) for name, others in speeds.items() if name != target]
+            # Gaining on a target that slows down with use is no sign of warming.
+            if gains and all(gains) and (gain := _gain(logs, dict.fromkeys(logs, 0.0))):
+                climbing[plan, run.name(target)] = gain
+    if climbing and run.manifest.settings.warmup != 0:
+        gained = (
+            f"{math.expm1(by):.0%} for {name} on {plan}" for (plan, name), by in climbing.items()
+        )
+        yield warning(
+            "not-warm",
+            f"The speed kept rising within each start after warm-up, by {listed(gained)}.",
+            "The other targets did not speed up like that, so its code or its caches were "
+            "probably still warming.",
+            "Give that target a least-warmup, or a longer one.",
+            plans=(plan for plan, _ in climbing),
+            targets=(name for _, name in climbing),
+        )
+
+
+def _gain(logs: _Speeds, others: _Speeds) -> float | None:
+    """How much `logs` rose against `others` over the rounds of a start, if clearly at all."""
+    stretches = grouped(logs.keys() & others.keys(), lambda key: key[:2]).values()
+    line = _fit([[(key[2], logs[key] - others[key]) for key in keys] for keys in stretches])
+    return line[0].mean if line and line[0].mean > 0 and _is_clear(line[0]) else None
+
+
+def _is_clear(change: LogEstimate) -> bool:
+    return abs(change.mean) > math.log1p(DRIFT_CHANGE) and (change.p_value or 0) < DRIFT_ALPHA
+
+
 def _trends(run: Run, trials: Sequence[Trial]) -> Iterator[_Trend]:
     for (plan, target), own in grouped(trials, whose).items():
-        metric = judging(run.plan(plan)).metric
-        sign = 1 if metric.better == "higher" else -1
-        levels = grouped(metric.read(own), lambda reading: reading[0].level).values()
-        times = [x for level in levels for x in _centred([trial.began for trial, _ in level])]
-        logs = [sign * y for level in levels for y in _centred([math.log(v) for _, v in level])]
-        degrees, leverage = len(logs) - len(levels) - 1, sum(x * x for x in times)
-        if degrees < LEAST_DEGREES or not leverage:
-            continue
-        points = list(zip(times, logs, strict=True))
-        slope = sum(x * y for x, y in points) / leverage
-        scatter = math.sqrt(sum((y - slope * x) ** 2 for x, y in points) / degrees)
-        span = max(times) - min(times)
-        change = LogEstimate(slope * span, scatter / math.sqrt(leverage) * span, degrees)
-        yield _Trend(plan, run.name(target), change, scatter)
+        levels = grouped(_log_speeds(run, own), lambda reading: reading[0].level).values()
+        if line := _fit([[(trial.began, log) for trial, log in level] for level in levels]):
+            yield _Trend(plan, run.name(target), *line)
+
+
+def _log_speeds(run: Run, trials: Sequence[Trial]) -> list[tuple[Trial, float]]:
+    metric = judging(run.plan(trials[0].plan)).metric
+    sign = 1 if metric.better == "higher" else -1
+    return [(trial, sign * math.log(value)) for trial, value in metric.read(trials)]
+
+
+def _fit(groups: Sequence[Sequence[tuple[float, float]]]) -> tuple[LogEstimate, float] | None:
+    """The rise of a line that has its own height for each group, and the scatter about it."""
+    xs = [x for group in groups for x in _centred([x for x, _ in group])]
+    ys = [y for group in groups for y in _centred([y for _, y in group])]
+    degrees, leverage = len(xs) - len(groups) - 1, sum(x * x for x in xs)
+    if degrees < LEAST_DEGREES or not leverage:
+        return None
+    points = list(zip(xs, ys, strict=True))
+    slope = sum(x * y for x, y in points) / leverage
+    scatter = math.sqrt(sum((y - slope * x) ** 2 for x, y in points) / degrees)
+    span = max(xs) - min(xs)
+    return LogEstimate(slope * span, scatter / math.sqrt(leverage) * span, degrees), scatter
 
 
 def _centred(values: list[float]) -> list[float]:
