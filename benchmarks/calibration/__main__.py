@@ -16,6 +16,7 @@ from benchmarks.calibration import (
     scale,
     simulated,
     slowed,
+    warm,
 )
 
 # Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
@@ -31,12 +32,21 @@ def _simulated(runs: int = 400) -> None:
 
 
 @app.command("accuracy", help=accuracy.__doc__)
-def _accuracy(parts: str = "reference,default,stacks,logins,simulated", runs: int = 3) -> None:
+def _accuracy(
+    parts: str = "reference,default,stacks-reference,stacks,logins,simulated", runs: int = 3
+) -> None:
     known, chosen = accuracy.parts(FOLDER / "accuracy", runs), parts.split(",")
     if not known.keys() >= set(chosen):
         raise typer.BadParameter(f"Choose among {', '.join(known)}.", param_hint="--parts")
     for part in chosen:
         print(f"## {part}\n\n{known[part]()}\n", flush=True)
+
+
+@app.command("warm", help=warm.__doc__)
+def _warm(stacks: str = "", studies: str = "") -> None:
+    chosen = (names.replace(",", " ").split() for names in (stacks, studies))
+    for line in warm.warm(FOLDER / "warm", *chosen):
+        print(line, flush=True)
 
 
 @app.command("identical", help=identical.__doc__)

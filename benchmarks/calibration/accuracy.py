@@ -8,12 +8,16 @@ from typing import Any
 
 import yaml
 
+from benchmarks.calibration import simulated
 from benchmarks.calibration.lab import Kept, bzt, comparison_config, kept
-from benchmarks.calibration.reference import LEVELS, Truth, reference
+from benchmarks.calibration.reference import Truth, reference
 from stackmeter.analysis.results import Comparison
+from stackmeter.bundled import bundled
 
 GOAL = 0.10
 DEFAULT_FILE = Path(__file__).parents[2] / "taurus.yml"
+STACKS_FILE = bundled("plans", "studies", "all-stacks.yml")
+STACKS = {"targets": ["express", "jersey", "slim"], "starts": 2, "rounds": 4}
 
 LOGIN_USERS = 8
 LOGINS: dict[str, dict[str, Any]] = {
@@ -29,28 +33,51 @@ LOGINS: dict[str, dict[str, Any]] = {
 
 
 def parts(folder: Path, runs: int) -> dict[str, Callable[[], str]]:
-    """Each keeps its runs in a folder of its name. `default` and `stacks` need the reference."""
+    """Each keeps what it measures in a folder of its name.
+
+    Ratios move with the state of a machine, so take a reference just before its runs.
+    """
+    default, stacks = _config(DEFAULT_FILE, {}), _config(STACKS_FILE, STACKS)
+
+    def truths(name: str, config: dict[str, Any]) -> dict[tuple[str, str], Truth]:
+        comparison = config["comparison"]
+        return reference(folder / name, comparison["targets"], comparison["users"])
+
     return {
-        "reference": lambda: _reference_table(reference(folder / "reference")),
+        "reference": lambda: _reference_table(truths("reference", default)),
         "default": lambda: _against_reference(
-            folder, [_default_run(folder / "default" / str(n)) for n in range(1, runs + 1)]
+            truths("reference", default),
+            [_run(folder / "default" / str(number), default) for number in range(1, runs + 1)],
         ),
+        "stacks-reference": lambda: _reference_table(truths("stacks-reference", stacks)),
         "stacks": lambda: _against_reference(
-            folder, [_default_run(folder / "stacks", targets=["express", "jersey", "slim"])]
+            truths("stacks-reference", stacks), [_run(folder / "stacks", stacks)]
         ),
         "logins": lambda: "\n".join(_login(folder / "logins" / kind, kind) for kind in LOGINS),
+        "simulated": lambda: _coverage(folder / "simulated" / "coverage.md"),
     }
 
 
-def _default_run(folder: Path, **changes: object) -> Kept:
-    config = yaml.safe_load(DEFAULT_FILE.read_bytes())
-    config["comparison"] |= changes | {"report": str(folder / "run")}
-    return kept(folder) or bzt(folder, config)
+def _config(file: Path, changes: dict[str, Any]) -> dict[str, Any]:
+    config: dict[str, Any] = yaml.safe_load(file.read_bytes())
+    config["comparison"] |= changes
+    return config
+
+
+def _run(folder: Path, config: dict[str, Any]) -> Kept:
+    comparison = config["comparison"] | {"report": str(folder / "run")}
+    return kept(folder) or bzt(folder, config | {"comparison": comparison})
+
+
+def _coverage(file: Path) -> str:
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(simulated.coverage_table(), encoding="utf-8")
+    return file.read_text(encoding="utf-8")
 
 
 def _reference_table(truths: dict[tuple[str, str], Truth]) -> str:
-    at_levels = f"at {', '.join(map(str, LEVELS))} users"
-    heads = ["Plan", "Stack", "Ratio", "Alternations", f"Its rate {at_levels}", "The baseline's"]
+    heads = ["Plan", "Stack", "Ratio", "Alternations", "Its rate at each level", "The baseline's"]
     rows = [
         [
             plan,
@@ -64,17 +91,14 @@ def _reference_table(truths: dict[tuple[str, str], Truth]) -> str:
     return _table(heads, rows)
 
 
-def _against_reference(folder: Path, runs: Sequence[Kept]) -> str:
-    truths = reference(folder / "reference")
+def _against_reference(truths: dict[tuple[str, str], Truth], runs: Sequence[Kept]) -> str:
     rows, notes, met = [], [], 0
     for number, run in enumerate(runs, start=1):
         standing = {(c.plan, c.target): c for c in run.results.standing() if c.level is None}
-        targets = [target.name for target in run.results.run.targets]
         for (plan, stack), truth in truths.items():
-            if stack in targets:
-                row, error = _row(standing.get((plan, stack)), truth)
-                rows.append([str(number), plan, stack, *row])
-                met += error is not None and abs(error) <= GOAL
+            row, error = _row(standing.get((plan, stack)), truth)
+            rows.append([str(number), plan, stack, *row])
+            met += error is not None and abs(error) <= GOAL
         notes.append(f"Run {number} took {run.seconds:.0f} s.")
         notes += [f"- {each.code}: {each.symptom}" for each in run.results.warnings]
     heads = ["Run", "Plan", "Stack", "Reference", "stackmeter", "By", "Verdict", "Error"]

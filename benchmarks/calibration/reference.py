@@ -26,14 +26,11 @@ from stackmeter.bundled import bundled
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.cores import pinned_to
 
-STACKS = ["express", "aspnet", "jersey", "slim"]  # the first is the baseline
-LEVELS = [10, 100, 200, 500, 1000]
 TURN_SECONDS = 0.3
-# A round has a turn for each stack at each level, so five rounds are 25 alternations. A stack
-# goes on to more rounds of a plan until it has used its seconds.
-LEAST_ROUNDS, SECONDS_EACH = 5, 40
-# With three plans, that is a minute of load. The pauses let a runtime finish its compiling.
-WARM_SWEEPS, WARM_SECONDS = 4, 5
+# A stack has at least this many turns at a plan, and more until it has used its seconds.
+LEAST_TURNS, SECONDS_EACH = 25, 30
+# With three plans, four sweeps are a minute of load. The pauses let a runtime finish compiling.
+WARM_SECONDS, WARM_SWEEPS, MORE_SWEEPS = 5, 4, {"jersey": 9}
 
 _SCRIPT = Path(__file__).with_name("reference.lua")
 
@@ -50,16 +47,16 @@ class Truth:
     baseline_rates: list[float]
 
 
-def reference(folder: Path) -> dict[tuple[str, str], Truth]:
-    """By plan and stack. The interval is of 95%, for one start of each server."""
+def reference(folder: Path, stacks: list[str], levels: list[int]) -> dict[tuple[str, str], Truth]:
+    """By plan and stack, against the first. The 95% interval is for one start of each server."""
     folder.mkdir(parents=True, exist_ok=True)
     if missing := [plan for plan in PATHS if not (folder / f"{plan}.json").exists()]:
-        _measure(folder, missing)
+        _measure(folder, missing, stacks, levels)
     rounds = {plan: json.loads((folder / f"{plan}.json").read_bytes()) for plan in PATHS}
     return {
-        (plan, stack): _truth(rounds[plan][stack], rounds[plan][STACKS[0]])
+        (plan, stack): _truth(rounds[plan][stack], rounds[plan][stacks[0]])
         for plan in PATHS
-        for stack in STACKS[1:]
+        for stack in stacks[1:]
     }
 
 
@@ -72,21 +69,22 @@ def _truth(rounds: list[list[float]], baseline: list[list[float]]) -> Truth:
     reach = student.ppf(0.975, len(logs) - 1) * stdev(logs) / math.sqrt(len(logs))
     ratio, low, high = (math.exp(fmean(logs) + offset) for offset in (0, -reach, reach))
     own, other = ([*map(geometric_mean, zip(*each, strict=True))] for each in (rounds, baseline))
-    return Truth(ratio, low, high, len(rounds) * len(LEVELS), own, other)
+    return Truth(ratio, low, high, len(rounds) * len(own), own, other)
 
 
-def _measure(folder: Path, plans: list[str]) -> None:
+def _measure(folder: Path, plans: list[str], stacks: list[str], levels: list[int]) -> None:
     files = {plan: _write_paths(folder, plan) for plan in PATHS}
-    with serving(STACKS) as addresses:
-        urls = {stack: address.url for stack, address in zip(STACKS, addresses, strict=True)}
-        for _ in range(WARM_SWEEPS):
+    sweeps = {stack: MORE_SWEEPS.get(stack, WARM_SWEEPS) for stack in stacks}
+    with serving(stacks) as addresses:
+        urls = {stack: address.url for stack, address in zip(stacks, addresses, strict=True)}
+        for left in range(max(sweeps.values()), 0, -1):
             for file in files.values():
-                for url in urls.values():
-                    steady_rate(url, file, 100, WARM_SECONDS)
+                for stack in (stack for stack in stacks if sweeps[stack] >= left):
+                    steady_rate(urls[stack], file, 32, WARM_SECONDS)
         for plan in plans:
             for url in urls.values():
-                steady_rate(url, files[plan], 100, 2)  # its last load was another plan's
-            (folder / f"{plan}.json").write_text(json.dumps(_alternate(urls, files[plan])))
+                steady_rate(url, files[plan], 32, 1)  # its last load was another plan's
+            (folder / f"{plan}.json").write_text(json.dumps(_alternate(urls, files[plan], levels)))
 
 
 def _write_paths(folder: Path, plan: str) -> Path:
@@ -99,20 +97,22 @@ def _write_paths(folder: Path, plan: str) -> Path:
     return file
 
 
-def _alternate(urls: dict[str, str], paths: Path) -> dict[str, list[list[float]]]:
+def _alternate(
+    urls: dict[str, str], paths: Path, levels: list[int]
+) -> dict[str, list[list[float]]]:
     """For each stack, the rates of its rounds at each level."""
-    dice, stacks = random.Random(1), list(STACKS)
+    dice, stacks = random.Random(1), list(urls)
     rounds: dict[str, list[list[float]]] = defaultdict(list)
-    spent = dict.fromkeys(STACKS, 0.0)
+    spent = dict.fromkeys(stacks, 0.0)
     while len(stacks) > 1:
         for stack in stacks:
             rounds[stack].append([])
-        for users in LEVELS:
+        for users in levels:
             for stack in dice.sample(stacks, len(stacks)):
                 began = time.monotonic()
                 rounds[stack][-1].append(steady_rate(urls[stack], paths, users, TURN_SECONDS))
                 spent[stack] += time.monotonic() - began
-        if len(rounds[STACKS[0]]) >= LEAST_ROUNDS:
+        if len(rounds[stacks[0]]) * len(levels) >= LEAST_TURNS:
             stacks[1:] = [stack for stack in stacks[1:] if spent[stack] < SECONDS_EACH]
     return rounds
 
