@@ -142,7 +142,7 @@ def run(workers, killed_run, tmp_path_factory):
     fragment = element(
         "TestFragmentController",
         "Part",
-        request(f"/crowd/${{word}}/{SENDER}"),
+        request(f"/crowd/${{word}}/${{__counter(FALSE)}}/${{__threadNum}}/{SENDER}"),
         gui="TestFragmentControllerGui",
     )
     write_plan(scratch / "plans" / "part.jmx", fragment)
@@ -198,6 +198,16 @@ def test_the_server_counts_the_totals_shared_between_the_workers(run, workers):
     assert len({each["client"] for each in crowd[24:]}) == 5
     assert len(log) - len(crowd) == 1 + 25
     assert [cell["requests"] for cell in run.results["cells"]] == [23] * 4 + [25] * 2
+
+
+def test_both_targets_get_the_same_counter_values_once_each_across_the_workers(run):
+    first, second = (
+        [each["path"].split("/") for each in requests_in(run.folder.parent / log)]
+        for log in ("a.log", "b.log")
+    )
+    values = [sorted(path[3] for path in sent if path[1] == "crowd") for sent in (first, second)]
+    assert values[0] == values[1] == sorted(set(values[0]))
+    assert {path[4] for path in first if path[1] == "crowd"} == set("12345")
 
 
 def test_data_files_reach_the_workers(run):

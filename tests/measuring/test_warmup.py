@@ -4,7 +4,7 @@ import pytest
 
 from stackmeter.config.target import Target
 from stackmeter.measuring.warmup import Warming
-from stackmeter.servers.runtimes import Jit
+from stackmeter.servers.jit import Jit
 from stackmeter.store.records import Trial, Usage
 
 PLACE = {"id": 0, "kind": "warmup", "plan": "p", "target": "t", "start": 1, "began": 0}

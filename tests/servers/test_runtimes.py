@@ -5,7 +5,7 @@ import pytest
 
 from stackmeter.config.target import resolve_targets
 from stackmeter.servers.fleet import Fleet
-from stackmeter.servers.runtimes import Jit
+from stackmeter.servers.jit import Jit
 from tests.support.targets import client_of, environment_of, eventually
 
 pytestmark = pytest.mark.integration

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from stackmeter.samples.recorded import read_run_samples
 
 from stackmeter.analysis.run import analyse
+from stackmeter.samples.recorded import read_run_samples
 from stackmeter.store.run_folder import RunFolder
 
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())

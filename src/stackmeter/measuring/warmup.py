@@ -8,7 +8,7 @@ from statistics import fmean, median
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.config.target import Target
-from stackmeter.servers.runtimes import Jit
+from stackmeter.servers.jit import Jit
 from stackmeter.store.records import Trial
 
 # Long enough to read a rate from, whatever the plan's own trials are.

@@ -13,7 +13,8 @@ from urllib.parse import quote
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
-from stackmeter.servers.runtimes import DOTNET, Jit, JitWatch, prompt_tiering
+from stackmeter.servers.jit import Jit
+from stackmeter.servers.runtimes import DOTNET, JitWatch, prompt_tiering
 from stackmeter.servers.shell import Process, Shell
 
 _STEP_TIMEOUT_SECONDS = 300

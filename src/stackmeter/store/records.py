@@ -17,7 +17,7 @@ from stackmeter.config.loads import (
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
 from stackmeter.generator import Answers
-from stackmeter.servers.runtimes import Jit
+from stackmeter.servers.jit import Jit
 
 FORMAT = 2
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
