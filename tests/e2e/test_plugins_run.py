@@ -35,8 +35,8 @@ def run(tmp_path_factory):
             "crowd": {
                 "script": plans.write_plan(folder / "crowd.jmx", crowd, plugin_plans.graph())
             },
-            # The second pass is the first that is measured.
-            "built": {"requests": [steps, {"if": "${__counter(FALSE,)} == 2", "then": [checked]}]},
+            # Verification has one user, so it never gets that far.
+            "built": {"requests": [steps, {"if": "${__threadNum} == 2", "then": [checked]}]},
         },
         "modules": {"jmeter": {"plugins": list(NAMED)}},
     }
@@ -74,7 +74,7 @@ def test_a_transaction_that_would_hide_its_requests_has_them_counted(run):
 
 
 def test_assert_jsonpath_judges_answers_without_its_plugin(run):
-    assert cell_of(run, "built")["failed"] == run.served["/json"] == 1
+    assert cell_of(run, "built")["failed"] == run.served["/json"] == 2
 
 
 def test_a_plan_that_needs_one_plugin_more_gets_the_whole_line(run, tmp_path):

@@ -105,6 +105,23 @@ def test_quick_errors_are_counted_and_cannot_win(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("quick", "code"),
+    [
+        (Behaviour(rate=2000, body="a page " * 99, error_page_after=1), "answers-changed"),
+        (Behaviour(rate=2000, body="a page " * 99, idle_cores=1), "busy-while-idle"),
+    ],
+)
+def test_a_lead_from_error_pages_or_from_slowing_the_other_is_named_and_no_win(
+    tmp_path, quick, code
+):
+    targets = {"a": Behaviour(rate=500, body=quick.body), "b": quick}
+    results = fake_run(tmp_path, targets, rounds=6).results
+    assert [warning.target for warning in results.warnings if warning.code == code] == ["b"]
+    assert results.standing()[0].ratio.value > 3
+    assert results.standing()[0].verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
     ("fault", "code"), [(lambda s: s.die(), "target-died"), (lambda _: TIMEOUT, "no-answer")]
 )
 def test_a_target_in_trouble_sits_out_its_start_and_the_others_stand(tmp_path, fault, code):

@@ -62,6 +62,7 @@ class Behaviour:
     starts_only: int | None = None  # later starts fail
     log: str = "all is well"
     method: str = "GET"  # of the plan's request to it
+    error_page_after: int | None = None  # requests of a start; its status is still 200
     idle_cores: float = 0  # that it keeps busy with no requests
 
 
@@ -220,6 +221,8 @@ class FakeGenerator(Generator):
             )
         machine.clock = ends[-1] + 0.002
         body, good = server.behaviour.body, sum(",true," in row for row in rows)
+        if server.served > (server.behaviour.error_page_after or server.served):
+            body = "Oops"
         sent = ("page", server.behaviour.method, f"{server.address.url}/page", (), "")
         exchange = Exchange(*sent, 200, "text/html", len(body), body, False, False)
         kind = {"label": "page", "status": "200", "content_type": "text/html"}

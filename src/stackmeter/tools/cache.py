@@ -91,7 +91,7 @@ def _turn_to_fill(name: str) -> FileLock:
 def _fill_afresh(folder: Path, marker: Path, fill: Callable[[Path], object]) -> None:
     marker.unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)  # the installer of a run that was killed may still write there
     try:
         fill(folder)
         marker.touch()
