@@ -121,3 +121,22 @@ def test_one_https_url_gives_its_figures_alone(tmp_path):
     assert (run.total(url)["trials"], run.total(url)["failed"]) == (6, 0)
     assert run.results["comparisons"] == []
     assert run.warnings("answers-differ") == []
+
+
+def test_wrk_sends_each_url_the_same_request_and_its_counts_are_the_servers(tmp_path):
+    with (
+        running_toy(LOG=tmp_path / "a.log", DELAY=0.01) as a,
+        running_toy(LOG=tmp_path / "b.log", DELAY=0.04) as b,
+    ):
+        flags = ["--name", "a", "--name", "b", "-H", "X-Key: hush", "--cross-check", "true"]
+        urls = [f"127.0.0.1:{port}/x?q=1" for port in (a, b)]
+        command = [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--rounds", "3"]
+        run = finish(start(command, tmp_path, env=BLANK_CHARTS), tmp_path)
+    assert run.status == 0, run.output
+    for name in "ab":
+        seen = requests_in(tmp_path / f"{name}.log")
+        assert {(each["path"], each["headers"]["x-key"]) for each in seen} == {("/x?q=1", "hush")}
+        counted = sum(trial["requests"] for trial in run.trials if trial["target"] == name)
+        assert counted <= len(seen) <= counted + 12  # wrk opens 2 connections in each of 3 starts
+    assert run.results["cross_checks"][0]["ratio"]["value"] < 1
+    assert "wrk" in run.output
