@@ -17,7 +17,7 @@ from stackmeter.bundled import bundled
 GOAL = 0.10
 DEFAULT_FILE = Path(__file__).parents[2] / "taurus.yml"
 STACKS_FILE = bundled("plans", "studies", "all-stacks.yml")
-STACKS = {"targets": ["express", "jersey", "slim"], "starts": 2, "rounds": 4}
+STACKS = {"targets": ["express", "jersey", "slim"], "starts": 1, "rounds": 4}
 
 LOGIN_USERS = 8
 LOGINS: dict[str, dict[str, Any]] = {
