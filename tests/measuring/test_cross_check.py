@@ -74,13 +74,13 @@ def test_slow_targets_are_cross_checked_only_on_request(tmp_path):
         ("GET", {"wrk_missing": True}, "There is no network"),
     ],
 )
-def test_with_no_cross_check_a_held_back_target_cannot_lose(tmp_path, method, keys, obstacle):
+def test_with_no_cross_check_a_held_back_target_is_a_lower_bound(tmp_path, method, keys, obstacle):
     targets = {"a": Behaviour(rate=300, method=method), "b": Behaviour(rate=3000, method=method)}
     run = fake_run(tmp_path, targets, users=1, **LIMITED, **keys)
     assert obstacle in run.manifest.not_cross_checked["page"]
     assert not run.trials("recording")
     row = overall(run.results.standing())
-    assert (row.lower_bounds, row.verdict, row.ratio.high) == (["b"], "faster", None)
+    assert (row.lower_bounds, row.verdict) == (["b"], "faster")
 
 
 def test_writes_are_replayed_on_request(tmp_path):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 from stackmeter.analysis.run import analyse
 from stackmeter.bundled import bundled
@@ -357,7 +358,8 @@ def fake_run(
         logs,
         replayer=FakeWrk(machine, wrk_missing),
     )
-    run = LiveRun(request, resume and resume.folder, fleet=machine, instruments=machine)
+    with patch("stackmeter.measuring.machine.usable_cores", lambda: [0, 1]):  # on any machine
+        run = LiveRun(request, resume and resume.folder, fleet=machine, instruments=machine)
     try:
         with closing(run.results()) as results:
             for count, _ in enumerate(results, start=1):
