@@ -1,12 +1,14 @@
-"""What the scheduler and the runner ask of a kind of load. No answer has a side effect."""
+"""What the scheduler and the runner ask of a kind of load. Nothing here does any I/O."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.analysis.sample_figures import requests_in
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.target import Target
 from stackmeter.generator import Outcome
@@ -38,7 +40,7 @@ class Result:
     samples: bytes  # as they are to be kept
     table: pl.DataFrame
 
-    @property
+    @cached_property
     def causes(self) -> list[str]:
         """Why requests failed, the commonest reason first."""
         counts = self.table["cause"].drop_nulls().value_counts(sort=True)
@@ -86,6 +88,5 @@ def counted(trial: Trial, outcome: Outcome, samples: bytes, *, by_latency: bool)
     counts = tally(table)
     trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
     if by_latency:
-        mean = pl.col("elapsed").filter(~pl.col("transaction")).mean()
-        trial.mean_latency_ms = table.select(mean).item()
+        trial.mean_latency_ms = requests_in(table).select(pl.col("elapsed").mean()).item()
     return Result(trial, outcome, samples, table)
