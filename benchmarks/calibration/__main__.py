@@ -3,6 +3,7 @@
 python -m benchmarks.calibration EXPERIMENT
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
 import typer
@@ -11,6 +12,8 @@ from benchmarks.calibration import (
     accuracy,
     capacity,
     ceiling,
+    early_stopping,
+    fidelity,
     identical,
     readings,
     scale,
@@ -25,6 +28,12 @@ FOLDER = Path("reports/calibration").absolute()
 app = typer.Typer(no_args_is_help=True, help=__doc__, add_completion=False)
 
 
+def _among(names: str, known: Collection[str]) -> list[str]:
+    if not set(chosen := names.split(",")) <= set(known):
+        raise typer.BadParameter(f"Choose among {', '.join(known)}.")
+    return chosen
+
+
 @app.command("simulated", help=simulated.__doc__)
 def _simulated(runs: int = 400) -> None:
     print(simulated.markdown(simulated.calibrate(runs)))
@@ -33,12 +42,10 @@ def _simulated(runs: int = 400) -> None:
 
 @app.command("accuracy", help=accuracy.__doc__)
 def _accuracy(
-    parts: str = "reference,default,stacks-reference,stacks,logins,simulated", runs: int = 3
+    parts: str = "reference,default,whole,stacks-reference,stacks,logins,simulated", runs: int = 5
 ) -> None:
-    known, chosen = accuracy.parts(FOLDER / "accuracy", runs), parts.split(",")
-    if not known.keys() >= set(chosen):
-        raise typer.BadParameter(f"Choose among {', '.join(known)}.", param_hint="--parts")
-    for part in chosen:
+    known = accuracy.parts(FOLDER / "accuracy", runs)
+    for part in _among(parts, known):
         print(f"## {part}\n\n{known[part]()}\n", flush=True)
 
 
@@ -60,13 +67,28 @@ def _spread(stacks: str = "express,aspnet,slim,jersey", starts: int = 6) -> None
 
 
 @app.command("slowed", help=slowed.__doc__)
-def _slowed(runs: int = 10) -> None:
-    print(slowed.slowed(FOLDER / "slowed", runs))
+def _slowed(
+    cases: str = ",".join(slowed.CASES), runs: int | None = None, whole_runs: int | None = None
+) -> None:
+    for text in slowed.slowed(FOLDER / "slowed", _among(cases, slowed.CASES), runs, whole_runs):
+        print(text, flush=True)
 
 
-@app.command("gate", help="fail-if-slower: 10% on a server slowed by 40%, and on an unchanged one.")
+@app.command("gate", help="The cases of `slowed` that have a gate.")
 def _gate() -> None:
-    print(slowed.gate(FOLDER / "gate"))
+    _slowed("loss-10,loss-50")
+
+
+@app.command("fidelity", help=fidelity.__doc__)
+def _fidelity(servers: str = ",".join(fidelity.SERVERS), rounds: int = 80) -> None:
+    for text in fidelity.fidelity(FOLDER / "fidelity", _among(servers, fidelity.SERVERS), rounds):
+        print(text, flush=True)
+
+
+@app.command("early-stopping", help=early_stopping.__doc__)
+def _early_stopping(runs: int = 400) -> None:
+    for line in early_stopping.table(runs):
+        print(line, flush=True)
 
 
 @app.command("wrk", help="Our reading beside wrk's, on one server, in turns.")

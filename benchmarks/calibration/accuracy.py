@@ -1,23 +1,27 @@
 """Are real differences given at their true size, and is none invented behind a login?"""
 
+import math
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import yaml
+from scipy.stats import chi2
 
 from benchmarks.calibration import simulated
 from benchmarks.calibration.lab import Kept, bzt, comparison_config, kept
 from benchmarks.calibration.reference import Truth, reference
 from stackmeter.analysis.results import Comparison
+from stackmeter.analysis.trials import grouped
 from stackmeter.bundled import bundled
 
 GOAL = 0.10
 DEFAULT_FILE = Path(__file__).parents[2] / "taurus.yml"
 STACKS_FILE = bundled("plans", "studies", "all-stacks.yml")
-STACKS = {"targets": ["express", "jersey", "slim"], "starts": 1, "rounds": 4}
+STACKS = {"targets": ["express", "jersey", "slim"]}
 
 LOGIN_USERS = 8
 LOGINS: dict[str, dict[str, Any]] = {
@@ -48,6 +52,10 @@ def parts(folder: Path, runs: int) -> dict[str, Callable[[], str]]:
         "default": lambda: _against_reference(
             truths("reference", default),
             [_run(folder / "default" / str(number), default) for number in range(1, runs + 1)],
+        ),
+        "whole": lambda: _against_reference(
+            truths("reference", default),
+            [_run(folder / "whole", _config(DEFAULT_FILE, {"slices": False}))],
         ),
         "stacks-reference": lambda: _reference_table(truths("stacks-reference", stacks)),
         "stacks": lambda: _against_reference(
@@ -101,21 +109,52 @@ def _against_reference(truths: dict[tuple[str, str], Truth], runs: Sequence[Kept
             met += error is not None and abs(error) <= GOAL
         notes.append(f"Run {number} took {run.seconds:.0f} s.")
         notes += [f"- {each.code}: {each.symptom}" for each in run.results.warnings]
-    heads = ["Run", "Plan", "Stack", "Reference", "stackmeter", "By", "Verdict", "Error"]
+    heads = [
+        "Run",
+        "Plan",
+        "Stack",
+        "Reference",
+        "stackmeter",
+        "Known to",
+        "By",
+        "Verdict",
+        "Error",
+    ]
     summary = f"{met} of {len(rows)} ratios were within {GOAL:.0%} of the reference."
-    return "\n".join([_table(heads, rows), "", summary, *notes])
+    return "\n".join([_table(heads, rows), "", summary, *_agreement(runs), *notes])
+
+
+def _agreement(runs: Sequence[Kept]) -> Iterator[str]:
+    """Whether several runs' intervals fit one true ratio: by their overlap, and by Cochran's Q."""
+    rows = [row for run in runs for row in run.results.standing() if row.level is None]
+    for (plan, stack), own in grouped(rows, lambda row: (row.plan, row.target)).items():
+        ends = [
+            (math.log(r.ratio.low), math.log(r.ratio.high))
+            for r in own
+            if r.ratio.low and r.ratio.high
+        ]
+        if len(ends) > 1:
+            logs, weights = [fmean(each) for each in ends], [(4 / (b - a)) ** 2 for a, b in ends]
+            centre = fmean(logs, weights)
+            q = sum(weight * (log - centre) ** 2 for log, weight in zip(logs, weights, strict=True))
+            held = sum(low <= centre <= high for low, high in ends)
+            yield (
+                f"{plan}, {stack}: {held} of {len(ends)} intervals hold {math.exp(centre):.3g}; "
+                f"against one true ratio, p = {chi2.sf(q, len(ends) - 1):.2g}."
+            )
 
 
 def _row(found: Comparison | None, truth: Truth) -> tuple[list[str], float | None]:
     """The cells from the reference on, and the ratio's relative error."""
     expected = _interval(truth.ratio, truth.low, truth.high)
     if found is None or found.ratio.value is None:
-        return [expected, "no ratio", "", "", ""], None
+        return [expected, "no ratio", "", "", "", ""], None
     error = found.ratio.value / truth.ratio - 1
     bounds = "".join(f", {name} is a lower bound" for name in found.lower_bounds)
     return [
         expected,
         _interval(found.ratio.value, found.ratio.low, found.ratio.high),
+        f"{(found.ratio.high or math.inf) / found.ratio.value - 1:.1%}",
         getattr(found, "generator", "JMeter"),
         f"{found.verdict}{bounds}",
         f"{error:+.1%}",

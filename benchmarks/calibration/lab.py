@@ -92,6 +92,17 @@ def twins(stack: str) -> list[object]:
     return [stack, {"name": "twin", "use": stack}]
 
 
+def with_loss(loss: float) -> list[object]:
+    """Express, and a copy that wastes that share of its time. Both pay for keeping count."""
+    if not loss:
+        return twins("express")
+    preload = f"--import={Path(__file__).with_name('extra-work.mjs').as_uri()}"
+    return [
+        {"name": name, "use": "express", "env": {"NODE_OPTIONS": preload, "LOSS": share}}
+        for name, share in (("unchanged", 0), ("slowed", loss))
+    ]
+
+
 @contextmanager
 def serving(entries: Sequence[object], *, pinned: bool = True) -> Iterator[list[Address]]:
     targets = resolve_targets(entries, bundled())

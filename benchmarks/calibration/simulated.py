@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, count, product
 from statistics import fmean
 
 import polars as pl
@@ -167,20 +167,30 @@ def _figures(experiment: Experiment, runs: int) -> Figures:
 def _plan_trials(plan: PlanRecord, experiment: Experiment, chance: random.Random) -> list[Trial]:
     """Whole starts are added until the ratio is known closely enough."""
     trials: list[Trial] = []
+    for start, added in enumerate(starts_of(plan, experiment, chance), start=1):
+        trials += added
+        if start == experiment.most_starts:
+            break
+        if start >= FIRST_STARTS:
+            width = plan_precision(plan, trials, experiment.manifest.targets)
+            if width is None or width <= experiment.precision:
+                break
+    return trials
+
+
+def starts_of(
+    plan: PlanRecord, experiment: Experiment, chance: random.Random
+) -> Iterator[list[Trial]]:
+    """The trials of one start after another, without end."""
     machine = _wandering_speed(chance)
     rates: list[tuple[str, float]] = []
-    for start in range(1, experiment.most_starts + 1):
+    for start in count(1):
         if start == 1 or not experiment.urls:
             rates = [
                 (name, 2000 * truth * chance.lognormvariate(0, experiment.start_spread))
                 for name, truth in (("baseline", 1), ("target", experiment.true_ratio))
             ]
-        trials += _start_trials(plan, start, rates, experiment, machine, chance)
-        if FIRST_STARTS <= start < experiment.most_starts:
-            width = plan_precision(plan, trials, experiment.manifest.targets)
-            if width is None or width <= experiment.precision:
-                break
-    return trials
+        yield list(_start_trials(plan, start, rates, experiment, machine, chance))
 
 
 def _wandering_speed(chance: random.Random) -> Iterator[float]:

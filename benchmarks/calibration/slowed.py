@@ -1,44 +1,60 @@
-"""A server made to lose a tenth of its rate: how often is it found slower?"""
+"""A server made to lose a known share of its rate: is that found, and how soon?
+
+Every case runs in slices and with `slices: false`, in turns, on the Fibonacci plan with 10 users.
+"""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import fmean, geometric_mean, median
+from typing import Any
 
-from benchmarks.calibration.lab import compare, serving, twins, wrk
-from benchmarks.calibration.scatter import trial_scatter
+from benchmarks.calibration.lab import Kept, bzt, comparison_config, kept, with_loss
+from benchmarks.calibration.scatter import round_scatter, start_scatter
 
-PLAN, LOSS = "record", 0.10
+FIBONACCI = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}  # about a millisecond
+GATE = {"fail-if-slower": "5%"}
+# The loss, the runs in slices, and the settings. No run may take over two minutes.
+CASES: dict[str, tuple[float, int, dict[str, Any]]] = {
+    "loss-5": (0.05, 10, {"margin": "2%", "max-time": "2m"}),
+    "loss-10": (0.10, 10, GATE | {"max-time": "2m"}),
+    "loss-50": (0.50, 2, GATE | {"max-time": "2m"}),
+    "twins": (0, 20, {"max-time": "1m"}),
+}
 
 
-def slowed(folder: Path, runs: int) -> str:
-    settings = {"targets": _with_loss(folder, PLAN, LOSS), "fail-if-slower": "5%"}
-    done = [compare(folder / f"run-{n}", [PLAN], **settings) for n in range(1, runs + 1)]
-    verdicts = Counter(run.overall.verdict for run in done)
-    ratios = [run.overall.ratio.value or 0 for run in done]
+def slowed(
+    folder: Path, cases: Sequence[str], runs: int | None, whole_runs: int | None
+) -> Iterator[str]:
+    for case in cases:
+        loss, usual, settings = CASES[case]
+        count = runs or usual
+        wholes = count if whole_runs is None else whole_runs
+        done: dict[str, list[Kept]] = {"auto": [], "false": []}
+        for number in range(1, count + 1):
+            for slices, own in done.items():
+                if slices == "auto" or len(own) < number * wholes // count:
+                    keys = settings | {"targets": with_loss(loss), "users": 10, "slices": slices}
+                    own.append(_run(folder / case / f"slices-{slices}-{len(own) + 1}", keys))
+        yield from (_summary(f"{case}, slices: {k}", own) for k, own in done.items() if own)
+
+
+def _run(place: Path, keys: dict[str, Any]) -> Kept:
+    config = comparison_config(place, [], requests=1000, **keys)
+    return kept(place) or bzt(place, config | {"execution": [{"scenario": FIBONACCI}]})
+
+
+def _summary(title: str, runs: Sequence[Kept]) -> str:
+    verdicts = Counter(run.overall.verdict for run in runs)
+    ratios = [run.overall.ratio.value or 1 for run in runs]
+    reach = fmean((run.overall.ratio.high or 0) / (run.overall.ratio.value or 1) for run in runs)
+    seconds = [run.seconds for run in runs]
+    sliced = sum(all(trial.slicing for trial in run.measured) for run in runs)
     return f"""\
-The plan's verdicts were {dict(verdicts)}.
-The ratio averaged {geometric_mean(ratios):.3f}, from {min(ratios):.3f} to {max(ratios):.3f}.
-The gate failed {sum(run.status == 3 for run in done)} of {runs} runs.
-Trial scatter {trial_scatter(done):.1%}; a run took {median(r.seconds for r in done):.0f} s."""
-
-
-def gate(folder: Path) -> str:
-    settings = {"users": 10, "requests": 500, "rounds": 6, "warmup": "2s", "fail-if-slower": "10%"}
-    pairs = {"slowed": _with_loss(folder, "fibonacci", 0.4), "unchanged": twins("express")}
-    runs = {k: compare(folder / k, ["fibonacci"], targets=v, **settings) for k, v in pairs.items()}
-    return "\n".join(
-        f"{name}: exit {run.status}. {run.results.gate[-1].message}" for name, run in runs.items()
-    )
-
-
-def _with_loss(folder: Path, plan: str, loss: float) -> list[object]:
-    """Express and a slowed copy. The extra work is sized once, by wrk, before any run is seen."""
-    sized = folder / "extra-microseconds.txt"
-    if not sized.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with serving(["express"]) as (address,):
-            _, *warm_rates = (wrk(address, plan, 100, seconds=2) for _ in range(6))
-        sized.write_text(f"{1e6 / median(warm_rates) * loss / (1 - loss):.0f}")
-    preload = Path(__file__).with_name("extra-work.mjs").as_uri()
-    env = {"NODE_OPTIONS": f"--import={preload}", "EXTRA_MICROSECONDS": sized.read_text()}
-    return ["express", {"name": "slowed", "use": "express", "env": env}]
+{title}: {dict(verdicts)}, and exit 3 in {sum(run.status == 3 for run in runs)} of {len(runs)}.
+  Ratio {geometric_mean(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f}), \
+known to {reach - 1:.1%}.
+  Median {median(seconds):.0f} s ({min(seconds):.0f} to {max(seconds):.0f}), \
+{median(run.measured[-1].start for run in runs):g} starts; {sliced} runs were sliced throughout.
+  A round's ratio scattered by {round_scatter(runs):.1%}, \
+and a start's by {start_scatter(runs):.1%}."""

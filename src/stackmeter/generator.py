@@ -15,6 +15,14 @@ class GeneratorStoppedError(StackmeterError):
 
 
 @dataclass(frozen=True)
+class Pausing:
+    """For slices that end by pausing the server, so that every user stays in flight."""
+
+    server_pid: int
+    slice_seconds: float  # the last slice lasts as long as it must
+
+
+@dataclass(frozen=True)
 class Order:
     level: AnyLevel
     properties: Mapping[str, str]  # the target's address and its own properties
@@ -26,6 +34,8 @@ class Order:
     verify: bool = False  # one user, who iterates until it has sent every request that it can
     keep_exchanges: bool = False
     patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
+    slices: int = 1  # more only for a `SlicingGenerator`, and at most one for each iteration
+    pausing: Pausing | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,16 @@ class Counts:
     causes: Sequence[str] = ()
 
 
+class Slicing(BaseModel):
+    """How a trial was cut into slices."""
+
+    count: int
+    seconds: float  # in all, each from its first iteration's start to its last one's end or pause
+    # The share of a slice's time that went on waiting for its last answers, beyond what they take
+    # while every user is busy. The last slice is left out, since a whole trial also ends.
+    straggling: float = 0
+
+
 @dataclass(frozen=True)
 class Outcome:
     samples: bytes = b""  # JMeter's CSV, with its header
@@ -79,6 +99,7 @@ class Outcome:
     exchanges: Sequence[Exchange] = ()  # where they were asked for: the first 10,000 answered
     answers: Sequence[Answers] = ()  # the first 50 kinds
     counts: Counts | None = None
+    slicing: Slicing | None = None
 
 
 class Generator(ABC):
@@ -105,3 +126,15 @@ class Generator(ABC):
 
     @abstractmethod
     def stop(self) -> None: ...
+
+
+class SlicingGenerator(Generator):
+    """It can gather one trial for each target, and then run them in turn, a slice at a time."""
+
+    @abstractmethod
+    def run_slice(self, target: str) -> Outcome | None:
+        """Gives the whole trial's outcome after its last slice, or once it is abandoned."""
+
+    def pid_for(self, target: str) -> int | None:
+        """The process that is to send that target's slices."""
+        return self.pid

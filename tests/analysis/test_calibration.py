@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.calibration.early_stopping import simulate
 from benchmarks.calibration.simulated import SCATTERS, SHAPES, Experiment, calibrate, markdown
 
 
@@ -33,3 +34,10 @@ def test_a_loss_of_a_tenth_is_found():
     assert figures.slower >= 0.9
     assert figures.faster == 0
     assert f"| {figures.slower:.1%} |" in markdown([figures])
+
+
+def test_stopping_early_seldom_fails_a_loss_within_the_limit_and_finds_one_beyond_it():
+    twins, at_limit, beyond = (simulate(0.05, ratio, 0.02, 0.03, 80) for ratio in (1, 0.95, 0.9))
+    assert max(twins.winner, twins.gate_failed, at_limit.shown_broken) <= 0.05
+    assert beyond.gate_failed >= 0.9
+    assert beyond.mean_starts < at_limit.mean_starts

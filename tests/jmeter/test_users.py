@@ -173,7 +173,7 @@ def send(jmeter):
     with ExitStack() as stack:
         servers = {}
 
-        def trial(case, target, users, iterations, level=None, **order):
+        def gather(case, target, users, iterations, level=None, **order):
             if target not in servers:
                 server = servers[target] = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
                 server.socket.listen(100)
@@ -186,7 +186,23 @@ def send(jmeter):
             properties = {"case": case, "host": "127.0.0.1", "port": str(server.server_port)}
             level = level or Level(users=users, requests=iterations)
             jmeter.gather(Order(level, properties, target, **order))
-            outcome = jmeter.run()
+
+        def trial(case, target, *load, **order):
+            gather(case, target, *load, **order)
+            return seen_by(servers[target], jmeter.run())
+
+        def in_slices(case, turns, *load, **order):
+            """`turns` has each slice's target. Also gives what each server saw in each slice."""
+            for target in dict.fromkeys(turns):
+                gather(case, target, *load, slices=turns.count(target), pairing="same", **order)
+            outcomes, counts = {}, []
+            for target in turns:
+                before = Counter({name: len(servers[name].seen) for name in set(turns)})
+                outcomes[target] = jmeter.run_slice(target)
+                counts.append(Counter({name: len(servers[name].seen) for name in before}) - before)
+            return {name: seen_by(servers[name], each) for name, each in outcomes.items()}, counts
+
+        def seen_by(server, outcome):
             return SimpleNamespace(
                 seen=server.seen,
                 paths=[each.path for each in server.seen],
@@ -198,6 +214,7 @@ def send(jmeter):
         # New users for all three, so that nothing is left of the last test's.
         for target in "abc":
             trial("names", target, 1, 0, start=0)
+        trial.in_slices = in_slices
         yield trial
         jmeter.disconnect()
 
@@ -271,6 +288,34 @@ def test_paired_trials_send_the_same_data_and_no_target_gets_a_value_twice(send,
         assert values(sent[0]) == values(sent[1]) == values(sent[2])
         assert users > 1 or sent[0] == sent[1] == sent[2]
     assert {max(counts.values()) for counts in ever.values()} == {1}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_slices_add_up_to_the_whole_trial_with_its_shares_and_its_data(send, seed):
+    chance = random.Random(seed)
+    users, count, iterations = chance.randint(1, 6), chance.randint(2, 7), chance.randint(30, 60)
+    turns = [name for _ in range(count) for name in chance.sample("abc", 3)]
+    trials, slices = send.in_slices("data", turns, users, iterations)
+    assert [list(seen) for seen in slices] == [[name] for name in turns]
+    sizes = {seen.total() // 2 for seen in slices}
+    assert sizes <= {iterations // count, iterations // count + 1}
+    assert values(trials["a"].paths) == values(trials["b"].paths) == values(trials["c"].paths)
+    for trial in trials.values():
+        assert len(set(trial.paths)) == trial.table.height == 2 * iterations
+        assert sum(each.count for each in trial.outcome.answers) == 2 * iterations
+        shares = Counter(each.port for each in trial.seen).values()
+        assert (len(shares), max(shares) - min(shares) <= 2) == (users, True)
+        assert trial.outcome.slicing.count == count
+
+
+def test_sessions_and_properties_stay_with_their_target_from_slice_to_slice(send):
+    trials, _ = send.in_slices("login", "abbaab", 3, 30)
+    for trial in trials.values():
+        assert len(trial.sessions) == 3
+        assert {each.cookie for each in trial.seen} - {""} == set(trial.sessions)
+    trials, _ = send.in_slices("property", "abbaab", 1, 3)
+    assert set(trials["a"].paths) & set(trials["b"].paths) == {"/had/nothing"}
+    assert all(len(set(trial.paths)) == 2 for trial in trials.values())
 
 
 def test_a_paired_trial_that_needs_more_rows_than_its_pair_repeats_none(send):

@@ -10,10 +10,10 @@ from stackmeter.store.records import Trial, Usage
 PLACE = {"id": 0, "kind": "warmup", "plan": "p", "target": "t", "start": 1, "began": 0}
 
 
-def warmed(rate, *, cost=None, compiling=None, limit=60, least=0, earlier=0, **jit):
+def warmed(rate, *, cost=None, compiling=None, limit=60, least=0, earlier=0, precedent=(), **jit):
     """Warms a made-up server. Its rate, CPU time a request and compiler's share of its CPU time
     are functions of the seconds of load so far."""
-    warming = Warming(Target(name="t", least_warmup=least), 10, limit, earlier, [])
+    warming = Warming(Target(name="t", least_warmup=least), 10, limit, earlier, [], precedent)
     now = compiler = 0
     while not warming.over:
         level = warming.next_level()
@@ -112,3 +112,19 @@ def test_a_warm_up_that_reaches_its_limit_is_not_called_level(server):
     warming = warmed(**server, limit=4)
     assert 4 <= warming.seconds < 4.5
     assert not warming.levelled
+
+
+@pytest.mark.parametrize("compiling", [None, step(0.2, 8, 0)])
+def test_a_later_start_gets_the_requests_that_the_first_needed_and_little_more(compiling):
+    def climb(now):
+        return 1000 * 1.15 ** min(now, 8)
+
+    first = warmed(climb, compiling=compiling)
+    later = warmed(climb, compiling=compiling, precedent=first.trials)
+    assert later.levelled
+    assert 7.5 < later.seconds < first.seconds - 1
+
+
+def test_a_later_start_whose_compiler_takes_longer_is_waited_for():
+    first = warmed(steady(1000), compiling=step(0.2, 2, 0))
+    assert warmed(steady(1000), compiling=step(0.2, 9, 0), precedent=first.trials).seconds > 9

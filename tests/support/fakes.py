@@ -7,7 +7,7 @@ The scheduler, the runner and the run folder are the real ones. A test describes
 import random
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,9 +21,10 @@ from stackmeter.generator import (
     Answers,
     Counts,
     Exchange,
-    Generator,
     GeneratorStoppedError,
     Outcome,
+    Slicing,
+    SlicingGenerator,
 )
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
@@ -40,6 +41,7 @@ HEADER = (
     "bytes,grpThreads,allThreads,Latency,Connect,stackmeter_arrival,stackmeter_late\n"
 )
 GENERATOR_PID = -1
+GAP = 0.002  # seconds after each trial
 OK = ("200", "OK")
 ERROR = ("500", "Internal Server Error")
 _NO_RESPONSE = "Non HTTP response code: "
@@ -65,6 +67,10 @@ class Behaviour:
     method: str = "GET"  # of the plan's request to it
     error_page_after: int | None = None  # requests of a start; its status is still 200
     idle_cores: float = 0  # that it keeps busy with no requests
+    start_spread: float = 0  # how much its rate differs from start to start
+    rested_gain: float = 1  # how much faster it is in a slice, after a rest
+    straggling: float = 0  # the share of a slice that goes on its slowest answers
+    busy_share: float = 1  # of the time that it takes, the rest being spent waiting
 
 
 @dataclass
@@ -77,6 +83,7 @@ class FakeServer:
     running: bool = True
     served: int = 0
     resets: int = 0
+    luck: float = 1  # of this start
 
     def alive(self):
         return self.running
@@ -97,6 +104,9 @@ class FakeServer:
     def jit(self):
         return None
 
+    def visible_pids(self):
+        return [self.pid] if self.pid else []
+
     def notes(self):
         return []
 
@@ -109,6 +119,7 @@ class FakeMachine:
         self.clock = now
         self.servers = []
         self.orders = []  # (plan, order) for every trial, and (plan, None) for a disconnection
+        self.turns = []  # whose slices followed whose, in each sliced round
         self.cpu_seconds = {}  # by pid, of the last trial
         self.random = random.Random(1)
 
@@ -143,6 +154,8 @@ class FakeMachine:
         self.clock += 1
         pid = None if behaviour.url else number
         self.servers.append(FakeServer(target.name, behaviour, pid, Address("http", "h", number)))
+        if behaviour.start_spread:
+            self.servers[-1].luck = self.random.lognormvariate(0, behaviour.start_spread)
         return self.servers[-1]
 
     def now(self):
@@ -166,22 +179,57 @@ class FakeMachine:
         burnt = {name: self.behaviours[name].idle_cores * seconds for name in idle}
         return Metered(outcome, began, seconds, used, burnt)
 
+    def meter_slices(self, turns, run_slice, sides, watched):
+        """A fake generator sends a whole trial in its last slice, and none before."""
+        self.turns.append(list(turns))
+        found = {}
+        for name in dict.fromkeys(turns):
+            for _ in range(self.turns[-1].count(name) - 1):
+                assert run_slice(name) is None
+            others = {other: pids for other, pids in watched.items() if other != name}
+            metered = self.meter(lambda name=name: run_slice(name), sides[name], others)
+            unseen = self.behaviours[name].idle_cores * metered.seconds
+            found[name] = replace(metered, cpu_out_of_turn=unseen if name in watched else None)
+        return found
+
     def serve(self, order, cost):
         """The order's server, and the seconds that it and a generator take over each request."""
         server = self.servers[int(order.properties["port"]) - 1]
         own = self.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
-        count = order.level.requests
-        self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: own * count}
+        own /= server.luck * (server.behaviour.rested_gain if order.slices > 1 else 1)
+        count, busy = order.level.requests, own * server.behaviour.busy_share
+        self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: busy * count}
         return server, max(own, cost)
 
 
-class FakeGenerator(Generator):
+class _Sliced(SlicingGenerator):
+    def __init__(self, machine):
+        self._machine, self._under_way = machine, {}
+
+    def gather(self, order):
+        self._order, self._under_way[order.target] = order, (order, iter(range(order.slices - 1)))
+
+    def run_slice(self, target):
+        self._order, earlier_slices = self._under_way[target]
+        if next(earlier_slices, None) is not None:
+            return None
+        began, outcome = self._machine.clock, self.run()
+        slicing = Slicing(
+            count=self._order.slices,
+            seconds=outcome.counts.seconds if outcome.counts else self._machine.clock - began - GAP,
+            straggling=self._machine.behaviours[target].straggling,
+        )
+        return replace(outcome, slicing=slicing)
+
+
+class FakeGenerator(_Sliced):
     """It spends `cost` CPU seconds on a request, and so can send no more than 1 / `cost`."""
 
     pid = GENERATOR_PID
 
     def __init__(self, plan, machine, cost, stops_after):
-        self._plan, self._machine, self._cost = plan, machine, cost
+        super().__init__(machine)
+        self._plan, self._cost = plan, cost
         self._trials_left = stops_after
         self._used = {}  # when each connection was, by port and user
         self.running = False
@@ -201,7 +249,7 @@ class FakeGenerator(Generator):
             raise GeneratorStoppedError("JMeter stopped. Its last words:\nout of memory")
         self._trials_left -= 1
         self._machine.orders.append((self._plan, order))
-        self._order = order
+        super().gather(order)
 
     def run(self):
         machine, level = self._machine, self._order.level
@@ -220,7 +268,7 @@ class FakeGenerator(Generator):
             rows.append(
                 f"{start},{elapsed},page,{code},{message},t,{success},,9,1,1,0,0,{number},0"
             )
-        machine.clock = ends[-1] + 0.002
+        machine.clock = ends[-1] + GAP
         body, good = server.behaviour.body, sum(",true," in row for row in rows)
         if server.served > (server.behaviour.error_page_after or server.served):
             body = "Oops"
@@ -245,13 +293,14 @@ class FakeGenerator(Generator):
         return server.behaviour.answer(server, server.served)
 
 
-class FakeWrk(Generator):
+class FakeWrk(_Sliced):
     """It costs next to nothing, and writes no samples."""
 
     pid, version = GENERATOR_PID, None
 
     def __init__(self, machine, missing):
-        self._machine, self._missing = machine, missing
+        super().__init__(machine)
+        self._missing = missing
         self.urls = {}  # that it replays, by target
 
     def start(self):
@@ -264,7 +313,7 @@ class FakeWrk(Generator):
 
     def gather(self, order):
         assert f":{order.properties['port']}/" in self.urls[order.target], "an earlier start's"
-        self._order = order
+        super().gather(order)
 
     def run(self):
         server, each = self._machine.serve(self._order, cost=0.000001)

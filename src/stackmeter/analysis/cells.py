@@ -65,6 +65,7 @@ def trial_results(run: Run) -> list[TrialResult]:
             mean_latency_ms=means.get(trial.id),
             invalid=trial.invalid,
             probe=trial.probe,
+            slices=trial.slicing.count if trial.slicing else 1,
         )
         for trial in run.measured
     ]

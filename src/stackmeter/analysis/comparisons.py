@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
 
 from stackmeter.analysis.advice import Adviser, RunAdviser
 from stackmeter.analysis.capacity import finished_searches
@@ -119,19 +118,29 @@ def judge_cross_checks(
 
 def compare_targets(run: Run) -> tuple[list[Comparison], list[CrossCheck]]:
     """Every target of a run against the first, on each plan that has anything to compare."""
-    margin, (baseline, *others) = run.manifest.settings.margin, run.manifest.targets
+    margin = run.manifest.settings.margin
     contests, standing = [], []
-    for plan, target in product(run.manifest.plans, others):
-        trials = run.trials_of(plan.name)
-        if not trials or (judging(plan).objective and not finished_searches(trials)):
-            continue
-        checked = cross_checked(run.trials, plan.name, baseline.name, target.name)
-        contests.append(_contest(run, plan, target, checked))
-        standing.append(_contest(run, plan, target, wrk=True) if checked else contests[-1])
+    for plan in run.manifest.plans:
+        for target, checked in _challengers(run, plan):
+            contests.append(_contest(run, plan, target, checked))
+            standing.append(_contest(run, plan, target, wrk=True) if checked else contests[-1])
     rows = list(judge_contests(contests, margin))
     if not any(contest.wrk for contest in standing):
         return rows, []
     return rows, judge_cross_checks(standing, margin, rates_under_wrk(run))
+
+
+def standing_contests(run: Run, plan: PlanRecord) -> list[Contest]:
+    """Those that the run stands by: wrk's where there are any, else JMeter's."""
+    return [_contest(run, plan, target, wrk=checked) for target, checked in _challengers(run, plan)]
+
+
+def _challengers(run: Run, plan: PlanRecord) -> Iterator[tuple[TargetRecord, bool]]:
+    """Each target but the baseline, and whether wrk's trials of the two are usable."""
+    trials, (baseline, *others) = run.trials_of(plan.name), run.manifest.targets
+    if trials and (finished_searches(trials) or not judging(plan).objective):
+        for target in others:
+            yield target, cross_checked(run.trials, plan.name, baseline.name, target.name)
 
 
 def _contest(

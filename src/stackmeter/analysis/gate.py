@@ -16,7 +16,7 @@ def check_gate(run: Run, results: Results) -> list[GateCheck]:
     if limit is None:
         return []
     standing = results.standing()
-    regressions = _regressions(standing, limit)
+    lost = regressions(standing, limit)
     overall = {(c.plan, c.target): c for c in standing if c.level is None}
     checks = []
     for plan in results.run.plans:
@@ -29,8 +29,8 @@ def check_gate(run: Run, results: Results) -> list[GateCheck]:
                 if judging(plan).objective
                 else _fault(cells, len(plan.levels))
             ) or next(changed, None)
-            if not fault and key in regressions:
-                fault = f"{_standing(regressions[key])}, beyond the limit of {limit * 100:g}%"
+            if not fault and key in lost:
+                fault = f"{_standing(lost[key])}, beyond the limit of {limit * 100:g}%"
             finding = fault or _clearance(overall.get(key), limit, plan)
             checks.append(
                 GateCheck(
@@ -43,7 +43,7 @@ def check_gate(run: Run, results: Results) -> list[GateCheck]:
     return checks
 
 
-def _regressions(comparisons: list[Comparison], limit: float) -> dict[tuple[str, str], Comparison]:
+def regressions(comparisons: list[Comparison], limit: float) -> dict[tuple[str, str], Comparison]:
     """Judged from p-values, not verdicts, since the limit may be below the margin."""
     plans = [comparison for comparison in comparisons if comparison.level is None]
     levels = [comparison for comparison in comparisons if comparison.level is not None]

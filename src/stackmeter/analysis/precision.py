@@ -1,4 +1,4 @@
-"""How closely a plan's ratios are known so far. A run stops on this, never on a verdict."""
+"""How closely a plan's ratios are known so far."""
 
 import math
 from collections.abc import Iterable, Sequence

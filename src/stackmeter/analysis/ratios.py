@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from statistics import fmean
@@ -29,6 +29,8 @@ class Ratios:
     rounds: int = 0
     starts: int = 0
     lasting_variance: float = 0  # from targets that are never restarted: no longer run lessens it
+    round_variance: float = 0  # of one round's ratio over all the levels
+    start_variance: float = 0  # of one start's, besides what its rounds scatter by
 
     def at(self, level: AnyLevel | None) -> LogEstimate | None:
         return self.levels.get(level) if level else self.overall
@@ -110,7 +112,7 @@ def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
     # A level that was cut short after one round borrows the scatter of the others.
     typical = fmean(variances.values())
     scatter = fmean(variances.get(level, typical) / len(logs[level]) for level in logs) / len(logs)
-    shown = variance(start_means) / starts if starts > 1 else 0
+    shown = _variance_across_starts(start_means, chain(*logs.values()))
     excess = max(0, shown - scatter - assumed)
 
     def widened(mean: float, seen: float, degrees: float, between: float) -> LogEstimate:
@@ -129,7 +131,9 @@ def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
         between = lasting + per_start / _whole_starts(logs[level])
         levels[level] = widened(means[level], *parts[level], between)
     overall = widened(fmean(means.values()), scatter, satterthwaite(*parts.values()), assumed)
-    return Ratios(overall, levels, rounds, starts, lasting)
+    return Ratios(
+        overall, levels, rounds, starts, lasting, scatter * rounds, per_start + excess * starts
+    )
 
 
 def _whole_starts(logs: Iterable[_Log]) -> float:
@@ -138,10 +142,20 @@ def _whole_starts(logs: Iterable[_Log]) -> float:
     return counts.total() ** 2 / sum(count**2 for count in counts.values())
 
 
-def _start_means(logs: _Logs, means: dict[AnyLevel | None, float]) -> Sequence[float]:
+def _variance_across_starts(means: Mapping[int | None, float], logs: Iterable[_Log]) -> float:
+    """Of the whole run's mean, as its starts show it. Each weighs as much as it has trials."""
+    counts = Counter(log.start for log in logs)
+    if len(counts) < 2:
+        return 0
+    weights = {start: count / counts.total() for start, count in counts.items()}
+    squares = sum((weights[start] * mean) ** 2 for start, mean in means.items())
+    return squares / (1 - sum(weight**2 for weight in weights.values()))
+
+
+def _start_means(logs: _Logs, means: dict[AnyLevel | None, float]) -> dict[int | None, float]:
     """How far each start lay from the run as a whole, over all the levels that it visited."""
     departures: dict[int | None, list[float]] = defaultdict(list)
     for level, own in logs.items():
         for log in own:
             departures[log.start].append(log.value - means[level])
-    return [fmean(values) for values in departures.values()]
+    return {start: fmean(values) for start, values in departures.items()}

@@ -8,7 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Metric
-from stackmeter.store.records import Environment, Found, PlanRecord, Probe, Settings, TargetRecord
+from stackmeter.store.records import (
+    Environment,
+    Found,
+    PlanRecord,
+    Probe,
+    RunWhole,
+    Settings,
+    TargetRecord,
+)
 
 
 class Described(BaseModel):
@@ -100,7 +108,7 @@ class Cell(Described):
     failed: int
     """Requests that got no answer or a wrong one."""
     seconds: float | None
-    """The trials' lengths added up, each from its first request's start to its last one's end."""
+    """The trials' lengths added up, without the other targets' slices."""
     throughput: Estimate
     """Successful requests a second: (requests - failed) / seconds, without invalid trials."""
     latency_ms: Latency
@@ -160,7 +168,7 @@ class TrialResult(Described):
     failed: int
     """Requests that got no answer or a wrong one."""
     seconds: float | None
-    """From its first request's start to its last one's end."""
+    """From its first request's start to its last one's end, added up over its slices."""
     throughput: float | None
     """Successful requests a second. Null for an invalid trial."""
     mean_latency_ms: float | None = None
@@ -169,6 +177,8 @@ class TrialResult(Described):
     """Why its rate is not used."""
     probe: Probe | None = None
     """How it stood against the objective, in a capacity search. `round` then numbers the search."""
+    slices: int = 1
+    """How many pieces it ran in, with the other targets' pieces in between."""
 
 
 class CapacityResult(Described):
@@ -293,6 +303,8 @@ class RunDescription(Described):
     """Its plans."""
     not_cross_checked: dict[str, str] = Field(default={})
     """What stood in the way of a cross-check, by plan."""
+    run_whole: list[RunWhole] = Field(default=[])
+    """Why trials were not cut into slices, for a plan or for one of its levels."""
 
 
 class Moment(Described):

@@ -40,6 +40,7 @@ def describe(run: Run) -> Results:
             targets=manifest.targets,
             plans=manifest.plans,
             not_cross_checked=manifest.not_cross_checked,
+            run_whole=manifest.run_whole,
         ),
         environment=manifest.environment,
         cells=cells,

@@ -45,6 +45,12 @@ class LogEstimate:
     def inverse(self) -> "LogEstimate":
         return replace(self, mean=-self.mean)
 
+    def widened(self, assumed: float) -> "LogEstimate":
+        """With a further variance, which is assumed and not estimated."""
+        if self.error is None:
+            return self
+        return with_assumed(self.mean, self.error**2, self.degrees_of_freedom, assumed)
+
     def over(self, other: "LogEstimate") -> "LogEstimate":
         """The ratio of two independent estimates, by Welch's t."""
         if self.error is None or other.error is None:

@@ -84,7 +84,12 @@ def run(
         str | None, _option(_METHOD, "The smallest difference that matters.", show_default="5%")
     ] = None,
     precision: Annotated[
-        str | None, _option(_METHOD, "Go on until the ratio is known this well.", show_default="5%")
+        str | None,
+        _option(
+            _METHOD,
+            "Go on until the ratio is known this well.",
+            show_default="5%, or half the margin in a close contest",
+        ),
     ] = None,
     max_time: Annotated[
         str | None, _option(_METHOD, "Add no rounds that would pass this.", show_default="5m")
@@ -102,6 +107,15 @@ def run(
             _METHOD,
             "Measure reads again with wrk where JMeter may be the limit. true: always, and writes "
             "too. false: never.",
+            show_default="auto",
+        ),
+    ] = None,
+    slices: Annotated[
+        str | None,
+        _option(
+            _METHOD,
+            "Alternate between the URLs within each trial, where that changes nothing else. "
+            "false: run every trial in one piece.",
             show_default="auto",
         ),
     ] = None,

@@ -77,6 +77,14 @@ def _auto_or_switch(value: object) -> object:
         raise ValueError("write auto, true or false") from None
 
 
+def _auto_or_off(value: object) -> object:
+    """Nothing can force slices, so `true` asks for no more than `auto`."""
+    try:
+        return _auto_or_switch(value) and "auto"
+    except ValueError:
+        raise ValueError("write auto or false") from None
+
+
 def _target_entries(value: object) -> object:
     return [value] if isinstance(value, str) and "://" in value else words(value)
 
@@ -101,6 +109,7 @@ class Comparison(LoadKeys):
     timeout: Annotated[Seconds, Field(ge=0.001, le=MAX_SECONDS)] = 30
     fail_if_slower: Share | None = None
     cross_check: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
+    slices: Annotated[Literal["auto", False], BeforeValidator(_auto_or_off)] = "auto"
     workers: WorkerAddresses = Field(default_factory=list)
     worker_key: Annotated[str, BeforeValidator(str)] | None = None
     listen: Annotated[str, BeforeValidator(str)] | None = None

@@ -3,19 +3,27 @@
 import json
 import secrets
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from stackmeter.config.loads import Rate
-from stackmeter.generator import Order, Outcome
+from stackmeter.generator import Order, Outcome, Slicing, SlicingGenerator
 from stackmeter.jmeter.local import OUTCOME, Launcher, LocalGenerator
 from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
 
 
-class BarrierGenerator(LocalGenerator):
+class _Slice(NamedTuple):
+    iterations: int
+    seconds: float
+    open_iterations: int  # those that had ended when the last one began
+    open_seconds: float
+    rows: bytes
+
+
+class BarrierGenerator(LocalGenerator, SlicingGenerator):
     """Runs all of a plan's trials in one JMeter, in which each target has users of its own."""
 
     def __init__(
@@ -31,6 +39,7 @@ class BarrierGenerator(LocalGenerator):
         self._tuning = ARRIVAL_PROPERTIES if arrivals else {}
         self._users = users
         self._starts: dict[str, object] = {}  # what each target's users were made for
+        self._slices: dict[str, list[_Slice]] = {}  # so far, of each target's trial
         self._token = secrets.token_hex(16)
         self._listener = socket.socket()
         self._connection: socket.socket | None = None
@@ -63,13 +72,26 @@ class BarrierGenerator(LocalGenerator):
             fields |= {"new": True} | {f"property.{k}": v for k, v in order.properties.items()}
         if order.pairing is not None:
             fields["pairing"] = order.pairing
+        if order.slices > 1:
+            fields["slices"], self._slices[order.target] = order.slices, []
         if isinstance(level, Rate):
             fields |= {"rate": level.rate, "patience": order.patience}
         self.cores = self._ask({"do": "gather", **fields})["cores"]
 
     def run(self) -> Outcome:
         reply = self._ask({"do": "run"})
-        return OUTCOME.validate_python({**reply, "samples": self._new_samples()})
+        rows = self._new_rows()
+        return OUTCOME.validate_python({**reply, "samples": self._header + rows})
+
+    def run_slice(self, target: str) -> Outcome | None:
+        reply = self._ask({"do": "slice", "target": target})
+        self._slices[target].append(_Slice(**reply["slice"], rows=self._new_rows()))
+        if "outcome" not in reply:
+            return None
+        slices = self._slices.pop(target)
+        samples = self._header + b"".join(each.rows for each in slices)
+        whole = {"samples": samples, "slicing": _slicing(slices)}
+        return OUTCOME.validate_python(reply["outcome"] | whole)
 
     def disconnect(self) -> None:
         if self._connection:
@@ -118,10 +140,20 @@ class BarrierGenerator(LocalGenerator):
                         self._connection.settimeout(1)
         self._listener.close()
 
-    def _new_samples(self) -> bytes:
+    def _new_rows(self) -> bytes:
         with self._results.open("rb") as file:
             file.seek(self._read_up_to)
             self._header = self._header or file.readline()
             rows = file.read()
             self._read_up_to = file.tell()
-        return self._header + rows
+        return rows
+
+
+def _slicing(slices: Sequence[_Slice]) -> Slicing:
+    cut, straggling = slices[:-1], 0.0
+    if open_iterations := sum(each.open_iterations for each in cut):
+        steady = sum(each.open_seconds for each in cut) / open_iterations
+        seen = sum(each.seconds for each in cut) / sum(each.iterations for each in cut)
+        straggling = 1 - steady / seen
+    seconds = sum(each.seconds for each in slices)
+    return Slicing(count=len(slices), seconds=seconds, straggling=straggling)

@@ -3,27 +3,41 @@
 It follows JMeter's rounds in the same start, at the same levels and on the same cores.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 
-from stackmeter.analysis.limits import may_be_held_back
-from stackmeter.analysis.trials import grouped, measured
+from stackmeter.analysis.limits import can_be_paused, may_be_held_back
+from stackmeter.analysis.trials import at_level, grouped, measured
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.config.options import Options
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import shuffled
-from stackmeter.measuring.steps import RunTrial
-from stackmeter.store.records import Manifest, PlanRecord, Trial, TrialKind
+from stackmeter.measuring.slices import interleaved
+from stackmeter.measuring.steps import RunSlices, RunTrial
+from stackmeter.measuring.warmup import is_compiling
+from stackmeter.store.records import Manifest, PlanRecord, Trial, TrialKind, Warmup
+from stackmeter.wrk.generator import LEAST_EACH
 
 # Precision comes from the number of alternations, so wrk's rounds are shorter and more.
 ROUNDS_FOR_EACH = 2  # of JMeter's
+_LEAST_PAIRS = 20  # in a start, over all the levels
 _TRIAL_SECONDS = 0.1
 _LONGEST_BRIEF_SECONDS = 0.3  # for one request from each user, at the rate that JMeter read
 # wrk sends the recording in a cycle, so it should hold as much of a data file as it cheaply can.
 _RECORDING_SECONDS = 0.5
 _MOST_RECORDED = 10_000
-_FIRST_LEAD_INS = 3  # the server meets a higher rate than JMeter gave it
+_LEAST_LEAD_IN_SECONDS, _MOST_LEAD_IN_SECONDS = 0.3, 10  # at the lightest level
+_TELLING_LEAD_INS = 3
+
+# Where servers are paused in turn.
+_PAUSED_SECONDS = 0.2  # of a trial, or as long as its users' requests take
+_SLICE_SECONDS = 0.02
+_SWEEP_SECONDS = 0.2  # at most, for one slice of each target
+_LONGEST_PAUSED_SECONDS = 10  # for one trial of each, since a server's own timeouts run on
+_SPARE_SWEEPS = 2  # times those expected
 
 
 def obstacle_in_run(request: RunRequest, options: Options) -> str | None:
@@ -52,33 +66,107 @@ def is_wanted(manifest: Manifest, trials: Sequence[Trial]) -> bool:
     return any(may_be_held_back(cell, manifest.environment) for cell in cells.values())
 
 
-def owed(
-    plan: PlanRecord, seed: int, rounds: range, targets: Sequence[str], trials: Sequence[Trial]
-) -> Iterator[RunTrial]:
-    """`trials` are the plan's in this start, where `targets` are standing."""
-    done = Counter((trial.kind, trial.target, trial.level, trial.round) for trial in trials)
-    recording = _recording_level(plan.levels[0], measured(trials))
-    for name in targets:
-        if not done["recording", name, recording, None]:
-            yield RunTrial(plan.name, name, "recording", recording, pairing="recording")
-    first, last = (ROUNDS_FOR_EACH * (each - 1) + 1 for each in (rounds.start, rounds.stop))
-    for level in plan.levels:
-        at_level = [trial for trial in trials if trial.level == level]
-        brief = _can_be_brief(level, measured(at_level))
-        lead_ins = _FIRST_LEAD_INS if level == plan.levels[0] else 1
-        turns: list[tuple[TrialKind, str, int | None, int]] = [
-            ("lead-in", name, None, count) for count in range(lead_ins * brief) for name in targets
-        ]
-        for number in range(first, last, 1 if brief else ROUNDS_FOR_EACH):
-            order = shuffled(targets, seed, f"{plan.name}/cross-check", level, number)
-            turns += [("cross-check", name, number, 0) for name in order]
-        for place, (kind, name, round_, earlier) in enumerate(turns):
-            if done[kind, name, level, round_] == earlier:
-                sent = _sized(level, [trial for trial in trials if trial.target == name])
-                # Connections of another level, or JMeter's, would lie idle in the server meanwhile.
-                yield RunTrial(
-                    plan.name, name, kind, level, round_, sent=sent, new_connections=not place
-                )
+@dataclass(frozen=True)
+class CrossChecking:
+    """One plan's cross-check in one start."""
+
+    manifest: Manifest
+    plan: PlanRecord
+    rounds: range  # JMeter's
+    first_round: int  # wrk's are numbered on from those of earlier starts
+    targets: Sequence[str]  # those that are standing
+    trials: Sequence[Trial]  # the plan's in this start
+    warmups: Sequence[Warmup]  # likewise
+
+    def owed(self) -> Iterator[RunTrial | RunSlices | Warmup]:
+        """The steps that the log lacks, of which only the first is ever taken."""
+        recording = _recording_level(self.plan.levels[0], measured(self.trials))
+        for name in self.targets:
+            if not self._of("recording", name, recording):
+                yield RunTrial(self.plan.name, name, "recording", recording, pairing="recording")
+        for level in self.plan.levels:
+            brief = _can_be_brief(level, [t for t in measured(self.trials) if t.level == level])
+            if level == self.plan.levels[0]:
+                yield from self._first_lead_ins(level)
+            elif brief:
+                lacking = (name for name in self.targets if not self._of("lead-in", name, level))
+                yield from (self._trial("lead-in", name, level) for name in lacking)
+            yield from self._rounds(level, brief)
+
+    def _first_lead_ins(self, level: AnyLevel) -> Iterator[RunTrial | Warmup]:
+        """wrk's higher rate and other habits can set a compiler to work again."""
+        limit = min(self.manifest.settings.warmup or 0, _MOST_LEAD_IN_SECONDS)
+        lead_ins = {name: self._of("lead-in", name, level) for name in self.targets}
+        for name, own in sorted(lead_ins.items(), key=lambda each: len(each[1])):
+            seconds = sum(trial.seconds for trial in own)
+            if not own or seconds < _LEAST_LEAD_IN_SECONDS * bool(own[-1].rate):
+                yield self._trial("lead-in", name, level)
+            elif is_compiling(self._of("recording", name) + own, _LEAST_LEAD_IN_SECONDS):
+                if seconds < limit:
+                    yield self._trial("lead-in", name, level)
+                elif all(each.levelled for each in self.warmups if each.target == name):
+                    place = {"plan": self.plan.name, "target": name, "start": own[0].start}
+                    yield Warmup(**place, seconds=seconds, levelled=False)
+
+    def _rounds(self, level: AnyLevel, brief: bool) -> Iterator[RunTrial | RunSlices]:
+        seed, pausing = self.manifest.settings.seed, self._pausing(level)
+        count = len(self.rounds)
+        if brief:
+            count = max(ROUNDS_FOR_EACH * count, math.ceil(_LEAST_PAIRS / len(self.plan.levels)))
+        if pausing and (brief or self.first_round > 1):  # it alternates many times in itself
+            count = math.ceil(count / 2)
+        for number in range(self.first_round, self.first_round + count):
+            order = shuffled(self.targets, seed, f"{self.plan.name}/cross-check", level, number)
+            due = [
+                self._trial("cross-check", name, level, number)
+                for name in order
+                if all(trial.round != number for trial in self._of("cross-check", name, level))
+            ]
+            if pausing and len(due) > 1:
+                yield self._paused(due, pausing)
+            yield from due
+
+    def _pausing(self, level: AnyLevel) -> dict[str, float] | None:
+        """The seconds that each target's trial should take, if servers may be paused in turn."""
+        if not self.manifest.settings.slices:
+            return None
+        seconds = {}
+        for name in self.targets:
+            lead_ins = [t for t in self._of("lead-in", name) if t.level.key <= level.key]
+            # More users keep a server no less busy, and the heaviest levels have no lead-in.
+            latest = (own[-_TELLING_LEAD_INS:] for own in at_level(lead_ins).values())
+            if not any(can_be_paused(own, self.manifest.environment) for own in latest):
+                return None
+            if not (rate := fmean(trial.rate for trial in lead_ins[-_TELLING_LEAD_INS:])):
+                return None
+            seconds[name] = max(_PAUSED_SECONDS, LEAST_EACH * (level.users or 1) / rate)
+        return seconds if sum(seconds.values()) <= _LONGEST_PAUSED_SECONDS else None
+
+    def _paused(self, due: Sequence[RunTrial], seconds: Mapping[str, float]) -> RunSlices:
+        """Slices differ in length from target to target, so that all end at about one time."""
+        count = max(min(seconds.values()) / _SLICE_SECONDS, sum(seconds.values()) / _SWEEP_SECONDS)
+        trials = []
+        for each in due:
+            lead_ins = self._of("lead-in", each.target)[-_TELLING_LEAD_INS:]
+            sent = _sized(each.level, fmean(trial.rate for trial in lead_ins) * _PAUSED_SECONDS)
+            trials.append(replace(each, sent=sent, slice_seconds=seconds[each.target] / count))
+        sweeps = math.ceil(count * _SPARE_SWEEPS)
+        return interleaved(trials, sweeps, self.manifest.settings.seed, self.trials[-1].id)
+
+    def _trial(
+        self, kind: TrialKind, name: str, level: AnyLevel, round_: int | None = None
+    ) -> RunTrial:
+        """Sized from an untimed trial, so that no timed trial's luck sets the next one's length."""
+        untimed = self._of("recording", name) + self._of("lead-in", name)
+        sent = _sized(level, untimed[-1].rate * _TRIAL_SECONDS)
+        # Connections of another level, or JMeter's, would lie idle in the server meanwhile.
+        is_first = not (self._of("lead-in", None, level) or self._of("cross-check", None, level))
+        plan = self.plan.name
+        return RunTrial(plan, name, kind, level, round_, sent=sent, new_connections=is_first)
+
+    def _of(self, kind: TrialKind, name: str | None, level: AnyLevel | None = None) -> list[Trial]:
+        own = (t for t in self.trials if t.kind == kind and name in (None, t.target))
+        return [trial for trial in own if level is None or trial.level.key == level.key]
 
 
 def _can_be_brief(level: AnyLevel, trials: Sequence[Trial]) -> bool:
@@ -94,8 +182,6 @@ def _recording_level(lightest: AnyLevel, trials: Sequence[Trial]) -> Level:
     return Level(users=users, requests=max(users, min(iterations, _MOST_RECORDED)))
 
 
-def _sized(level: AnyLevel, trials: Sequence[Trial]) -> Level:
-    """From an untimed trial's rate, so that no timed trial's luck sets the next one's length."""
+def _sized(level: AnyLevel, requests: float) -> Level:
     users = level.users or 1
-    rate = next((t.rate for t in reversed(trials) if t.kind in ("lead-in", "recording")), 0)
-    return Level(users=users, requests=min(max(users, round(rate * _TRIAL_SECONDS)), MAX_REQUESTS))
+    return Level(users=users, requests=min(max(users, round(requests)), MAX_REQUESTS))

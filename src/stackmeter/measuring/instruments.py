@@ -1,20 +1,21 @@
 """The clock and the counters that are read around a trial. Tests put fakes in their place."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from stackmeter.generator import Outcome
 from stackmeter.measuring.cores import Cores
 from stackmeter.measuring.machine import OthersLoad
-from stackmeter.servers.usage import Consumption, Meter, child_processes, cpu_counter
+from stackmeter.servers.usage import Consumption, Meter, child_processes, cpu_clocks, cpu_counter
 
 _LOOK_SECONDS = 0.015
 _IDLE_CORES = 0.3
 _LONGEST_WAIT_SECONDS = 3.0
 _PATIENCE = 3
 
-Pids = Sequence[int | None]
+Pids = tuple[int | None, ...]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Metered:
     seconds: float  # between the readings of the counters
     used: Mapping[str, Consumption]
     idle_cpu_seconds: dict[str, float]
+    cpu_out_of_turn: float | None = None  # that its own target used between its slices
 
 
 class Instruments:
@@ -46,7 +48,7 @@ class Instruments:
         """
         if self._waits_in_vain >= _PATIENCE:
             return  # something here is never idle
-        cpu_seconds = cpu_counter(pids)
+        cpu_seconds = cpu_clocks(pids)
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while time.monotonic() < deadline:
             before = cpu_seconds()
@@ -73,3 +75,59 @@ class Instruments:
         used = {side: meter.end(children) for side, meter in reversed(meters.items())}
         burnt = {name: max(counter() - before[name], 0) for name, counter in counters.items()}
         return Metered(outcome, began, seconds, used, burnt)
+
+    def meter_slices(
+        self,
+        turns: Iterable[str],
+        run_slice: Callable[[str], Outcome | None],
+        sides: Mapping[str, Mapping[str, Pids]],
+        watched: Mapping[str, Pids],
+    ) -> dict[str, Metered]:
+        """As `meter`, for one trial of each target in `sides`. `turns` has each slice's target.
+
+        A side that targets share, such as the generator, is divided by what it used in their
+        slices. A target's own side gets all that it used, since all of it was for its requests.
+        """
+        children = child_processes()
+        meters = {pids: Meter(pids) for own in sides.values() for pids in own.values()}
+        clocks = {pids: cpu_clocks(pids, children) for pids in [*meters, *watched.values()]}
+        for meter in meters.values():
+            meter.begin(children)
+        began: dict[str, float] = {}
+        outcomes: dict[str, Outcome] = {}
+        seconds = dict.fromkeys(sides, 0.0)
+        during: dict[tuple[str, Pids], float] = defaultdict(float)  # CPU time, by whose turn it was
+        before = {pids: clock() for pids, clock in clocks.items()}
+        for name in (name for name in turns if name not in outcomes):
+            began.setdefault(name, self.now())
+            opened = time.perf_counter()
+            if outcome := run_slice(name):
+                outcomes[name] = outcome
+            seconds[name] += time.perf_counter() - opened
+            for pids, clock in clocks.items():
+                during[name, pids] += (reading := clock()) - before[pids]
+                before[pids] = reading
+        children = child_processes()
+        totals = {pids: meter.end(children) for pids, meter in meters.items()}
+
+        def part_of(name: str, pids: Pids) -> Consumption:
+            sharing = [other for other, own in sides.items() if pids in own.values()]
+            total, all_turns = totals[pids], sum(during[other, pids] for other in sharing)
+            if not total.cpu_seconds:
+                return total
+            share = during[name, pids] / all_turns if all_turns else 1 / len(sharing)
+            return replace(total, cpu_seconds=total.cpu_seconds * share)
+
+        return {
+            name: Metered(
+                outcomes[name],
+                began[name],
+                seconds[name],
+                {side: part_of(name, pids) for side, pids in sides[name].items()},
+                {other: during[name, pids] for other, pids in watched.items() if other != name},
+                sum(during[other, watched[name]] for other in sides if other != name)
+                if name in watched
+                else None,
+            )
+            for name in began
+        }

@@ -67,8 +67,16 @@ class LiveRun:
             if resumed:
                 self.writer.add(_resume(manifest, folder.read_trials(manifest), now))
             trials = folder.read_trials(manifest)
-            noted = (manifest.warmups, manifest.machine_load, manifest.incidents, manifest.resumes)
-            self._log = Log([*trials, *(event for events in noted for event in events)])
+            self._log = Log(
+                [
+                    *trials,
+                    *manifest.warmups,
+                    *manifest.run_whole,
+                    *manifest.machine_load,
+                    *manifest.incidents,
+                    *manifest.resumes,
+                ]
+            )
             self._check_unchanged()
             self.release = stack.pop_all().close
 

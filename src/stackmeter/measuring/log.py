@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from stackmeter.store.records import Incident, MachineLoad, Resume, Trial, Warmup
+from stackmeter.store.records import Incident, MachineLoad, Resume, RunWhole, Trial, Warmup
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class NotCrossChecked:
 
 # The first four end with their processes, so the run folder keeps only the others.
 Event = (Started | Stopped | Dropped | GivenUp) | (
-    Trial | Warmup | MachineLoad | Incident | Resume | NotCrossChecked
+    Trial | Warmup | MachineLoad | Incident | Resume | RunWhole | NotCrossChecked
 )
 _E = TypeVar("_E", bound=Event)
 

@@ -7,8 +7,9 @@ from stackmeter.analysis.trials import run_seconds
 from stackmeter.config.options import option
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import Exchange, GeneratorStoppedError
-from stackmeter.measuring import incidents
+from stackmeter.generator import Exchange, GeneratorStoppedError, SlicingGenerator
+from stackmeter.generator import Generator as LoadGenerator
+from stackmeter.measuring import incidents, slices
 from stackmeter.measuring.cross_check import obstacle_in_run
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.measuring.loads import procedure_for
@@ -19,10 +20,11 @@ from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import ends_turn, finished_turns
 from stackmeter.measuring.scheduler import Scheduler
 from stackmeter.measuring.start import RunningTarget, Start
-from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
+from stackmeter.measuring.steps import EndPlan, RunSlices, RunTrial, StartServers, Step
+from stackmeter.measuring.stopping import Stopping
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
-from stackmeter.store.records import Incident, MachineLoad, Trial, Warmup
+from stackmeter.store.records import Incident, MachineLoad, RunWhole, Trial, Warmup
 from stackmeter.wrk.obstacles import obstacle
 
 # The share of `max-time` kept for setting up, the report, and a start that runs long.
@@ -75,14 +77,15 @@ class Runner:
         spent = (run_seconds(manifest, self._log.of(Trial)) or 0) if manifest.resumes else 0
         seconds = manifest.settings.max_time * (1 - _TIME_IN_HAND) - spent
         deadline = self._instruments.now() + seconds
-        scheduler = Scheduler(manifest, self._targets, self._procedures, deadline)
+        stopping = Stopping.asked_by(self._request.comparison)
+        scheduler = Scheduler(manifest, self._targets, self._procedures, stopping, deadline)
+        self._forgo_slices()
         with self._progress.bar, self._servers:
             while step := scheduler.next_step(self._log, self._instruments.now()):
                 try:
-                    if result := self._carry_out(step):
-                        yield result
+                    yield from self._carry_out(step)
                 except GeneratorStoppedError as error:
-                    assert isinstance(step, RunTrial | EndPlan)
+                    assert isinstance(step, RunTrial | RunSlices | EndPlan)
                     self._record(GivenUp(step.plan))
                     self._report(incidents.generator_stopped(step.plan, error))
         self._writer.begin()  # if it was cut short after its last trial, no step has done so
@@ -101,22 +104,33 @@ class Runner:
             notice = f"Plan {plan} cannot be cross-checked with wrk: {obstacle}."
             console.print(printable(self._writer.secrets.scrub(notice)), style="yellow")
 
-    def _carry_out(self, step: Step) -> Result | None:
+    def _forgo_slices(self) -> None:
+        for plan in self._request.plans:
+            if reason := slices.obstacle(plan, self._request, self._options):
+                whole = RunWhole(plan=plan.name, reason=reason)
+                if whole not in self._log.of(RunWhole):  # as it is when a run is resumed
+                    self._record(whole)
+
+    def _carry_out(self, step: Step) -> list[Result]:
         match step:
             case StartServers():
                 self._start_servers(step)
             case RunTrial(kind="verify"):
-                return self._verify(step)
+                return [self._verify(step)]
             case RunTrial():
-                return self._load(step)
-            case Warmup():
+                self._begin_plan(step.plan)
+                return [self._take_in(step, self._run(step))]
+            case RunSlices():
+                self._begin_plan(step.plan)
+                return [self._take_in(*each) for each in self._run_slices(step)]
+            case Warmup() | RunWhole():
                 self._record(step)
             case EndPlan(plan):
                 self._end_plan(plan)
             case Stopped():
                 self._servers.close()
                 self._record(step)
-        return None
+        return []
 
     def _start_servers(self, step: StartServers) -> None:
         self._progress.expect(step.turns_left, step.warmups_left)
@@ -155,10 +169,8 @@ class Runner:
                 self.note(incident)
         return result
 
-    def _load(self, step: RunTrial) -> Result:
+    def _take_in(self, step: RunTrial, result: Result) -> Result:
         """A target that died or hangs sits out the rest of this start."""
-        self._begin_plan(step.plan)
-        result = self._run(step)
         trial, running = result.trial, self._start.targets[step.target]
         # An opening trial's trouble shows again in the measured one, where it is counted.
         incident = step.kind != "connect" and incidents.trouble(running, result, self._options)
@@ -179,14 +191,19 @@ class Runner:
 
     def _run(self, step: RunTrial) -> Result:
         self._progress.show(f"start {self._start.number}, {step}")
+        generator, id_ = self._generator_for(step), len(self._log.of(Trial)) + 1
+        return self._start.run(id_, step, generator, self._procedures[step.plan])
+
+    def _run_slices(self, step: RunSlices) -> list[tuple[RunTrial, Result]]:
+        self._progress.show(f"start {self._start.number}, {step}")
+        generator, id_ = self._generator_for(step.trials[0]), len(self._log.of(Trial)) + 1
+        assert isinstance(generator, SlicingGenerator)
+        return self._start.run_slices(id_, step, generator, self._procedures[step.plan])
+
+    def _generator_for(self, step: RunTrial) -> LoadGenerator:
         if step.new_connections:
             self._disconnect(step.plan)
-        generator = self._replayer if step.is_replay else self._generators[step.plan]
-        id_ = len(self._log.of(Trial)) + 1
-        result = self._start.run(id_, step, generator, self._procedures[step.plan])
-        for answers in result.trial.answers:
-            answers.label = self._writer.secrets.scrub(answers.label)
-        return result
+        return self._replayer if step.is_replay else self._generators[step.plan]
 
     def _can_replay(self, plan: str, exchanges: Sequence[Exchange] | None) -> bool:
         """From the plan alone, or from what JMeter has been seen to send too."""
@@ -224,5 +241,7 @@ class Runner:
         self.note(incident)
 
     def _record(self, event: Event) -> None:
+        for answers in event.answers if isinstance(event, Trial) else ():
+            answers.label = self._writer.secrets.scrub(answers.label)
         self._writer.add(event)
         self._log.append(event)

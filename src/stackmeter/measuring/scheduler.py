@@ -4,16 +4,16 @@ So a resumed run needs no code of its own: it is the same question, asked of a l
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from stackmeter.analysis.precision import plan_precision
+from stackmeter.analysis.trials import timed_by_wrk
 from stackmeter.config.loads import Level
 from stackmeter.config.target import Target
-from stackmeter.measuring import cross_check
+from stackmeter.measuring import cross_check, slices
 from stackmeter.measuring.loads.procedure import Procedure, Round
 from stackmeter.measuring.log import Dropped, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.rounds import (
-    ROUNDS_PER_START,
     Turn,
     ends_turn,
     finished_turns,
@@ -22,8 +22,17 @@ from stackmeter.measuring.rounds import (
     turn_of,
 )
 from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
+from stackmeter.measuring.stopping import Cost, Stopping
 from stackmeter.measuring.warmup import Warming
-from stackmeter.store.records import MachineLoad, Manifest, PlanRecord, Resume, Trial, Warmup
+from stackmeter.store.records import (
+    MachineLoad,
+    Manifest,
+    PlanRecord,
+    Resume,
+    RunWhole,
+    Trial,
+    Warmup,
+)
 
 _ONE_ITERATION = Level(users=1, requests=1)
 
@@ -33,6 +42,7 @@ class Scheduler:
     manifest: Manifest  # for what was asked: settings, targets and plans
     targets: Mapping[str, Target]
     procedures: Mapping[str, Procedure]  # by plan
+    stopping: Stopping
     deadline: float  # no start is added that would end after it
 
     def next_step(self, log: Log, now: float) -> Step | None:
@@ -88,6 +98,7 @@ class Scheduler:
                     each.seconds for each in ended if each.target == name and self.targets[name].url
                 ),
                 trials=[trial for trial in trials if trial.target == name],
+                precedent=_first_warmup(log, plan, name),
             )
             for name in _standing(log, started, plan)
             if not any((each.start, each.target) == (start, name) for each in ended)
@@ -118,8 +129,19 @@ class Scheduler:
                     seed = self.manifest.settings.seed
                     order = shuffled(list(self.targets), seed, plan, level, number)
                     waiting = [name for name in order if name in due]
-                    round_ = Round(started.start, level, number, waiting)
-                    yield procedure.next_trial(round_, trials, now)
+                    yield self._in_round(
+                        log, plan, Round(started.start, level, number, waiting), now
+                    )
+
+    def _in_round(self, log: Log, plan: str, round_: Round, now: float) -> Step:
+        procedure, trials = self.procedures[plan], _trials(log, plan)
+        whole = {each.level for each in log.of(RunWhole) if each.plan == plan}
+        if whole & {None, round_.level} or len(round_.waiting) < 2:
+            return procedure.next_trial(round_, trials, now)
+        alone = (replace(round_, waiting=[name]) for name in round_.waiting)
+        steps = [procedure.next_trial(each, trials, now) for each in alone]
+        opening = next((step for step in steps if step.kind != "measured"), None)
+        return opening or slices.sliced(steps, trials, self.manifest.settings.seed)
 
     def _cross_check(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
         standing = _standing(log, started, plan)
@@ -128,8 +150,13 @@ class Scheduler:
             return
         if cross_check.is_wanted(self.manifest, _trials(log, plan)):
             record = next(each for each in self.manifest.plans if each.name == plan)
-            seed, trials = self.manifest.settings.seed, _trials(log, plan, started.start)
-            yield from cross_check.owed(record, seed, started.rounds[plan], standing, trials)
+            trials = _trials(log, plan, started.start)
+            warmups = [w for w in log.of(Warmup) if (w.plan, w.start) == (plan, started.start)]
+            earlier = (t for t in timed_by_wrk(_trials(log, plan)) if t.start != started.start)
+            first = 1 + max((trial.round or 0 for trial in earlier), default=0)
+            yield from cross_check.CrossChecking(
+                self.manifest, record, started.rounds[plan], first, standing, trials, warmups
+            ).owed()
 
     # Between starts.
 
@@ -150,36 +177,42 @@ class Scheduler:
         )
 
     def _planned(self, log: Log, plan: PlanRecord) -> list[range]:
-        reached = [t.round or 0 for t in _trials(log, plan.name) if t.kind != "cross-check"]
-        reached += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
-        return planned_rounds(plan.rounds, self.manifest.settings.starts, max(reached, default=0))
+        trials = _trials(log, plan.name)
+        begun = [trial.round or 0 for trial in trials if trial.kind != "cross-check"]
+        begun += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
+        reached = max(begun, default=0)
+        planned = planned_rounds(plan.rounds, self.manifest.settings.starts, reached)
+        if planned[-1].start > reached and self.stopping.cuts_short(self.manifest, plan, trials):
+            return [rounds for rounds in planned if rounds.start <= reached]
+        return planned
 
     def _waiting(self, log: Log, plan: PlanRecord) -> list[range]:
-        tried = [each.rounds.get(plan.name) for each in log.of(Started)]
+        tried = {number for each in log.of(Started) for number in each.rounds.get(plan.name, ())}
         finished = finished_turns(_trials(log, plan.name))
         return [
             rounds
             for rounds in self._planned(log, plan)
-            if rounds not in tried and not finished.issuperset(self._turns(plan.name, rounds))
+            if rounds.start not in tried and not finished.issuperset(self._turns(plan.name, rounds))
         ]
 
     def _for_precision(
         self, log: Log, plans: Sequence[PlanRecord], seconds_left: float
     ) -> dict[str, list[range]]:
         """One more start for the least precise plans that there is time for."""
-        seconds_left -= _restart_seconds(log)
-        widths = [
-            (plan_precision(plan, _trials(log, plan.name), self.manifest.targets) or 0, plan)
+        restart = _restart_seconds(log)
+        seconds_left -= restart
+        shortfalls = [
+            (shortfall, plan)
             for plan in plans
-            if not plan.rounds
+            if (shortfall := self.stopping.shortfall(self.manifest, plan, _trials(log, plan.name)))
         ]
         added = {}
-        for width, plan in sorted(widths, key=lambda each: -each[0]):
-            cost = _plan_seconds(log, plan.name)
-            if width > self.manifest.settings.precision and cost < seconds_left:
-                seconds_left -= cost
+        for shortfall, plan in sorted(shortfalls, key=lambda each: -each[0].width):
+            cost = _cost(log, plan.name)
+            if rounds := shortfall.rounds_to_add(cost, restart, seconds_left):
+                seconds_left -= cost.of(rounds)
                 first = self._planned(log, plan)[-1].stop
-                added[plan.name] = [range(first, first + ROUNDS_PER_START)]
+                added[plan.name] = [range(first, first + rounds)]
         return added
 
     def _turns(self, plan: str, rounds: range) -> Iterator[Turn]:
@@ -207,7 +240,24 @@ def _restart_seconds(log: Log) -> float:
     return max([last.ended, *(trial.began + trial.seconds for trial in checks)]) - last.began
 
 
-def _plan_seconds(log: Log, plan: str) -> float:
+def _cost(log: Log, plan: str) -> Cost:
     """The last start is the best guide, unless a resume may have left it only a part."""
-    seconds = [each.seconds for each in log.of(MachineLoad) if each.plan == plan]
-    return max(seconds if log.of(Resume) else seconds[-1:], default=0.0)
+    visits = [each for each in log.of(MachineLoad) if each.plan == plan]
+    visit = max(visits if log.of(Resume) else visits[-1:], key=lambda v: v.seconds, default=None)
+    trials = _trials(log, plan, visit.start) if visit else []
+    rounds = {trial.round for trial in trials if trial.kind == "measured"}
+    if not (visit and rounds):
+        return Cost(visit.seconds if visit else 0, 0)
+    # A trial also costs the wait that comes before the next one.
+    timed = sum(b.began - a.began for a, b in pairwise(trials) if a.round) + trials[-1].seconds
+    timed = min(timed, visit.seconds)
+    return Cost(visit.seconds - timed, timed / len(rounds))
+
+
+def _first_warmup(log: Log, plan: str, target: str) -> list[Trial]:
+    """The trials of the first warm-up that levelled off."""
+    levelled = (w for w in log.of(Warmup) if (w.plan, w.target, w.levelled) == (plan, target, True))
+    if first := next(levelled, None):
+        trials = _trials(log, plan, first.start)
+        return [trial for trial in trials if (trial.kind, trial.target) == ("warmup", target)]
+    return []

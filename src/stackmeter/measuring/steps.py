@@ -1,11 +1,11 @@
 """What the scheduler can ask of the runner."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from stackmeter.config.loads import AnyLevel
 from stackmeter.measuring.log import Stopped
-from stackmeter.store.records import TrialKind, Warmup
+from stackmeter.store.records import RunWhole, TrialKind, Warmup
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,10 @@ class RunTrial:
     level: AnyLevel
     round: int | None = None
     pairing: str | None = None  # the trials of one pairing send the same data
-    sent: AnyLevel | None = None  # where a cross-check's trial has a length of its own
+    sent: AnyLevel | None = None  # where a rehearsal or a replay has a length of its own
     new_connections: bool = False
     may_find_closed: bool = False  # its connections lay idle, and nothing has tried them since
+    slice_seconds: float | None = None  # where its slices end by pausing the server
 
     @property
     def is_replay(self) -> bool:
@@ -38,8 +39,31 @@ class RunTrial:
             return f"{self.plan}: cross-checking {self.target} at {self.level.users} users"
         if self.round:
             return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
-        doing = {"verify": "checking", "warmup": "warming"}.get(self.kind, "connecting to")
-        return f"{self.plan}: {doing} {self.target}"
+        doing = {"verify": "checking", "warmup": "warming", "rehearsal": "rehearsing with"}
+        return f"{self.plan}: {doing.get(self.kind, 'connecting to')} {self.target}"
+
+
+@dataclass(frozen=True)
+class RunSlices:
+    """One trial of each target, all at one level, with their slices interleaved."""
+
+    trials: Sequence[RunTrial]
+    turns: Sequence[str]  # the target of each slice
+
+    @property
+    def plan(self) -> str:
+        return self.trials[0].plan
+
+    @property
+    def count(self) -> int:
+        return len(self.turns) // len(self.trials)
+
+    def __str__(self) -> str:
+        first = self.trials[0]
+        if first.is_replay:
+            return f"{self.plan}: cross-checking at {first.level.users} users"
+        doing = f"round {first.round}" if first.round else "a rehearsal"
+        return f"{self.plan}: {first.level}, {doing} in {self.count} slices"
 
 
 @dataclass(frozen=True)
@@ -47,5 +71,5 @@ class EndPlan:
     plan: str
 
 
-# A `Warmup` asks only to be logged, and `Stopped` for the servers to be stopped first.
-Step = StartServers | RunTrial | Warmup | EndPlan | Stopped
+# `Warmup` and `RunWhole` ask only to be logged, and `Stopped` for the servers to be stopped first.
+Step = StartServers | RunTrial | RunSlices | Warmup | RunWhole | EndPlan | Stopped

@@ -29,6 +29,8 @@ _PAUSE_SECONDS = 20
 # garbage. Express stops compiling after about 15,000 requests.
 _GC_REQUESTS = 30_000
 _GC_SECONDS = 30
+# Of load, for a later start to confirm what the first one has taken longer to find.
+_CONFIRMING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Warming:
     limit_seconds: float
     earlier_seconds: float  # that this plan gave the same process in earlier starts
     trials: Sequence[Trial]
+    precedent: Sequence[Trial] = ()  # an earlier start's warm-up that levelled off
 
     @property
     def seconds(self) -> float:
@@ -46,7 +49,11 @@ class Warming:
     @property
     def levelled(self) -> bool:
         speeds = [_speed(trial) for trial in self.trials]
-        if self.seconds < self.target.least_warmup or not has_levelled(speeds):
+        if self.seconds < self.target.least_warmup:
+            return False
+        if self._follows_precedent():
+            return True
+        if not has_levelled(speeds):
             return False
         jit = self.trials[-1].jit
         return self._compiler_is_done(jit) if jit else self._cost_has_levelled()
@@ -65,6 +72,20 @@ class Warming:
         requests = min(MAX_REQUESTS, round(last.level.requests * growth))
         return Level(users=users, requests=max(users, requests))
 
+    def _follows_precedent(self) -> bool:
+        """The end of a warm-up only shows that it was over, which a later start need not repeat.
+
+        Runtimes compile by counts of calls, so that start needs as many requests as came before.
+        """
+        if not self.precedent or self.seconds < _CONFIRMING_SECONDS or not self.trials[-1].rate:
+            return False
+        if self.target.url:  # it is the same process, and has only to wake up
+            return True
+        if _requests(self.trials) < _requests(_needed_part(self.precedent)):
+            return False
+        jit, stretch = self.trials[-1].jit, max(_CONFIRMING_SECONDS, self.seconds / 10)
+        return not jit or (not jit.may_pause and _quiet_for(self.trials, stretch, jit))
+
     def _cost_has_levelled(self) -> bool:
         """Where the generator sets the rate, a climb shows only as less CPU time a request."""
         answers_per_cpu_second = [
@@ -77,22 +98,29 @@ class Warming:
 
     def _compiler_is_done(self, jit: Jit) -> bool:
         """A runtime that compiles in tiers looks level between two of them."""
-        requests = sum(trial.requests for trial in self.trials)
-        if jit.includes_gc and (requests >= _GC_REQUESTS or self.seconds >= _GC_SECONDS):
+        long_enough = _requests(self.trials) >= _GC_REQUESTS or self.seconds >= _GC_SECONDS
+        if jit.includes_gc and long_enough:
             return True
-        stretches = [max(_QUIET_SECONDS, self.seconds / 4)]
+        stretches = [_quiet_seconds(self.seconds)]
         if jit.may_pause and not self.target.least_warmup:
             stretches.append(max(stretches[0], _PAUSE_SECONDS - self.earlier_seconds))
-        return all(self._quiet_for(seconds, jit) for seconds in stretches)
+        return all(_quiet_for(self.trials, seconds, jit) for seconds in stretches)
 
-    def _quiet_for(self, seconds: float, jit: Jit) -> bool:
-        for earlier, later in reversed(list(pairwise(self.trials))):
-            seconds -= _seconds(later)
-            if seconds <= 0 and earlier.jit:
-                compiling = jit.compiler_seconds - earlier.jit.compiler_seconds
-                working = jit.cpu_seconds - earlier.jit.cpu_seconds
-                return compiling <= _QUIET_SHARE * working + _CLOCK_TICK
-        return False
+
+def is_compiling(trials: Sequence[Trial], seconds: float) -> bool:
+    """Whether a compiler was seen at work over that much of one target's latest load."""
+    jit = trials[-1].jit
+    return bool(jit and not jit.includes_gc and not _quiet_for(trials, seconds, jit))
+
+
+def _quiet_for(trials: Sequence[Trial], seconds: float, jit: Jit) -> bool:
+    for earlier, later in reversed(list(pairwise(trials))):
+        seconds -= _seconds(later)
+        if seconds <= 0 and earlier.jit:
+            compiling = jit.compiler_seconds - earlier.jit.compiler_seconds
+            working = jit.cpu_seconds - earlier.jit.cpu_seconds
+            return compiling <= _QUIET_SHARE * working + _CLOCK_TICK
+    return False
 
 
 def has_levelled(rates: Sequence[float]) -> bool:
@@ -108,6 +136,24 @@ def has_levelled(rates: Sequence[float]) -> bool:
     # A stall drags down the mean, and luck the median; they seldom hide a climb together.
     flat = all(centre(latest) <= centre(earlier) * (1 + _CLIMB) for centre in (fmean, median))
     return flat and min(latest) > 0 and latest[-1] <= median(latest) * (1 + _JUMP)
+
+
+def _needed_part(warmup: Sequence[Trial]) -> Sequence[Trial]:
+    """Less the stretch that showed it to be over, and any idle time of its compiler before that."""
+    trials, showing = list(warmup), _quiet_seconds(sum(map(_seconds, warmup)))
+    while trials and (showing := showing - _seconds(trials[-1])) >= 0:
+        trials.pop()
+    while trials and (jit := trials[-1].jit) and _quiet_for(trials, 0, jit):
+        trials.pop()
+    return trials
+
+
+def _quiet_seconds(warmup_seconds: float) -> float:
+    return max(_QUIET_SECONDS, warmup_seconds / 4)
+
+
+def _requests(trials: Sequence[Trial]) -> int:
+    return sum(trial.requests for trial in trials)
 
 
 def _seconds(trial: Trial) -> float:

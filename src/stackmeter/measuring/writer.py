@@ -10,7 +10,16 @@ import polars as pl
 from stackmeter.config.secrets import Secrets
 from stackmeter.measuring.log import Event, NotCrossChecked
 from stackmeter.samples.csv_rows import end_of_whole_rows
-from stackmeter.store.records import Incident, MachineLoad, Manifest, Resume, Trial, Warmup
+from stackmeter.store.records import (
+    FORMAT,
+    Incident,
+    MachineLoad,
+    Manifest,
+    Resume,
+    RunWhole,
+    Trial,
+    Warmup,
+)
 from stackmeter.store.run_folder import RunFolder, write_whole
 from stackmeter.store.sample_rows import append_rows, read_rows
 
@@ -53,13 +62,15 @@ class RunWriter:
                 self.manifest.warmups.append(event)
             case MachineLoad():
                 self.manifest.machine_load.append(event)
+            case RunWhole():
+                self.manifest.run_whole.append(event)
             case Incident():
                 self.manifest.incidents.append(event)
             case NotCrossChecked(plan, obstacle):
                 self.manifest.not_cross_checked[plan] = self.secrets.scrub(obstacle)
             case Resume():
                 self.manifest.resumes.append(event)
-                self.manifest.ended = None
+                self.manifest.ended, self.manifest.format = None, FORMAT
                 self.manifest.not_cross_checked.clear()  # they are found again, if they still hold
         return self._save()
 

@@ -69,7 +69,8 @@ def _end_to_end(samples: pl.DataFrame, trials: Sequence[Trial]) -> pl.DataFrame:
     for trial in sorted(trials, key=lambda trial: trial.level.key[::-1]):
         if (trial.id,) in by_trial:
             label = pl.col("label").fill_null("") + f" ({trial.level})"
-            part = by_trial[trial.id,].with_columns(start - start.min() + clock, label)
+            part = _without_gaps(by_trial[trial.id,]) if trial.slicing else by_trial[trial.id,]
+            part = part.with_columns(start - start.min() + clock, label)
             clock = part.select((start + pl.col("elapsed")).max()).item()
             parts.append(part)
     if not parts:
@@ -79,6 +80,13 @@ def _end_to_end(samples: pl.DataFrame, trials: Sequence[Trial]) -> pl.DataFrame:
         )
     text = pl.col(_USERS_TEXT).str.replace_many(_LOOK_ALIKES).str.replace_all(r"\p{Cc}", " ")
     return pl.concat(parts).select(*_COLUMNS).with_columns(text)
+
+
+def _without_gaps(sliced: pl.DataFrame) -> pl.DataFrame:
+    """A trial in slices has no pauses of its own, so nothing is in flight only between them."""
+    start = pl.col("timeStamp")
+    gaps = (start - (start + pl.col("elapsed")).cum_max().shift()).fill_null(0).clip(0)
+    return sliced.sort("timeStamp").with_columns(start - gaps.cum_sum())
 
 
 def _generate(samples: pl.DataFrame, title: str, destination: Path) -> None:

@@ -81,10 +81,12 @@ class JitWatch:
     def _find(self) -> None:
         self._processes = _with_runtimes(process_tree([self._pid]))
         self.out_of_sight = False
+        self.pids = [self._pid] if self._pid else []  # or else those that listen at its address
         if not self._processes:
             listeners = _listeners(self._address)
             self._processes = _with_runtimes(listeners)
             self.out_of_sight = not listeners
+            self.pids = self.pids or listeners
         self._cpu_seconds = cpu_counter(self._processes)
 
 

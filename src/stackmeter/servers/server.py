@@ -58,6 +58,10 @@ class Server:
         """What its compiler has done so far. None if it is known to have none that we watch."""
         return self._jit_watch.read()
 
+    def visible_pids(self) -> list[int]:
+        """Its processes on this machine, whoever started them."""
+        return self._jit_watch.pids
+
     def notes(self) -> list[str]:
         """What a reader should know about how it was run, beyond the target's own notes."""
         if not self._jit_watch.out_of_sight:

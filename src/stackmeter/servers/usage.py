@@ -22,6 +22,8 @@ _ROUNDING_SECONDS = 0.05
 
 Children = dict[int, list[int]]
 
+_parents: dict[int, int] = {}  # of the processes that were there at the last look
+
 
 @dataclass(frozen=True)
 class Consumption:
@@ -73,12 +75,34 @@ def cpu_counter(
     return lambda: sum(_cpu_by_process(tree).values())
 
 
+def cpu_clocks(pids: Iterable[int | None], children: Children | None = None) -> Callable[[], float]:
+    """Like `cpu_counter`, but takes microseconds. It misses processes that begin or end later."""
+    if not _LINUX:
+        return cpu_counter(pids, children)
+    seconds = {}
+    for pid in process_tree(pids, children):
+        with contextlib.suppress(OSError):
+            seconds[_clock_of(pid)] = 0.0
+
+    def read() -> float:
+        for clock in seconds:
+            with contextlib.suppress(OSError):
+                seconds[clock] = time.clock_gettime(clock)
+        return sum(seconds.values())
+
+    return read
+
+
 def child_processes() -> Children:
-    """One pass over the process table, whose cost does not depend on the number of threads."""
-    children = defaultdict(list)
-    for pid in psutil.pids():
+    """It is called around every trial, so only new processes and orphans are looked up."""
+    children, pids = defaultdict(list), set(psutil.pids())
+    for pid in _parents.keys() - pids:
+        del _parents[pid]
+    for pid in sorted(pids):
         with contextlib.suppress(psutil.Error):
-            children[psutil.Process(pid).ppid()].append(pid)
+            if pid not in _parents or (_parents[pid] and _parents[pid] not in pids):
+                _parents[pid] = psutil.Process(pid).ppid()
+            children[_parents[pid]].append(pid)
     return children
 
 
@@ -120,16 +144,16 @@ def _cpu_by_process(tree: list[int]) -> dict[int, float]:
 
 def _cpu_with_reaped_children(pid: int) -> float:
     times = psutil.Process(pid).cpu_times()
-    own = _cpu_clock(pid) if _LINUX else times.user + times.system
+    own = time.clock_gettime(_clock_of(pid)) if _LINUX else times.user + times.system
     return own + times.children_user + times.children_system
 
 
-def _cpu_clock(pid: int) -> float:
-    """All threads' CPU time in nanoseconds, where /proc would give steps of 10 ms."""
+def _clock_of(pid: int) -> int:
+    """It gives all threads' CPU time in nanoseconds, where /proc would give steps of 10 ms."""
     clock = ctypes.c_int()
     if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
         raise OSError(error, os.strerror(error))
-    return time.clock_gettime(clock.value)
+    return clock.value
 
 
 def _forget_peak(pid: int) -> bool:

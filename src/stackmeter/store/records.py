@@ -16,16 +16,18 @@ from stackmeter.config.loads import (
 )
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
-from stackmeter.generator import Answers
+from stackmeter.generator import Answers, Slicing
 from stackmeter.servers.jit import Jit
 
-FORMAT = 2
+FORMAT = 3
+OLDEST_RESUMABLE = 2  # in format 1, targets shared their users
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
 
 TrialKind = Literal[
     "verify",
     "warmup",
     "connect",
+    "rehearsal",  # untimed, whole or in slices, to see whether slices change what is measured
     "measured",
     "interrupted",  # it was measured, in a round that was cut short and then repeated
     "recording",  # JMeter sends the requests that wrk is to replay
@@ -81,7 +83,7 @@ class Trial(BaseModel):
     began: float  # seconds since the epoch
     requests: int  # failed ones included
     failed: int
-    seconds: float  # from the first request's start to the last one's end
+    seconds: float  # from the first request's start to the last one's end, in each of its slices
     window_seconds: float | None = None  # between the readings of the counters below
     target_usage: Usage | None = None  # None for a `url` target
     database_usage: Usage | None = None  # the services that the target needs
@@ -97,6 +99,8 @@ class Trial(BaseModel):
     jit: Jit | None = None  # what its target's compiler had done by its end
     idle_cpu_seconds: dict[str, float] = {}  # that the other targets used meanwhile, by name
     usage_unknown: str | None = None  # why `target_usage` is missing
+    slicing: Slicing | None = None  # None if it ran whole
+    cpu_out_of_turn: float | None = None  # seconds that its target used between its slices
 
     @property
     def rate(self) -> float:
@@ -112,6 +116,14 @@ class Warmup(BaseModel):
     start: int
     seconds: float
     levelled: bool
+
+
+class RunWhole(BaseModel):
+    """Why a plan's trials at one level, or at all of them, are not cut into slices."""
+
+    plan: str
+    level: AnyLevel | None = None
+    reason: str  # a clause
 
 
 class MachineLoad(BaseModel):
@@ -182,6 +194,7 @@ class Settings(BaseModel):
     study: str | None = None
     workers: list[str] = []
     cross_check: Literal["auto"] | bool = "auto"
+    slices: Literal["auto", False] = "auto"
     own_users: bool = False  # whether each target had users of its own, as since format 2
 
 
@@ -222,6 +235,7 @@ class Manifest(BaseModel):
     incidents: list[Incident] = []
     resumes: list[Resume] = []
     not_cross_checked: dict[str, str] = {}  # what stood in the way, by plan
+    run_whole: list[RunWhole] = []
     study: Study | None = None  # a copy, so that the run can be reported without its file
 
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from stackmeter.errors import StackmeterError
-from stackmeter.store.records import FORMAT, Manifest, Origin, PlanRecord, Trial
+from stackmeter.store.records import FORMAT, OLDEST_RESUMABLE, Manifest, Origin, PlanRecord, Trial
 
 _REPEATED = "Its round was not finished, and was measured again when the run was resumed."
 
@@ -57,7 +57,7 @@ class RunFolder:
         write_whole(self.origin_file, origin.model_dump_json(indent=2).encode())
 
     def read_origin(self) -> Origin:
-        if self.read_manifest().format < FORMAT or not self.origin_file.exists():
+        if self.read_manifest().format < OLDEST_RESUMABLE or not self.origin_file.exists():
             raise StackmeterError(
                 f"{self.path} cannot be resumed. It comes from an earlier stackmeter, which ran "
                 "plans differently, so its two parts would not measure the same thing. "

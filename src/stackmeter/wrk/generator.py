@@ -5,28 +5,31 @@ import platform
 import shutil
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import Counts, Exchange, Generator, Order, Outcome
+from stackmeter.generator import Counts, Exchange, Order, Outcome, SlicingGenerator
 from stackmeter.tools.installed import is_managed
 from stackmeter.tools.toolbox import require
+from stackmeter.wrk.paused import PausedTrial
 from stackmeter.wrk.process import Turn, WrkEndedError, WrkProcess
 from stackmeter.wrk.workload import Workload
 
 # With one request for each user, a trial would be a burst and no closed loop.
-_LEAST_EACH = 2
+LEAST_EACH = 2
 # The last answers were stragglers if they took this many times as long as their share.
 _STRAGGLING = 1.5
 
 
-class WrkGenerator(Generator):
+class WrkGenerator(SlicingGenerator):
     def __init__(self) -> None:
         self.version: str | None = None  # known once it has started
         self._program = ""
         self._workloads: dict[str, Workload] = {}
         self._processes: dict[tuple[str, int], WrkProcess] = {}
         self._order: Order | None = None
-        self._given_up: Outcome | None = None
+        self._given_up: dict[str, Outcome | None] = {}  # while its users gathered, by target
+        self._paused: dict[str, PausedTrial] = {}  # under way, by target
 
     @property
     def pid(self) -> int | None:
@@ -57,16 +60,35 @@ class WrkGenerator(Generator):
         if key not in self._processes:
             self._processes[key] = WrkProcess(self._program, self._workloads[order.target], key[1])
         outcome = self._send(order, each=0)
-        self._given_up = outcome if outcome.abandoned else None
+        self._given_up[order.target] = outcome if outcome.abandoned else None
+        if order.pausing:
+            self._paused[order.target] = PausedTrial(order, order.pausing)
 
     def run(self) -> Outcome:
-        """The number of requests is rounded up, so that it is the same for each user."""
         assert self._order, "gather comes first"
-        _, users = _key(self._order)
-        each = max(math.ceil(self._order.level.requests / users), _LEAST_EACH)
-        return self._given_up or self._send(self._order, each)
+        return self._given_up[self._order.target] or self._send(self._order, _each(self._order))
+
+    def run_slice(self, target: str) -> Outcome | None:
+        trial = self._paused[target]
+        order, outcome = trial.order, self._given_up[target]
+        try:
+            if not outcome:
+                if not (turns := trial.run_slice(self._processes[_key(order)], _each(order))):
+                    return None
+                slicing = trial.slicing(turns)
+                outcome = replace(_outcome(turns, slicing.seconds), slicing=slicing)
+        except WrkEndedError as error:
+            outcome = _ended(error)
+        self._paused.pop(target).release()
+        return self._concluded(order, outcome)
+
+    def pid_for(self, target: str) -> int | None:
+        process = self._processes.get(_key(self._paused[target].order))
+        return process.pid if process else None
 
     def disconnect(self) -> None:
+        while self._paused:
+            self._paused.popitem()[1].release()
         while self._processes:
             self._processes.popitem()[1].end()
 
@@ -76,12 +98,24 @@ class WrkGenerator(Generator):
     def _send(self, order: Order, each: int) -> Outcome:
         key = _key(order)
         try:
-            outcome = _outcome(self._processes[key].send(each, order.patience), key[1])
+            turns = self._processes[key].send(each, order.patience)
         except WrkEndedError as error:
-            outcome = Outcome(abandoned=True, counts=Counts(0, 0, 0, [str(error)]))
-        if outcome.abandoned:
-            self._processes.pop(key).end()
+            return self._concluded(order, _ended(error))
+        return self._concluded(order, _outcome(turns, _seconds(turns, key[1])))
+
+    def _concluded(self, order: Order, outcome: Outcome) -> Outcome:
+        if outcome.abandoned and (process := self._processes.pop(_key(order), None)):
+            process.end()
         return outcome
+
+
+def _each(order: Order) -> int:
+    """The number of requests is rounded up, so that it is the same for each user."""
+    return max(math.ceil(order.level.requests / _key(order)[1]), LEAST_EACH)
+
+
+def _ended(error: WrkEndedError) -> Outcome:
+    return Outcome(abandoned=True, counts=Counts(0, 0, 0, [str(error)]))
 
 
 def _key(order: Order) -> tuple[str, int]:
@@ -89,12 +123,12 @@ def _key(order: Order) -> tuple[str, int]:
     return order.target, order.level.users
 
 
-def _outcome(turns: Sequence[Turn], users: int) -> Outcome:
+def _outcome(turns: Sequence[Turn], seconds: float) -> Outcome:
     requests, good = sum(turn.requests for turn in turns), sum(turn.good for turn in turns)
     unanswered = sum(turn.broken + turn.timed_out for turn in turns)
     return Outcome(
         abandoned=any(turn.abandoned for turn in turns) or 0 < requests == unanswered,
-        counts=Counts(requests, requests - good, _seconds(turns, users), _causes(turns)),
+        counts=Counts(requests, requests - good, seconds, _causes(turns)),
     )
 
 

@@ -1,5 +1,6 @@
 """One wrk, which keeps its connections to one target and sends requests when it is told to."""
 
+import math
 import os
 import resource
 import select
@@ -67,20 +68,26 @@ class WrkProcess:
         return self._process.pid
 
     def send(self, each: int, patience: float) -> list[Turn]:
-        """Send that many requests for each user, and wait for all of the answers.
+        self.order(each, patience)
+        turns = self.collect()
+        assert turns
+        return turns
+
+    def order(self, each: int, patience: float) -> None:
+        """Have that many requests sent for each user.
 
         With none, it only gets every connection open and accepted. That must be the first order.
         """
         # A turn stops sending after `patience`, and its last request may take as long again.
-        deadline = time.monotonic() + 2 * patience + _GRACE_SECONDS
+        self._deadline = time.monotonic() + 2 * patience + _GRACE_SECONDS
         with suppress(BrokenPipeError):  # its output says why
             for pipe, users, unsent in zip(self._pipes, self._users, self._unsent, strict=True):
                 left = memoryview(unsent + b"%d %f\n" % (each * users, patience))
                 while left:
-                    _wait_for(pipe, select.POLLOUT, deadline)
+                    _wait_for(pipe, select.POLLOUT, self._deadline)
                     left = left[os.write(pipe, left) :]
         self._unsent = [b""] * len(self._pipes)
-        return self._read_turns(deadline)
+        self._output = b""
 
     def end(self) -> None:
         with self._process:
@@ -88,22 +95,28 @@ class WrkProcess:
         for pipe in self._pipes:
             os.close(pipe)
 
-    def _read_turns(self, deadline: float) -> list[Turn]:
+    def collect(self, until: float = math.inf) -> list[Turn] | None:
+        """Wait for all of the answers, or else give None at that time of the monotonic clock."""
         assert self._process.stdout
-        pipe, output = self._process.stdout.fileno(), b""
-        while True:
-            _wait_for(pipe, select.POLLIN, deadline)
+        pipe = self._process.stdout.fileno()
+        while until >= self._deadline or _is_ready(pipe, select.POLLIN, until):
+            _wait_for(pipe, select.POLLIN, self._deadline)
             if not (more := os.read(pipe, 65536)):
-                last_words = output.decode(errors="replace").strip().rpartition("\n")[2]
+                last_words = self._output.decode(errors="replace").strip().rpartition("\n")[2]
                 raise WrkEndedError(f"wrk stopped: {last_words or 'it gave no reason'}")
-            output += more
-            lines = [line for line in output.split(b"\n")[:-1] if line.startswith(b"{")]
+            self._output += more
+            lines = [line for line in self._output.split(b"\n")[:-1] if line.startswith(b"{")]
             if len(lines) == len(self._pipes):
                 return [Turn.model_validate_json(line) for line in lines]
+        return None
 
 
 def _wait_for(pipe: int, event: int, deadline: float) -> None:
+    if not _is_ready(pipe, event, deadline):
+        raise WrkEndedError("wrk stopped answering")
+
+
+def _is_ready(pipe: int, event: int, deadline: float) -> bool:
     poll = select.poll()
     poll.register(pipe, event)
-    if not poll.poll(max(deadline - time.monotonic(), 0) * 1000):
-        raise WrkEndedError("wrk stopped answering")
+    return bool(poll.poll(max(deadline - time.monotonic(), 0) * 1000))

@@ -10,8 +10,8 @@ import org.apache.jorphan.util.JMeterStopThreadException;
 
 /**
  * Holds a user's thread between trials. JMeter gives each thread its own copy and calls it before
- * every iteration of the workload; it blocks once that user has sent its share, or until the next
- * iteration is due.
+ * every iteration of the workload; it blocks once that user has sent its share, until the next
+ * iteration is due, or until its trial's next slice.
  */
 public final class Barrier extends AbstractTestElement
     implements LoopIterationListener, SampleMonitor, ThreadListener {
@@ -42,8 +42,8 @@ public final class Barrier extends AbstractTestElement
   public void iterationStart(LoopIterationEvent event) {
     Watchdog.iterationEnded();
     try {
-      if (trial != null && trial.arrivals() != null) {
-        trial.arrivals().iterationEnded();
+      if (trial != null) {
+        trial.iterationEnded();
       }
       while (trial == null || !admitted()) {
         awaitNextTrial();
@@ -67,6 +67,9 @@ public final class Barrier extends AbstractTestElement
   private boolean admitted() throws InterruptedException {
     if (trial.arrivals() != null) {
       return trial.arrivals().await(getThreadContext().getVariables());
+    }
+    if (trial.slices() != null) {
+      return iterations < share && trial.slices().await();
     }
     return !trial.isAbandoned()
         && (iterations < share || (trial.verifies() && verification.goesOn(trial, iterations)));

@@ -20,11 +20,13 @@ import org.apache.jmeter.util.JMeterUtils;
 /**
  * JMeter's end of the connection to the Python driver. For each trial the driver sends an order,
  * hears that the users are at the barrier, reads its counters, sends a line to start them, and
- * hears the outcome. It may ask for the time or have connections closed between trials. Its
- * messages are form-encoded lines, and each reply is a line of JSON.
+ * hears the outcome. Trials in slices are all ordered first, and then started a slice at a time.
+ * The driver may ask for the time or have connections closed between trials. Its messages are
+ * form-encoded lines, and each reply is a line of JSON.
  */
 final class Driver {
   private final Targets targets;
+  private final Map<String, Trial> sliced = new HashMap<>(); // under way, by target
 
   Driver(Targets targets) {
     this.targets = targets;
@@ -66,6 +68,8 @@ final class Driver {
         return Map.of("cores", Runtime.getRuntime().availableProcessors());
       case "run":
         return run(Trial.current());
+      case "slice":
+        return runSlice(message.get("target"));
       case "disconnect":
         targets.disconnect();
         return Map.of();
@@ -78,6 +82,9 @@ final class Driver {
     var trial = new Trial(order, Share.ofThisJMeter(), targets.turnOf(order));
     trial.becomeCurrent();
     trial.turn().users().gather(trial);
+    if (trial.slices() != null) {
+      sliced.put(order.get("target"), trial);
+    }
     Garbage.collectIfDue();
   }
 
@@ -86,6 +93,24 @@ final class Driver {
     trial.run();
     Watchdog.expect(Watchdog.Progress.NONE);
     Recorder.flush();
+    return outcomeOf(trial);
+  }
+
+  private Map<String, Object> runSlice(String target) throws InterruptedException {
+    Trial trial = sliced.get(target);
+    targets.turnTo(trial.turn().users());
+    trial.becomeCurrent();
+    Garbage.collectIfDue();
+    Watchdog.expect(Watchdog.Progress.ITERATIONS);
+    Map<String, Object> timing = trial.runSlice();
+    Watchdog.expect(Watchdog.Progress.NONE);
+    Recorder.flush();
+    return trial.slices().areOver()
+        ? Map.of("slice", timing, "outcome", outcomeOf(sliced.remove(target)))
+        : Map.of("slice", timing);
+  }
+
+  private static Map<String, Object> outcomeOf(Trial trial) {
     Map<String, Object> outcome = trial.answers().fields();
     outcome.put("abandoned", trial.isAbandoned());
     outcome.put("unsent", trial.unsent());

@@ -19,6 +19,7 @@ final class Sequence {
   private long pairBegins;
 
   private static final class Cursor {
+    private Targets.Turn turn;
     private long next;
     private long unused; // every number from here on
     private Targets.Pairing wentAheadOf;
@@ -52,6 +53,10 @@ final class Sequence {
     turn = coming;
     cursors.keySet().removeIf(Users::haveEnded);
     cursor = cursors.computeIfAbsent(turn.users(), users -> new Cursor());
+    if (cursor.turn == turn) {
+      return; // another slice of the same trial
+    }
+    cursor.turn = turn;
     if (turn.pairing() == null) {
       cursor.next = cursor.unused;
       return;

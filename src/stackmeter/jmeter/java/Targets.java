@@ -61,6 +61,13 @@ final class Targets {
     return new Turn(last, pairing, true);
   }
 
+  /** Goes back to users whose trial is under way. */
+  void turnTo(Users others) {
+    last.keep(properties());
+    last = others;
+    putInForce(last.properties());
+  }
+
   void disconnect() throws InterruptedException {
     for (Users each : users.values()) {
       each.disconnect();

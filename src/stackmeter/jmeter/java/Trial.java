@@ -17,6 +17,7 @@ final class Trial {
   private final boolean disconnects;
   private final boolean verifies;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
+  private final Slices slices; // null when it runs whole
   private final Answers answers;
   private final Rendezvous.Groups groups;
   private final Map<Object, Object> shared = new ConcurrentHashMap<>();
@@ -36,6 +37,10 @@ final class Trial {
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     verifies = Boolean.parseBoolean(order.get("verify"));
     arrivals = order.containsKey("rate") ? new Arrivals(order, share) : null;
+    slices =
+        order.containsKey("slices")
+            ? new Slices(Integer.parseInt(order.get("slices")), allIterations)
+            : null;
     answers = new Answers(Boolean.parseBoolean(order.get("exchanges")));
     groups = new Rendezvous.Groups(users());
     gathered = new CountDownLatch(users());
@@ -47,7 +52,7 @@ final class Trial {
     return new Trial(order, new Share(0, 1), null);
   }
 
-  /** The trial that was ordered last. Only its users are not at the barrier. */
+  /** The trial, or the slice of one, that was ordered last. Only its users are not at the barrier. */
   static Trial current() {
     return current;
   }
@@ -106,6 +111,10 @@ final class Trial {
     return arrivals;
   }
 
+  Slices slices() {
+    return slices;
+  }
+
   int unsent() {
     return unsent;
   }
@@ -121,8 +130,16 @@ final class Trial {
 
   void awaitStart() throws InterruptedException {
     gathered.countDown();
-    if (arrivals == null) {
+    if (arrivals == null && slices == null) {
       started.await();
+    }
+  }
+
+  void iterationEnded() {
+    if (arrivals != null) {
+      arrivals.iterationEnded();
+    } else if (slices != null) {
+      slices.iterationEnded();
     }
   }
 
@@ -144,6 +161,14 @@ final class Trial {
     finished.await();
   }
 
+  Map<String, Object> runSlice() throws InterruptedException {
+    Map<String, Object> timing = slices.runNext();
+    if (slices.areOver()) {
+      finished.await();
+    }
+    return timing;
+  }
+
   /** Gives up once a request has timed out and no other succeeded while it waited. */
   void observe(SampleResult sample) {
     if (sample.isSuccessful()) {
@@ -151,6 +176,9 @@ final class Trial {
     } else if (sample.getResponseCode().endsWith("TimeoutException")
         && lastSuccessMillis <= sample.getStartTime()) {
       abandoned = true;
+      if (slices != null) {
+        slices.abandon();
+      }
     }
   }
 }

@@ -87,6 +87,8 @@ def counted(trial: Trial, outcome: Outcome, samples: bytes, *, by_latency: bool)
     table = read_trial_samples(samples)
     counts = tally(table)
     trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
+    if outcome.slicing:  # the samples also span the other targets' slices
+        trial.seconds = outcome.slicing.seconds
     if by_latency:
         trial.mean_latency_ms = requests_in(table).select(pl.col("elapsed").mean()).item()
     return Result(trial, outcome, samples, table)

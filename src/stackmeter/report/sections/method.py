@@ -1,9 +1,11 @@
 """How the run was made, on what, and how to repeat it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from stackmeter.analysis.results import Results
+from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
+from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
 from stackmeter.report.plan_view import PlanView
@@ -13,6 +15,12 @@ _OWN_USERS = (
     "Each target has virtual users of its own, with their own connections, cookies, variables and "
     "place in each data file. They begin anew when that target restarts. The trials of one round "
     "send the same data."
+)
+
+
+_EARLY_END = (
+    "With a gate, starts are added only until its limit is shown to be broken or kept, by a rule "
+    "that allows for looking after every start."
 )
 
 
@@ -34,6 +42,7 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
     spread = (
         f", spread over {starts} starts of each server that stackmeter ran" if restarted else ""
     )
+    open_ended = any(plan.rounds is None for plan in results.run.plans)
     warmup = (
         "There was no warm-up: these are the figures of a cold start."
         if settings.warmup == 0
@@ -44,9 +53,11 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         *([_workers(settings.workers)] if settings.workers else []),
         f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
         f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
+        *_on_slices(results),
         *([_OWN_USERS] if settings.own_users else []),
         warmup,
         *_on_cross_checks(results),
+        *([_EARLY_END] if settings.fail_if_slower is not None and open_ended else []),
         "Intervals are 95%, and come from the scatter between trials and between starts. "
         "Figures are rounded to the digits that their intervals support.",
         "Faster or slower means a difference that is both statistically clear and beyond the "
@@ -54,6 +65,28 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         "Anything else is inconclusive.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
     ]
+
+
+def _on_slices(results: Results) -> Iterator[str]:
+    for plan, own in grouped(results.trials, lambda trial: trial.plan).items():
+        if cut := [trial for trial in own if trial.slices > 1]:
+            yield (
+                f"On {plan}, trials {_at([trial.level for trial in cut])} were cut into up to "
+                f"{max(trial.slices for trial in cut)} slices, and the targets took turns slice by "
+                "slice. A trial's time is the sum of its own slices. An untimed rehearsal had "
+                "found no sign that this changes the figures."
+            )
+    for reason, whole in grouped(results.run.run_whole, lambda each: each.reason).items():
+        places = (
+            f"{plan} {_at([each.level for each in own])}".strip()
+            for plan, own in grouped(whole, lambda each: each.plan).items()
+        )
+        yield f"Trials ran in one piece where {reason}: {'; '.join(places)}."
+
+
+def _at(levels: Iterable[AnyLevel | None]) -> str:
+    users = [f"{level.users:,}" for level in levels if level and level.users]
+    return f"at {listed(users)} {'user' if set(users) == {'1'} else 'users'}" if users else ""
 
 
 def _on_cross_checks(results: Results) -> Iterator[str]:
