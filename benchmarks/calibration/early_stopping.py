@@ -18,8 +18,10 @@ from stackmeter.store.records import Trial
 LIMIT, MOST_STARTS = 0.05, 20
 SCATTERS = (0.03, 0.12)  # of a trial, in slices and whole
 # The gate's limit, the true ratio, and the true spread between starts.
-CASES = [(None, 1, 0.02), (None, 1, 0.03), (LIMIT, 1, 0.02), (LIMIT, 1, 0.03)]
-CASES += [(LIMIT, ratio, 0.02) for ratio in (0.98, 0.95, 0.9, 0.5)]
+CASES = [
+    *product((None, LIMIT), [1.0], (0.02, 0.03)),
+    *product([LIMIT], (0.98, 0.95, 0.9, 0.5), [0.02]),
+]
 
 
 @dataclass(frozen=True)

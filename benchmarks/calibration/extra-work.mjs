@@ -1,6 +1,7 @@
 // Preloaded into a Node server, it wastes the share LOSS of the time that the server is busy.
 // A share holds while the machine changes speed, which a fixed time for each request would not.
 import { subscribe } from "node:diagnostics_channel";
+import { performance } from "node:perf_hooks";
 
 const loss = Number(process.env.LOSS);
 const busyMilliseconds = () => performance.eventLoopUtilization().active;

@@ -16,7 +16,7 @@ FIBONACCI = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}  # about 
 GATE = {"fail-if-slower": "5%"}
 # The loss, the runs in slices, and the settings. No run may take over two minutes.
 CASES: dict[str, tuple[float, int, dict[str, Any]]] = {
-    "loss-5": (0.05, 10, {"margin": "2%", "max-time": "2m"}),
+    "loss-5": (0.05, 10, {"margin": "2%", "max-time": "90s"}),
     "loss-10": (0.10, 10, GATE | {"max-time": "2m"}),
     "loss-50": (0.50, 2, GATE | {"max-time": "2m"}),
     "twins": (0, 20, {"max-time": "1m"}),

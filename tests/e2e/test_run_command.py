@@ -86,8 +86,9 @@ def test_the_gate_exits_3_on_a_planted_slowdown_and_on_failures_and_writes_junit
     assert (run.folder / "junit.xml").read_text().count("<failure") == 2
 
 
-def test_the_first_six_rounds_run_even_with_no_time_and_no_more_are_added(run):
-    assert run.total("old")["trials"] == 6
+def test_with_no_time_the_first_rounds_still_run_until_the_gate_is_decided(run):
+    assert run.total("old")["trials"] in (2, 4, 6)
+    assert run.results["complete"]
 
 
 def test_its_advice_names_flags_and_not_the_keys_of_a_file(run):

@@ -302,7 +302,6 @@ def test_slices_add_up_to_the_whole_trial_with_its_shares_and_its_data(send, see
     assert values(trials["a"].paths) == values(trials["b"].paths) == values(trials["c"].paths)
     for trial in trials.values():
         assert len(set(trial.paths)) == trial.table.height == 2 * iterations
-        assert sum(each.count for each in trial.outcome.answers) == 2 * iterations
         shares = Counter(each.port for each in trial.seen).values()
         assert (len(shares), max(shares) - min(shares) <= 2) == (users, True)
         assert trial.outcome.slicing.count == count

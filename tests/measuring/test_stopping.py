@@ -75,12 +75,16 @@ def test_a_run_that_was_cut_before_it_was_decided_is_decided_when_resumed(tmp_pa
 
 @pytest.mark.parametrize(
     ("ratio", "keys", "verdict"),
-    [(1, {}, "equivalent"), (0.95, {"margin": "2%"}, "slower"), (2, {}, "faster")],
+    [(1, {"margin": "3%"}, "equivalent"), (0.95, {"margin": "2%"}, "slower"), (2, {}, "faster")],
 )
 def test_a_close_contest_goes_on_until_the_margin_can_be_told(tmp_path, ratio, keys, verdict):
     run = fake_run(tmp_path, pair(ratio), **keys)
     assert run.results.comparisons[0].verdict == verdict
     assert (starts(run) == 3) == (ratio == 2)
+
+
+def test_urls_are_not_measured_on_for_a_narrowness_that_only_restarts_could_give(tmp_path):
+    assert starts(fake_run(tmp_path, pair(1, url=True), margin="1%")) == 3
 
 
 def test_a_precision_that_was_asked_for_is_enough(tmp_path):

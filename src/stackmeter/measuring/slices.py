@@ -9,7 +9,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean, median
+from statistics import median
 
 from stackmeter.analysis.statistics import variance
 from stackmeter.analysis.trials import grouped
@@ -128,6 +128,6 @@ def _doubts(trials: Sequence[Trial]) -> Iterator[str]:
         yield "failed requests in a rehearsal"
         return
     changes = [math.log(cut.rate / whole.rate) for whole, cut in pairs]
-    change, error = fmean(changes), math.sqrt(variance(changes) / len(changes))
+    change, error = median(changes), math.sqrt(variance(changes) / len(changes))
     if abs(change) > min(max(MOST_CHANGE, 2.5 * error), GROSS_CHANGE):
         yield f"read {abs(math.expm1(change)):.0%} {'faster' if change > 0 else 'slower'} in slices"

@@ -95,7 +95,8 @@ class Stopping:
 
     def _wanted(self, look: Look) -> float:
         """An interval must be narrower than the margin or the limit to decide a close contest."""
-        if self.precision_is_set or math.isinf(look.high - look.low):
+        cannot_narrow = look.contest.speed.lasting_variance or math.isinf(look.high - look.low)
+        if self.precision_is_set or cannot_narrow:
             return self.precision
         if self.limit is not None:
             return min(self.precision, (self.limit or self.margin) / 2)

@@ -37,10 +37,14 @@ final class Slices {
     ended.acquire();
     synchronized (this) {
       return Map.of(
-          "iterations", admitted,
-          "seconds", (lastEnded - firstAdmitted) / 1e9,
-          "open_iterations", endedWhileOpen,
-          "open_seconds", (lastAdmitted - firstAdmitted) / 1e9);
+          "iterations",
+          admitted,
+          "seconds",
+          (lastEnded - firstAdmitted) / 1e9,
+          "open_iterations",
+          endedWhileOpen,
+          "open_seconds",
+          (lastAdmitted - firstAdmitted) / 1e9);
     }
   }
 

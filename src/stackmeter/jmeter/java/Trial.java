@@ -52,7 +52,9 @@ final class Trial {
     return new Trial(order, new Share(0, 1), null);
   }
 
-  /** The trial, or the slice of one, that was ordered last. Only its users are not at the barrier. */
+  /**
+   * The trial, or the slice of one, that was ordered last. Only its users are not at the barrier.
+   */
   static Trial current() {
     return current;
   }
