@@ -44,7 +44,7 @@ def test_a_level_that_takes_a_slow_target_long_gets_no_more_rounds_than_jmeters(
     targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=3000)}
     run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
     rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
-    assert rounds == {2: 8, 100: 4}
+    assert rounds == {2: 20, 100: 4}  # twenty pairs a start, were both levels brief
 
 
 def test_paired_trials_and_recordings_ask_for_the_same_data(checked):
