@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import polars as pl
 
 from benchmarks.calibration.lab import JMETER_ALONE, comparison_config, with_loss
@@ -100,6 +101,9 @@ def _log_ratios(trials: Sequence[Trial]) -> list[float]:
 
 def _figures(trials: Sequence[Trial], target: str, samples: pl.DataFrame) -> dict[str, float]:
     own = [trial for trial in trials if trial.target == target]
-    latency = latency_of(samples.filter(pl.col("trial").is_in([t.id for t in own]))["elapsed"])
+    elapsed = samples.filter(pl.col("trial").is_in([t.id for t in own]))["elapsed"]
     rate = sum(trial.requests for trial in own) / sum(trial.seconds for trial in own)
-    return {"rate": rate} | latency.model_dump(include={"mean", "p50", "p99"})
+    # One of JMeter's whole milliseconds can be a sixth of a median, so each is also spread out.
+    spread = elapsed.to_numpy() + np.random.default_rng(1).uniform(-0.5, 0.5, len(elapsed))
+    finer = {f"finer p{each}": float(np.percentile(spread, each)) for each in (50, 99)}
+    return {"rate": rate} | latency_of(elapsed).model_dump(include={"mean", "p50", "p99"}) | finer

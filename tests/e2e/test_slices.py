@@ -36,7 +36,7 @@ def test_a_rehearsal_in_slices_counts_its_own_time_and_a_hang_ends_only_its_own_
 
 def test_a_server_that_works_after_it_has_answered_is_measured_whole(tmp_path):
     targets = [{"name": n, "command": UNEVEN, "env": {"KIND": "background"}} for n in "ab"]
-    run = run_on(targets, tmp_path, [{"scenario": {"requests": ["/"]}}], requests=400)
+    run = run_on(targets, tmp_path, [{"scenario": {"requests": ["/"]}}], requests=600)
     assert {trial["slices"] for trial in run.results["trials"]} == {1}
     (whole,) = run.results["run"]["run_whole"]
     assert whole["reason"].endswith("goes on working after it has answered")

@@ -8,7 +8,7 @@ from stackmeter.report.sections.method import method_section
 from tests.support.fakes import ERROR, OK, TIMEOUT, Behaviour, fake_run
 
 # Ten slices of ten requests for each user.
-LOAD = {"users": 2, "requests": 200, "rounds": 4, "starts": 2}
+LOAD = {"users": 4, "requests": 400, "rounds": 4, "starts": 2}
 
 
 def counts(run, kind="measured", **fields):
@@ -22,17 +22,17 @@ def reasons(run):
 @pytest.fixture(scope="module")
 def sliced(tmp_path_factory):
     targets = {"a": Behaviour(rate=500), "b": Behaviour(rate=1000), "c": Behaviour(url=True)}
-    return fake_run(tmp_path_factory.mktemp("sliced"), targets, **LOAD | {"users": [2, 20]})
+    return fake_run(tmp_path_factory.mktemp("sliced"), targets, **LOAD | {"users": [4, 20]})
 
 
 def test_a_level_is_sliced_only_if_each_user_sends_many_requests_in_a_slice(sliced):
     slices = {(trial.level.users, trial.slices) for trial in sliced.results.trials}
-    assert slices == {(2, 10), (20, 1)}
+    assert slices == {(4, 10), (20, 1)}
     assert reasons(sliced) == ["slices would be bursts"]
 
 
 def test_a_sliced_trial_is_still_one_trial_of_exactly_its_requests(sliced):
-    assert {trial.requests for trial in sliced.trials("measured")} == {200}
+    assert {trial.requests for trial in sliced.trials("measured")} == {400}
     assert {cell.trials for cell in sliced.results.cells} == {4}
     assert sliced.results.comparisons[0].ratio.value == pytest.approx(2, rel=0.03)
     assert [trial.id for trial in sliced.trials()] == list(range(1, len(sliced.trials()) + 1))
@@ -48,12 +48,12 @@ def test_every_sweep_holds_each_target_once_and_the_orders_vary(sliced):
 def test_a_level_is_rehearsed_both_ways_in_the_first_start_only(sliced):
     rehearsals = sliced.trials("rehearsal", target="a")
     assert [bool(trial.slicing) for trial in rehearsals] == [False, True] * 3
-    assert {(trial.start, trial.level.users) for trial in rehearsals} == {(1, 2)}
+    assert {(trial.start, trial.level.users) for trial in rehearsals} == {(1, 4)}
 
 
 def test_the_report_says_what_was_sliced_and_why_the_rest_was_not(sliced):
     steps = " ".join(method_section(sliced.results, []).context["steps"])
-    assert "trials at 2 users were cut into up to 10 slices" in steps
+    assert "trials at 4 users were cut into up to 10 slices" in steps
     assert "in one piece where slices would be bursts: page at 20 users" in steps
 
 
@@ -66,6 +66,7 @@ def test_the_report_says_what_was_sliced_and_why_the_rest_was_not(sliced):
         (Behaviour(rested_gain=0.9), "% slower in slices"),
         (Behaviour(rested_gain=2, scatter=0.3), "% faster in slices"),
         (Behaviour(answer=lambda _, seen: OK if seen % 50 else ERROR), "b failed requests"),
+        (Behaviour(reset="x"), "b is reset before each trial"),
         (Behaviour(rate=10), "a slice would take too long"),
     ],
 )
@@ -104,7 +105,7 @@ def test_some_runs_are_neither_sliced_nor_rehearsed(tmp_path, keys, reason):
 
 
 def test_a_target_that_hangs_in_a_slice_leaves_the_others_in_theirs(tmp_path):
-    hangs = Behaviour(answer=lambda _, seen: OK if seen < 1500 else TIMEOUT)
+    hangs = Behaviour(answer=lambda _, seen: OK if seen < 2300 else TIMEOUT)
     run = fake_run(tmp_path, {"a": Behaviour(), "b": hangs, "c": Behaviour()}, **LOAD)
     assert [incident.code for incident in run.manifest.incidents] == ["no-answer"]
     assert len(run.trials("measured", target="c", invalid=None)) == 4
@@ -128,13 +129,14 @@ def test_a_resumed_run_keeps_what_its_rehearsals_found(tmp_path):
         ({}, {"slices": False}, False),
         ({"url": True}, {}, False),
         ({"busy_share": 0.5}, {}, False),
+        ({"reset": "x"}, {}, False),
     ],
 )
 def test_the_cross_check_pauses_only_servers_of_ours_that_their_cpu_limits(
     tmp_path, other, keys, paused
 ):
     targets = {"a": Behaviour(rate=1500), "b": Behaviour(rate=3000, **other)}
-    load = LOAD | {"requests": 40, "cpus": {"generator": [0], "targets": [0]}}
+    load = LOAD | {"users": 2, "requests": 40, "cpus": {"generator": [0], "targets": [0]}}
     run = fake_run(tmp_path, targets, cross_check=True, **load, **keys)
     assert (counts(run, "cross-check") != {1}) == paused
     assert run.results.standing()[0].ratio.value == pytest.approx(2, rel=0.03)

@@ -58,6 +58,7 @@ class Behaviour:
     rate: float = 1000
     scatter: float = 0.01  # from trial to trial
     url: bool = False
+    reset: str | None = None
     body: str = "the same"
     # What it answers, given the server and how many requests it has had in this start.
     answer: Callable[["FakeServer", int], tuple[str, str]] = lambda server, count: OK
@@ -383,7 +384,9 @@ def fake_run(
     given = {key.replace("_", "-"): value for key, value in (usual | keys).items()}
     comparison = Comparison.model_validate({"targets": list(behaviours), **given})
     resolved = [
-        Target(name=name, url="http://127.0.0.1:9") if each.url else Target(name=name, command="x")
+        Target(name=name, url="http://127.0.0.1:9")
+        if each.url
+        else Target(name=name, command="x", reset=each.reset)
         for name, each in behaviours.items()
     ]
     prepared = []

@@ -13,6 +13,7 @@ from stackmeter.analysis.trials import at_level, grouped, measured
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.config.options import Options
+from stackmeter.config.target import Target
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.slices import interleaved
@@ -74,7 +75,7 @@ class CrossChecking:
     plan: PlanRecord
     rounds: range  # JMeter's
     first_round: int  # wrk's are numbered on from those of earlier starts
-    targets: Sequence[str]  # those that are standing
+    targets: Mapping[str, Target]  # those that are standing
     trials: Sequence[Trial]  # the plan's in this start
     warmups: Sequence[Warmup]  # likewise
 
@@ -116,7 +117,7 @@ class CrossChecking:
         if pausing and (brief or self.first_round > 1):  # it alternates many times in itself
             count = math.ceil(count / 2)
         for number in range(self.first_round, self.first_round + count):
-            order = shuffled(self.targets, seed, f"{self.plan.name}/cross-check", level, number)
+            order = shuffled([*self.targets], seed, f"{self.plan.name}/cross-check", level, number)
             due = [
                 self._trial("cross-check", name, level, number)
                 for name in order
@@ -128,7 +129,7 @@ class CrossChecking:
 
     def _pausing(self, level: AnyLevel) -> dict[str, float] | None:
         """The seconds that each target's trial should take, if servers may be paused in turn."""
-        if not self.manifest.settings.slices:
+        if not self.manifest.settings.slices or any(t.reset for t in self.targets.values()):
             return None
         seconds = {}
         for name in self.targets:

@@ -144,7 +144,7 @@ class Scheduler:
         return opening or slices.sliced(steps, trials, self.manifest.settings.seed)
 
     def _cross_check(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
-        standing = _standing(log, started, plan)
+        standing = {name: self.targets[name] for name in _standing(log, started, plan)}
         barred = any(each.plan == plan for each in log.of(NotCrossChecked))
         if barred or len(standing) < 2:
             return

@@ -24,7 +24,7 @@ from stackmeter.store.records import RunWhole, Trial
 # 5% off the mean response time.
 LEAST_EACH = 10
 LEAST_SLICES = 4
-_SHORTEST_SECONDS = 0.01  # a switch costs a few tenths of a millisecond
+_SHORTEST_SECONDS = 0.025  # filling and emptying a server can cost it a millisecond
 _LONGEST_SWEEP_SECONDS = 1.5  # a connection may lie idle for two sweeps of the targets
 
 _REHEARSAL_SECONDS = 0.25
