@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from stackmeter.servers.jit import Jit
 from tests.support.fakes import OK, TIMEOUT, Behaviour, fake_run
 
 # The generator can send 1,000 a second, which is less than either server can answer.
@@ -45,6 +46,41 @@ def test_a_level_that_takes_a_slow_target_long_gets_no_more_rounds_than_jmeters(
     run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
     rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
     assert rounds == {2: 20, 100: 4}  # twenty pairs a start, were both levels brief
+
+
+def recompiling(requests):
+    """A JVM that compiles for that many requests after wrk first has four connections to it."""
+
+    def jit(server):
+        since = server.served - server.served_before_most if server.most_connections == 4 else 0
+        compiling = min(since, requests) / 10_000
+        return Jit(runtime="JVM", compiler_seconds=compiling, cpu_seconds=server.served / 3000)
+
+    return {"a": QUICK["a"], "b": Behaviour(rate=3000, jit=jit)}
+
+
+@pytest.mark.parametrize(("requests", "marked"), [(3000, False), (10**9, True)])
+def test_a_compiler_that_a_new_level_sets_to_work_is_waited_for_or_named(
+    tmp_path, requests, marked
+):
+    keys = LIMITED | {"users": [2, 4], "warmup": 4, "starts": 1, "rounds": 2}
+    run = fake_run(tmp_path, recompiling(requests), **keys)
+    lead_ins = [trial for trial in run.trials("lead-in", target="b") if trial.level.users == 4]
+    assert sum(trial.requests for trial in lead_ins) > 3000
+    named = [warning.target for warning in run.results.warnings if warning.code == "not-warm"]
+    assert named == ["b"] * marked
+
+
+def test_a_doubt_that_comes_only_in_a_later_start_does_not_replace_the_earlier_ones(tmp_path):
+    def quicker_later(server, _):
+        server.behaviour.rate = 300 if server.pid <= 2 else 480
+        return OK
+
+    targets = {name: Behaviour(rate=300, answer=quicker_later) for name in "ab"}
+    keys = LIMITED | {"users": 1, "rounds": 8, "starts": 4}
+    run = fake_run(tmp_path, targets, cpus={"generator": [0], "targets": [0]}, **keys)
+    assert 0.4 < run.results.totals[0].generator_usage.cores_busy < 0.5
+    assert not run.trials("recording")
 
 
 def test_paired_trials_and_recordings_ask_for_the_same_data(checked):

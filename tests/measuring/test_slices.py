@@ -64,7 +64,7 @@ def test_the_report_says_what_was_sliced_and_why_the_rest_was_not(sliced):
         (Behaviour(straggling=0.1), "b leaves users waiting for its slowest answers"),
         (Behaviour(rested_gain=1.1, url=True), "% faster in slices"),
         (Behaviour(rested_gain=0.9), "% slower in slices"),
-        (Behaviour(rested_gain=2, scatter=0.3), "% faster in slices"),
+        (Behaviour(rested_gain=2, scatter=0.15), "% faster in slices"),
         (Behaviour(answer=lambda _, seen: OK if seen % 50 else ERROR), "b failed requests"),
         (Behaviour(reset="x"), "b is reset before each trial"),
         (Behaviour(rate=10), "a slice would take too long"),

@@ -68,7 +68,7 @@ class Behaviour:
     method: str = "GET"  # of the plan's request to it
     error_page_after: int | None = None  # requests of a start; its status is still 200
     idle_cores: float = 0  # that it keeps busy with no requests
-    start_spread: float = 0  # how much its rate differs from start to start
+    jit: Callable[["FakeServer"], object] = lambda server: None
     rested_gain: float = 1  # how much faster it is in a slice, after a rest
     straggling: float = 0  # the share of a slice that goes on its slowest answers
     busy_share: float = 1  # of the time that it takes, the rest being spent waiting
@@ -84,7 +84,8 @@ class FakeServer:
     running: bool = True
     served: int = 0
     resets: int = 0
-    luck: float = 1  # of this start
+    most_connections: int = 0  # that wrk has had to it
+    served_before_most: int = 0
 
     def alive(self):
         return self.running
@@ -103,7 +104,7 @@ class FakeServer:
         self.running = False
 
     def jit(self):
-        return None
+        return self.behaviour.jit(self)
 
     def visible_pids(self):
         return [self.pid] if self.pid else []
@@ -155,8 +156,6 @@ class FakeMachine:
         self.clock += 1
         pid = None if behaviour.url else number
         self.servers.append(FakeServer(target.name, behaviour, pid, Address("http", "h", number)))
-        if behaviour.start_spread:
-            self.servers[-1].luck = self.random.lognormvariate(0, behaviour.start_spread)
         return self.servers[-1]
 
     def now(self):
@@ -197,7 +196,7 @@ class FakeMachine:
         """The order's server, and the seconds that it and a generator take over each request."""
         server = self.servers[int(order.properties["port"]) - 1]
         own = self.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
-        own /= server.luck * (server.behaviour.rested_gain if order.slices > 1 else 1)
+        own /= server.behaviour.rested_gain if order.slices > 1 else 1
         count, busy = order.level.requests, own * server.behaviour.busy_share
         self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: busy * count}
         return server, max(own, cost)
@@ -319,6 +318,8 @@ class FakeWrk(_Sliced):
     def run(self):
         server, each = self._machine.serve(self._order, cost=0.000001)
         count, before = self._order.level.requests, server.served
+        if self._order.level.users > server.most_connections:
+            server.most_connections, server.served_before_most = self._order.level.users, before
         server.served += count
         answers = [server.behaviour.answer(server, before + 1 + n) for n in range(count)]
         failed = [answer for answer in answers if answer != OK]

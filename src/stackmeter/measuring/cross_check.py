@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from stackmeter.analysis.limits import can_be_paused, may_be_held_back
+from stackmeter.analysis.limits import can_be_paused, generator_was_limit, may_be_held_back
 from stackmeter.analysis.trials import at_level, grouped, measured
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level
@@ -18,7 +18,7 @@ from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.slices import interleaved
 from stackmeter.measuring.steps import RunSlices, RunTrial
-from stackmeter.measuring.warmup import is_compiling
+from stackmeter.measuring.warmup import has_watched_compiler, is_compiling
 from stackmeter.store.records import Manifest, PlanRecord, Trial, TrialKind, Warmup
 from stackmeter.wrk.generator import LEAST_EACH
 
@@ -30,7 +30,7 @@ _LONGEST_BRIEF_SECONDS = 0.3  # for one request from each user, at the rate that
 # wrk sends the recording in a cycle, so it should hold as much of a data file as it cheaply can.
 _RECORDING_SECONDS = 0.5
 _MOST_RECORDED = 10_000
-_LEAST_LEAD_IN_SECONDS, _MOST_LEAD_IN_SECONDS = 0.3, 10  # at the lightest level
+_LEAST_LEAD_IN_SECONDS, _MOST_LEAD_IN_SECONDS = 0.3, 10  # at a level
 _TELLING_LEAD_INS = 3
 
 # Where servers are paused in turn.
@@ -60,11 +60,16 @@ def obstacle_in_run(request: RunRequest, options: Options) -> str | None:
 
 
 def is_wanted(manifest: Manifest, trials: Sequence[Trial]) -> bool:
-    """`trials` are all that the plan has had. Once begun, a cross-check goes on in every start."""
+    """`trials` are all that the plan has had. Once begun, a cross-check goes on in every start.
+
+    One that begins late puts a few starts in the place of all, so a mere doubt is not enough then.
+    """
     if manifest.settings.cross_check is True or any(t.kind == "recording" for t in trials):
         return True
     cells = grouped(measured(trials), lambda trial: (trial.target, trial.level))
-    return any(may_be_held_back(cell, manifest.environment) for cell in cells.values())
+    is_late = len({trial.start for trial in measured(trials)}) > 1
+    calls_for_one = generator_was_limit if is_late else may_be_held_back
+    return any(calls_for_one(cell, manifest.environment) for cell in cells.values())
 
 
 @dataclass(frozen=True)
@@ -87,22 +92,21 @@ class CrossChecking:
                 yield RunTrial(self.plan.name, name, "recording", recording, pairing="recording")
         for level in self.plan.levels:
             brief = _can_be_brief(level, [t for t in measured(self.trials) if t.level == level])
-            if level == self.plan.levels[0]:
-                yield from self._first_lead_ins(level)
-            elif brief:
-                lacking = (name for name in self.targets if not self._of("lead-in", name, level))
-                yield from (self._trial("lead-in", name, level) for name in lacking)
+            if brief or level == self.plan.levels[0]:
+                yield from self._lead_ins(level)
             yield from self._rounds(level, brief)
 
-    def _first_lead_ins(self, level: AnyLevel) -> Iterator[RunTrial | Warmup]:
-        """wrk's higher rate and other habits can set a compiler to work again."""
+    def _lead_ins(self, level: AnyLevel) -> Iterator[RunTrial | Warmup]:
+        """wrk's higher rate, and each new number of connections, can set a compiler to work again."""
         limit = min(self.manifest.settings.warmup or 0, _MOST_LEAD_IN_SECONDS)
         lead_ins = {name: self._of("lead-in", name, level) for name in self.targets}
         for name, own in sorted(lead_ins.items(), key=lambda each: len(each[1])):
             seconds = sum(trial.seconds for trial in own)
-            if not own or seconds < _LEAST_LEAD_IN_SECONDS * bool(own[-1].rate):
+            watched = bool(own) and has_watched_compiler(own[-1])
+            least = _LEAST_LEAD_IN_SECONDS if watched or level == self.plan.levels[0] else 0
+            if not own or (seconds < least and own[-1].rate):
                 yield self._trial("lead-in", name, level)
-            elif is_compiling(self._of("recording", name) + own, _LEAST_LEAD_IN_SECONDS):
+            elif watched and is_compiling(self._leading_to(own[-1]), _LEAST_LEAD_IN_SECONDS):
                 if seconds < limit:
                     yield self._trial("lead-in", name, level)
                 elif all(each.levelled for each in self.warmups if each.target == name):
@@ -164,6 +168,9 @@ class CrossChecking:
         is_first = not (self._of("lead-in", None, level) or self._of("cross-check", None, level))
         plan = self.plan.name
         return RunTrial(plan, name, kind, level, round_, sent=sent, new_connections=is_first)
+
+    def _leading_to(self, last: Trial) -> list[Trial]:
+        return [t for t in self.trials if t.target == last.target and t.id <= last.id]
 
     def _of(self, kind: TrialKind, name: str | None, level: AnyLevel | None = None) -> list[Trial]:
         own = (t for t in self.trials if t.kind == kind and name in (None, t.target))

@@ -107,10 +107,15 @@ class Warming:
         return all(_quiet_for(self.trials, seconds, jit) for seconds in stretches)
 
 
+def has_watched_compiler(trial: Trial) -> bool:
+    """Whether its target has one whose work can be told from collecting garbage."""
+    return bool(trial.jit and trial.jit.runtime and not trial.jit.includes_gc)
+
+
 def is_compiling(trials: Sequence[Trial], seconds: float) -> bool:
     """Whether a compiler was seen at work over that much of one target's latest load."""
     jit = trials[-1].jit
-    return bool(jit and not jit.includes_gc and not _quiet_for(trials, seconds, jit))
+    return bool(jit and not _quiet_for(trials, seconds, jit))
 
 
 def _quiet_for(trials: Sequence[Trial], seconds: float, jit: Jit) -> bool:
