@@ -16,13 +16,14 @@ from benchmarks.calibration.uneven_server import KINDS
 from stackmeter.analysis.sample_figures import latency_of
 from stackmeter.analysis.statistics import log_mean
 from stackmeter.measuring import slices
+from stackmeter.measuring.cross_check import CrossChecking
 from stackmeter.measuring.steps import RunSlices, RunTrial, Step
 from stackmeter.samples.recorded import read_run_samples
 from stackmeter.store.records import Trial
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.embedded import run_taurus
 
-SERVERS = ("cpu", "database", *KINDS)
+SERVERS = ("cpu", "database", *KINDS, "paused")
 # Each user sends the fewest requests that a slice may have, which is when slices do most harm.
 LOAD = {"users": 20, "requests": 800, "starts": 1}
 _FEW_ROUNDS = 2  # for a server that turns out to run whole
@@ -32,8 +33,11 @@ def fidelity(folder: Path, servers: Sequence[str], rounds: int) -> Iterator[str]
     for server in servers:
         run = RunFolder(folder / server / "run")
         if not (run.path / "results.json").exists():
-            _measure(run.path.parent, server, rounds)
-        yield f"{server}: {_summary(run)}"
+            if server == "paused":
+                _measure_paused(run.path.parent, rounds)
+            else:
+                _measure(run.path.parent, server, rounds)
+        yield f"{server}: {_paused_summary(run) if server == 'paused' else _summary(run)}"
 
 
 def _measure(place: Path, server: str, rounds: int) -> None:
@@ -51,6 +55,23 @@ def _measure(place: Path, server: str, rounds: int) -> None:
             return
     with patch.object(slices, "sliced", every_other):
         run_taurus(_config(place, server, rounds))
+
+
+def _measure_paused(place: Path, rounds: int) -> None:
+    """The cross-check of two unlike runtimes, with the servers paused in every other round."""
+    paused = CrossChecking._paused
+
+    def every_other(it: CrossChecking, due: Sequence[RunTrial], seconds: dict[str, float]) -> Step:
+        return paused(it, due, seconds) if (due[0].round or 0) % 2 else due[0]
+
+    load = {"users": 100, "requests": 100, "starts": 1, "rounds": 2 * rounds, "cross-check": True}
+    with patch.object(CrossChecking, "_paused", every_other):
+        run_taurus(comparison_config(place, ["fibonacci"], targets=["express", "aspnet"], **load))
+
+
+def _paused_summary(run: RunFolder) -> str:
+    trials = [trial for trial in run.read_trials() if trial.kind == "cross-check"]
+    return _ratios(*([t for t in trials if bool(t.slicing) is kind] for kind in (True, False)))
 
 
 def _config(place: Path, server: str, rounds: int) -> dict[str, Any]:
@@ -76,14 +97,7 @@ def _summary(run: RunFolder) -> str:
     cut, whole = ([t for t in trials if bool(t.slicing) is kind] for kind in (True, False))
     if len(cut) < 4:
         return reasons.strip()
-    ratios = [_log_ratios(own) for own in (cut, whole)]
-    change = log_mean(ratios[0]).over(log_mean(ratios[1])).estimate()
-    lines = [
-        f"{len(ratios[0])} rounds in slices, and {len(ratios[1])} whole.{reasons}",
-        f"Ratio {math.exp(fmean(ratios[0])):.3f} against {math.exp(fmean(ratios[1])):.3f}, or "
-        f"{change.value:.3f} of it ({change.low:.3f} to {change.high:.3f}). "
-        f"A round's scattered by {stdev(ratios[0]):.1%} against {stdev(ratios[1]):.1%}.",
-    ]
+    lines = [_ratios(cut, whole) + reasons]
     samples = read_run_samples(run, manifest)
     for target in manifest.targets:
         ours, theirs = (_figures(own, target.name, samples) for own in (cut, whole))
@@ -94,9 +108,20 @@ def _summary(run: RunFolder) -> str:
     return "\n  ".join(lines)
 
 
+def _ratios(cut: Sequence[Trial], whole: Sequence[Trial]) -> str:
+    ours, theirs = _log_ratios(cut), _log_ratios(whole)
+    change = log_mean(ours).over(log_mean(theirs)).estimate()
+    return (
+        f"{len(ours)} rounds in slices and {len(theirs)} whole. "
+        f"Ratio {math.exp(fmean(ours)):.3f} against {math.exp(fmean(theirs)):.3f}, or "
+        f"{change.value:.3f} of it ({change.low:.3f} to {change.high:.3f}). "
+        f"A round's scattered by {stdev(ours):.1%} against {stdev(theirs):.1%}."
+    )
+
+
 def _log_ratios(trials: Sequence[Trial]) -> list[float]:
-    under = {trial.round: trial.rate for trial in trials if trial.target == "unchanged"}
-    return [math.log(t.rate / under[t.round]) for t in trials if t.target == "slowed"]
+    under = {t.round: t.rate for t in trials if t.target in ("unchanged", "express")}
+    return [math.log(t.rate / under[t.round]) for t in trials if t.target in ("slowed", "aspnet")]
 
 
 def _figures(trials: Sequence[Trial], target: str, samples: pl.DataFrame) -> dict[str, float]:
