@@ -71,7 +71,8 @@ def _measure_paused(place: Path, rounds: int) -> None:
 
 def _paused_summary(run: RunFolder) -> str:
     trials = [trial for trial in run.read_trials() if trial.kind == "cross-check"]
-    return _ratios(*([t for t in trials if bool(t.slicing) is kind] for kind in (True, False)))
+    cut, whole = ([t for t in trials if bool(t.slicing) is kind] for kind in (True, False))
+    return _ratios(cut, whole) if cut else "The servers were not busy enough to be paused."
 
 
 def _config(place: Path, server: str, rounds: int) -> dict[str, Any]:

@@ -139,8 +139,9 @@ class CrossChecking:
         for name in self.targets:
             lead_ins = [t for t in self._of("lead-in", name) if t.level.key <= level.key]
             # More users keep a server no less busy, and the heaviest levels have no lead-in.
-            latest = (own[-_TELLING_LEAD_INS:] for own in at_level(lead_ins).values())
-            if not any(can_be_paused(own, self.manifest.environment) for own in latest):
+            loads = [own[-_TELLING_LEAD_INS:] for own in at_level(lead_ins).values()]
+            loads.append(self._of("measured", name, level))  # one stall can spoil a few lead-ins
+            if not any(can_be_paused(own, self.manifest.environment) for own in loads):
                 return None
             if not (rate := fmean(trial.rate for trial in lead_ins[-_TELLING_LEAD_INS:])):
                 return None
