@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
 from stackmeter.config.loads import AnyLevel
 from stackmeter.errors import StackmeterError
+
+Stage = Literal["setUp", "load", "tearDown"]
 
 
 class GeneratorStoppedError(StackmeterError):
@@ -31,7 +34,8 @@ class Order:
     # Consecutive orders of different targets with one value send the same data. Orders with none
     # may come between them.
     pairing: str | None = None
-    verify: bool = False  # one user, who iterates until it has sent every request that it can
+    stage: Stage = "load"  # the thread groups of another run as the plan has them, at no level
+    verify: bool = False  # each user iterates until it has sent every request that it can
     keep_exchanges: bool = False
     patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
     slices: int = 1  # more only for a `SlicingGenerator`, and at most one for each iteration
@@ -57,6 +61,19 @@ class Exchange:
     sets_cookie: bool
     redirected: bool  # it has sub-results: redirects or embedded resources
     success: bool = True  # it passed its assertions
+    problem: str = ""  # why it did not: an exception, a failed assertion or the status's words
+    answer: str = ""  # how the body begins, in a verification, a setUp or a tearDown
+    millis: int = 0
+    kept: bool = False  # it went to an address marked `keep`, and is in no figure
+
+
+@dataclass(frozen=True)
+class Stray:
+    """Something that was not sent, since its address is neither the target nor marked `keep`."""
+
+    address: str
+    kind: Literal["request", "redirect", "resource", "connection"]
+    label: str  # of the sampler that was running
 
 
 class Answers(BaseModel):
@@ -98,6 +115,8 @@ class Outcome:
     generator_load: float | None = None  # the busiest remote worker's share of its cores
     exchanges: Sequence[Exchange] = ()  # where they were asked for: the first 10,000 answered
     answers: Sequence[Answers] = ()  # the first 50 kinds
+    strays: Sequence[Stray] = ()
+    script_error: str | None = None  # the first, of a script that JMeter carries on after
     counts: Counts | None = None
     slicing: Slicing | None = None
 

@@ -38,7 +38,7 @@ export function createApp(poolSize) {
 
   app.get("/records/:id", async (req, res) => {
     const id = wholeNumber(req.params.id, 2 ** 31 - 1);
-    const [rows] = await pool.query({ sql: FIND_RECORD, timeout: DATABASE_TIMEOUT_MS }, [id]);
+    const [rows] = await inTime(pool.query(FIND_RECORD, [id]));
     const [record] = /** @type {mysql.RowDataPacket[]} */ (rows);
     if (record) res.json(record);
     else res.status(404).json({ error: "no such record" });
@@ -70,6 +70,20 @@ export function createApp(poolSize) {
 
   app.use(rejectBadParameter);
   return app;
+}
+
+/**
+ * The driver's own timeout does not cover the wait for a free connection.
+ * @template T
+ * @param {Promise<T>} query
+ * @returns {Promise<T>}
+ */
+function inTime(query) {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(new Error("MySQL did not answer in time"));
+    const timer = setTimeout(giveUp, DATABASE_TIMEOUT_MS);
+    query.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 class BadParameter extends Error {}

@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -91,3 +92,21 @@ def test_a_dead_database_gives_failures_and_is_started_again_with_the_next_start
         assert http.get("/page").status_code == 200
     with client_of(fleet.start(resolved)) as http:
         assert http.get("/records/1").status_code == 200
+
+
+def test_a_database_that_stops_answering_gives_500_in_ten_seconds_even_past_the_pool(
+    own_fleet, target, tmp_path
+):
+    [resolved] = resolve_targets([target], tmp_path)
+    server = own_fleet.start(resolved)
+    database = psutil.Process(own_fleet.services(resolved)[0].pid)
+    with client_of(server) as http, ThreadPoolExecutor(80) as users:
+        assert http.get("/records/1").status_code == 200
+        database.suspend()
+        try:
+            # The second turn of the pool would end after 20 s, and the third after 30.
+            answers = list(users.map(lambda _: http.get("/records/1", timeout=19), range(80)))
+        finally:
+            database.resume()
+        assert {answer.status_code for answer in answers} == {500}
+        assert eventually(lambda: http.get("/records/1").status_code == 200)

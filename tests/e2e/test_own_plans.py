@@ -6,7 +6,7 @@ import pytest
 
 from stackmeter.tools.jmeter import jmeter_home
 from stackmeter.tools.toolbox import require
-from tests.support import plans
+from tests.support import plans, plugin_plans
 from tests.support.runs import BLANK_CHARTS, requests_in, run_bzt, running_toy, toy
 
 pytestmark = pytest.mark.integration
@@ -27,7 +27,7 @@ def run(tmp_path_factory):
     unchanged = plans.write_plan(
         scratch / "mine" / "two.jmx",
         plans.group(plans.request("/setup"), kind="SetupThreadGroup"),
-        plans.group(plans.request("/two"), users=3, loops=2),
+        plugin_plans.arrivals_group(plans.request("/two")),
     )
     shop = {
         "headers": {"X-Key": HEADER_SECRET},
@@ -94,7 +94,9 @@ def test_a_targets_properties_hold_for_its_own_trials_only(run):
         assert {each["path"].split("/")[-1] for each in received(run, target, "/one/")} == {style}
 
 
-def test_any_other_plan_runs_unchanged_once_per_trial_and_the_report_says_so(run):
+def test_a_plan_with_a_schedule_of_arrivals_runs_unchanged_once_per_trial_and_the_report_says_so(
+    run,
+):
     for target in "ab":
         sent = Counter(each["path"] for each in received(run, target, ("/setup", "/two")))
         assert sent == {"/setup": 1, "/two": 6}

@@ -28,7 +28,7 @@ def run(tmp_path_factory):
     config = {
         "comparison": {"targets": [toy("toy", LOG=folder / "requests.log")], **COLD},
         "execution": [
-            {"scenario": "crowd"},
+            {"scenario": "crowd", "comparison": {"duration": 1}},
             {"scenario": "built", "comparison": {"users": 2, "requests": 5}},
         ],
         "scenarios": {
@@ -56,7 +56,8 @@ def cell_of(run, plan):
 def test_a_concurrency_thread_group_sends_what_the_report_counts(run):
     cell = cell_of(run, "crowd")
 
-    assert run.served["/crowd"] == cell["requests"] > 3
+    assert run.served["/crowd"] - 1 == cell["requests"]  # one verified it
+    assert 15 <= cell["requests"] <= 24  # the timer's 20 a second, and each user's last
     assert (cell["level"]["users"], cell["failed"]) == (3, 0)
 
 

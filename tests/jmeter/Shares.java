@@ -1,6 +1,7 @@
 package stackmeter;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +11,8 @@ import org.apache.jmeter.threads.JMeterVariables;
 
 /**
  * Asks the barrier's own classes how they share a trial out. For each line "users iterations
- * workers" it prints, in JSON and by worker, each user's iterations and the numbers of the arrivals
- * that were sent.
+ * workers threads loops", where the last two list the thread groups' own, it prints in JSON and by
+ * worker: each user's iterations, the numbers of the arrivals that were sent, and each user's group.
  */
 final class Shares {
   public static void main(String[] args) throws InterruptedException {
@@ -19,17 +20,24 @@ final class Shares {
       String users = input.next();
       String iterations = input.next();
       int workers = input.nextInt();
-      var closed = Map.of("users", users, "iterations", iterations);
       var open = Map.of("users", users, "iterations", iterations, "rate", "1e6", "patience", "600");
+      int count = Integer.parseInt(users);
+      var roster = new Roster(numbers(input.next()).asDoubleStream().toArray(), count);
+      int[] all = roster.shares(Integer.parseInt(iterations), numbers(input.next()).toArray());
       var answer = new ArrayList<List<List<Integer>>>();
       for (int place = 0; place < workers; place++) {
         var share = new Share(place, workers);
-        var trial = new Trial(closed, share, null);
-        var shares = IntStream.range(0, trial.users()).map(trial::shareOf).boxed().toList();
-        answer.add(List.of(shares, arrivals(new Arrivals(open, share))));
+        var own = IntStream.range(0, share.of(count)).map(share::number).boxed().toList();
+        var shares = own.stream().map(user -> all[user]).toList();
+        var groups = own.stream().map(roster::groupOf).toList();
+        answer.add(List.of(shares, arrivals(new Arrivals(open, share, new double[] {1})), groups));
       }
       System.out.println(answer);
     }
+  }
+
+  private static IntStream numbers(String list) {
+    return Arrays.stream(list.split(",")).mapToInt(Integer::parseInt);
   }
 
   private static List<Integer> arrivals(Arrivals arrivals) throws InterruptedException {
@@ -38,7 +46,7 @@ final class Shares {
         "user",
         () -> {
           try {
-            for (var variables = new JMeterVariables(); arrivals.await(variables); ) {
+            for (var variables = new JMeterVariables(); arrivals.await(0, variables); ) {
               numbers.add(Integer.valueOf(variables.get("stackmeter_arrival")));
               arrivals.iterationEnded();
             }
@@ -46,7 +54,7 @@ final class Shares {
             throw new IllegalStateException(e);
           }
         });
-    arrivals.dispatch(1, () -> false);
+    arrivals.dispatch(List.of(1), () -> false);
     return numbers;
   }
 }

@@ -7,6 +7,7 @@ import psutil
 
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import last_words
+from stackmeter.jmeter.properties import jvm_flags
 from stackmeter.tools.jmeter import jmeter_home
 
 
@@ -17,11 +18,13 @@ class PlainLauncher:
     def launch(self, properties):
         flags = [f"-J{key}={value}" for key, value in properties.items()]
         command = [jmeter_home() / "bin" / "jmeter", "-n", "-t", "plan.jmx", "-LWARN", *flags]
+        flags_of_a_run = jvm_flags("", long_lived=False)
         with (self.folder / "output").open("wb") as output:
             return psutil.Popen(  # as Taurus does
                 [*command, f"-Juser.classpath={elements_jar()}"],
                 cwd=self.folder,
-                env=os.environ | {"JVM_ARGS": "-XX:TieredStopAtLevel=1"},
+                env=os.environ
+                | {"JVM_ARGS": " ".join(["-XX:TieredStopAtLevel=1", *flags_of_a_run])},
                 stdin=subprocess.PIPE,
                 stdout=output,
             )

@@ -10,11 +10,14 @@ import pytest
 
 from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.flattening import resolve_references
 from stackmeter.jmeter.jmx import plan_xml, read_plan
 from stackmeter.jmeter.remote import client, data_files
 from stackmeter.jmeter.remote.key import Key, make_key
+from stackmeter.jmeter.variables import Variables
 from stackmeter.taurus.workers import check_reach
 from tests.support.plans import element, feed, group, request, variables, write_plan
+from tests.support.plugin_plans import arrivals_group
 from tests.support.runs import bzt_command, toy
 from tests.support.taurus import read_arguments
 
@@ -90,7 +93,7 @@ def test_a_target_on_loopback_needs_workers_on_loopback(tmp_path, target, listen
 
 
 def test_a_plan_that_runs_unchanged_is_refused_with_the_reason(tmp_path):
-    script = write_plan(tmp_path / "two.jmx", group(request("/a")), group(request("/b")))
+    script = write_plan(tmp_path / "two.jmx", arrivals_group(request("/a")))
     comparison = {"targets": [toy("a")], "workers": "127.0.0.1"}
     config = {"comparison": comparison, "execution": [{"scenario": {"script": script}}]}
     with pytest.raises(StackmeterError, match="every worker would send its whole load"):
@@ -102,7 +105,9 @@ def test_every_file_that_a_plan_names_is_found_and_no_other(tmp_path):
     for name in names:
         (tmp_path / name).touch()
     folder = tmp_path / "plans"
-    included = write_plan(folder / "part.jmx", feed("../included.csv"))
+    included = write_plan(
+        folder / "part.jmx", element("TestFragmentController", "Part", feed("../included.csv"))
+    )
     workload = (
         feed("../near.csv")
         + feed("${FAR}")
@@ -114,6 +119,7 @@ def test_every_file_that_a_plan_names_is_found_and_no_other(tmp_path):
     )
     far = variables(FAR="${__P(far)}")
     plan = read_plan(Path(write_plan(folder / "plan.jmx", far, group(workload))))
+    resolve_references("plan", plan, Variables(plan, {}), folder)
     files = data_files.relocate(plan, folder, {"far": str(tmp_path / "far.csv")})
     assert {file.resolve() for file in files} == {tmp_path / name for name in names[:-1]}
     text = plan_xml(plan).decode()

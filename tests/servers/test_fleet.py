@@ -105,6 +105,7 @@ with Fleet([target], None) as fleet:
         ({"build": "echo no $((6*7)); exit 3"}, r"build command .* status 3(?s:.*)no 42"),
         ({"setup": "echo no $((6*7)); exit 4"}, r"setup command .* status 4(?s:.*)no 42"),
         ({"command": "echo no $((6*7)); exit 5"}, r"status 5 before it was ready(?s:.*)no 42"),
+        ({"command": f"({FILES_BY_SHELL}) &"}, "must stay in the foreground"),
         ({"command": ["no-such-program"]}, "Cannot run no-such-program"),
         ({"command": "sleep 120", "ready-timeout": 0.2}, "nothing accepts connections"),
         ({"setup": "true", "env": {"PORT": 3000}}, "PORT is chosen anew"),

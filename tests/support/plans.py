@@ -11,11 +11,13 @@ def element(kind, name, children="", gui="SimpleConfigGui", extra="", **properti
     )
 
 
-def request(path, **address):
+def request(path, label=None, children="", **address):
     fields = {f"HTTPSampler.{key}": value for key, value in address.items()}
     fields |= {"HTTPSampler.path": path, "HTTPSampler.method": "GET"}
     keepalive = '<boolProp name="HTTPSampler.use_keepalive">true</boolProp>'
-    return element("HTTPSamplerProxy", path, gui="HttpTestSampleGui", extra=keepalive, **fields)
+    return element(
+        "HTTPSamplerProxy", label or path, children, "HttpTestSampleGui", keepalive, **fields
+    )
 
 
 def defaults(**address):
@@ -41,20 +43,45 @@ def variables(**values):
     return element("Arguments", "Variables", gui="ArgumentsPanel", extra=table)
 
 
-def group(children, users=1, loops=1, kind="ThreadGroup"):
+def table(name, kind, *rows, prefix=None):
+    """The rows of a Header, Cookie or Authorization Manager."""
+    cells = (
+        "".join(f'<stringProp name="{prefix or kind}.{k}">{v}</stringProp>' for k, v in row.items())
+        for row in rows
+    )
+    items = "".join(
+        f'<elementProp name="n" testname="n" elementType="{kind}">{c}</elementProp>' for c in cells
+    )
+    return f'<collectionProp name="{name}">{items}</collectionProp>'
+
+
+def headers(**values):
+    rows = ({"name": name, "value": value} for name, value in values.items())
+    return element(
+        "HeaderManager", "Headers", extra=table("HeaderManager.headers", "Header", *rows)
+    )
+
+
+def script(kind, name, text, language="beanshell"):
+    return element(f"JSR223{kind}", name, gui="TestBeanGUI", scriptLanguage=language, script=text)
+
+
+def group(children, users=1, loops=1, kind="ThreadGroup", name="Users", **more):
     loop = (
         '<elementProp name="ThreadGroup.main_controller" elementType="LoopController">'
         '<boolProp name="LoopController.continue_forever">false</boolProp>'
         f'<stringProp name="LoopController.loops">{loops}</stringProp></elementProp>'
     )
     fields = {"ThreadGroup.num_threads": users, "ThreadGroup.on_sample_error": "continue"}
-    return element(kind, "Users", children, gui=f"{kind}Gui", extra=loop, **fields)
+    fields |= {f"ThreadGroup.{key}": value for key, value in more.items()}
+    return element(kind, name, children, gui=f"{kind}Gui", extra=loop, **fields)
 
 
-def write_plan(path, *children, address=FOLLOWING):
+def write_plan(path, *children, address=FOLLOWING, consecutive=False):
     """By default the host reaches the requests through a variable, as in many real plans."""
     content = variables(SERVER="${__P(host,localhost)}") + defaults(**address) + "".join(children)
-    plan = element("TestPlan", "Plan", content, gui="TestPlanGui")
+    order = {"TestPlan.serialize_threadgroups": str(consecutive).lower()}
+    plan = element("TestPlan", "Plan", content, gui="TestPlanGui", **order)
     path.parent.mkdir(exist_ok=True)
     path.write_text(
         '<jmeterTestPlan version="1.2" properties="5.0" jmeter="5.6.3">'

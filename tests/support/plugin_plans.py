@@ -30,3 +30,26 @@ def graph():
     package = "kg.apc.jmeter.vizualizers"
     gui = f"{package}.ResponseTimesOverTimeGui"
     return element(f"{package}.CorrectedResultCollector", "Times", gui=gui)
+
+
+def stepping_group(children, users):
+    kind = "kg.apc.jmeter.threads.SteppingThreadGroup"
+    fields = {"ThreadGroup.num_threads": users, "flighttime": 600}
+    return element(kind, "Steps", children, gui=f"{kind}Gui", **fields)
+
+
+def ultimate_group(children, *rows):
+    """Each row has its users, and then the seconds of its delay, rise, hold and fall."""
+    kind = "kg.apc.jmeter.threads.UltimateThreadGroup"
+    cells = ("".join(f'<stringProp name="n">{n}</stringProp>' for n in row) for row in rows)
+    lines = "".join(f'<collectionProp name="row">{each}</collectionProp>' for each in cells)
+    schedule = f'<collectionProp name="ultimatethreadgroupdata">{lines}</collectionProp>'
+    return element(kind, "Waves", children, gui=f"{kind}Gui", extra=schedule)
+
+
+def arrivals_group(children):
+    """JMeter's own Open Model Thread Group, which the barrier cannot hold."""
+    controller = '<elementProp name="ThreadGroup.main_controller" elementType="OpenModelThreadGroupController"/>'
+    fields = {"OpenModelThreadGroup.schedule": "rate(6/sec) even_arrivals(1 sec) pause(1 sec)"}
+    fields["ThreadGroup.on_sample_error"] = "continue"
+    return element("OpenModelThreadGroup", "Arrivals", children, extra=controller, **fields)

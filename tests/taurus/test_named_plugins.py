@@ -4,15 +4,17 @@ import zipfile
 
 import pytest
 
-from stackmeter.config.comparison import Comparison
 from stackmeter.errors import StackmeterError
-from stackmeter.taurus.executions import read_executions
+from stackmeter.taurus.request import read_request
 from stackmeter.tools.plugins import Plugins
 from tests.support import plans, plugin_plans
 from tests.support.engines import configured_engine
 
 PLAIN = plans.group(plans.request("/"))
-CROWD = plugin_plans.concurrency_group(plans.request("/"), 2)
+ARRIVALS = plans.element(
+    "com.blazemeter.jmeter.threads.arrivals.ArrivalsThreadGroup", "Crowd", plans.request("/")
+)
+PACED = ARRIVALS + plugin_plans.shaping_timer(5) + plugin_plans.graph()
 
 
 @pytest.fixture
@@ -24,11 +26,13 @@ def executor_for(tmp_path, monkeypatch):
         if isinstance(scenario, str):
             scenario = {"script": plans.write_plan(tmp_path / "plans" / "mine.jmx", scenario)}
         config = {
+            "comparison": {"targets": ["express"]},
             "execution": [{"scenario": scenario}],
             "modules": {"jmeter": jmeter},
         }
         engine = configured_engine(config, tmp_path)
-        return read_executions(engine, Comparison(targets=["express"]))[0][1]
+        (executor,) = read_request(engine)[1].values()
+        return executor
 
     yield build
     assert not (tmp_path / "cache").exists()
@@ -61,10 +65,9 @@ def test_a_catalogue_is_given_as_it_is_to_taurus(executor_for, tmp_path):
         ({"plugins": ["Custom Thread Groups"]}, PLAIN, "is not a plugin's name"),
         ({"plugins": [{"jpgc-casutg": 2.10}]}, PLAIN, "jpgc-dummy=0.4"),
         ({"plugins": ["jpgc-tst=2.5", "jpgc-tst=2.6"]}, PLAIN, "jpgc-tst 2.5 and 2.6"),
-        ({}, CROWD, "plugin jpgc-casutg for 'Crowd'"),
-        ({}, CROWD + plugin_plans.graph(), "{plugins: [jpgc-casutg, jpgc-graphs-basic]}"),
+        ({}, ARRIVALS, "plugin jpgc-casutg for 'Crowd'"),
+        ({}, PACED, "{plugins: [jpgc-casutg, jpgc-tst]}"),
         ({}, PLAIN + plans.element("com.acme.Pace", "Pace"), "'Pace' is a com.acme.Pace"),
-        ({}, {"requests": ["/", {"set-variables": {"a": "b"}}]}, "plugins: [jpgc-prmctl]"),
         ({}, {"requests": "/"}, "as in `requests: [/page]`"),
         ({}, {"requests": ["/"], "properties": ["n=1"]}, "as in `properties: {n: 25}`"),
     ],

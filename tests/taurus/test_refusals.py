@@ -45,9 +45,9 @@ def levels(engine):
 @pytest.mark.parametrize(
     ("execution", "words"),
     [
-        (PAGE | {"concurrency": 10}, "comparison.users"),
-        (PAGE | {"hold-for": "1m"}, "comparison.duration"),
-        (PAGE | {"throughput": 100}, "comparison.rate"),
+        (PAGE | {"concurency": 10}, "Did you mean concurrency?"),
+        (PAGE | {"concurrency": "many"}, "execution.concurrency"),
+        (PAGE | {"hold-for": "long"}, "not a duration"),
         (PAGE | {"distributed": ["one", "two"]}, "comparison.workers"),
         (PAGE | {"users": 10}, "belongs under that entry's `comparison:`"),
         (PAGE | {"comparision": {}}, "Did you mean comparison?"),
@@ -57,7 +57,13 @@ def levels(engine):
         ({"scenario": {"script": "gone.jmx"}}, "gone.jmx was not found"),
         ({"scenario": {"script": "taurus.json"}}, "is not a JMeter plan"),
         ({"scenario": {"headers": {}}}, "needs a `script`"),
-        ({"scenario": {"requests": ["http://localhost:1/"]}}, "ignores the port"),
+        (
+            {"scenario": PAGE["scenario"] | {"properties": {"n": [15, 20]}}},
+            "properties.n takes one",
+        ),
+        ({"scenario": {"requests": [{"url": "/", "headers": {"A": [1]}}]}}, "headers.A takes one"),
+        ({"scenario": {"requests": [{"url": "/", "body-file": "gone"}]}}, "gone was not found"),
+        ({"scenario": {"requests": [{"method": "GET"}]}}, "Taurus could not build it"),
     ],
 )
 def test_a_wrong_execution_is_refused_with_the_remedy(engine_for, execution, words):
@@ -81,20 +87,20 @@ def test_one_scenario_twice_is_refused(engine_for):
     assert "twice" in refusal(engine_for({"scenario": "page"}, {"scenario": "page"}))
 
 
-def test_a_plan_with_a_fixed_address_is_refused(engine_for, tmp_path):
-    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/")), address=FIXED)
-    assert "Port Number to ${__P(port,8080)}" in refusal(engine_for({"scenario": script}))
+def test_every_problem_of_a_file_is_named_at_once(engine_for, tmp_path):
+    two_hosts = plans.request("/", **FIXED) + plans.request("/", domain="other.test")
+    script = plans.write_plan(tmp_path / "p.jmx", plans.feed("gone.csv"), plans.group(two_hosts))
+    executions = [{"scenario": script}, {"scenario": "pgae"}, PAGE | {"hold-for": "long"}]
+    message = refusal(engine_for(*executions, targets=["exprss", "aspnt"], round=2))
+    assert message.startswith("There are 7 problems.")
+    for words in ("rounds?", "express?", "aspnet?", "page?", "duration", "gone.csv", "other.test"):
+        assert words in message
 
 
-def test_a_request_that_overrides_the_defaults_address_is_refused(engine_for, tmp_path):
-    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/", **FIXED)))
-    assert "ignores the port" in refusal(engine_for({"scenario": script}))
-
-
-def test_a_plan_without_base_is_refused_for_urls_that_differ_in_their_paths(engine_for, tmp_path):
-    script = plans.write_plan(tmp_path / "p.jmx", plans.group(plans.request("/")))
-    urls = ["http://localhost:1/old", "http://localhost:1/new"]
-    assert "ignores the base" in refusal(engine_for({"scenario": script}, targets=urls))
+def test_a_credential_that_is_not_exported_is_named(engine_for):
+    engine = engine_for()
+    engine.config.merge({"settings": {"env": {"TOKEN": "${SHOP_TOKEN_UNSET}"}}})
+    assert "SHOP_TOKEN_UNSET is not set" in refusal(engine)
 
 
 def test_the_levels_are_the_plans_own_unless_given(engine_for):

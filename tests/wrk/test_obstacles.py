@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from stackmeter.generator import Exchange
-from stackmeter.taurus.one_request import Request, scenario_for, url_targets
+from stackmeter.importing.curl import CurlFlags
+from stackmeter.taurus.one_request import scenario_for, url_targets
 from stackmeter.taurus.request import read_request
 from stackmeter.wrk.obstacles import obstacle
 from tests.support import plans
@@ -36,9 +37,9 @@ def test_the_bundled_plans_that_only_read_can_be_replayed(prepared, name):
 
 
 def test_urls_can_be_replayed_with_headers_and_credentials(prepared):
-    request = Request(None, ["X-Text: ${__UUID()}", "Cookie: a=b"], None, 200, "ok")
+    request = CurlFlags(header=["X-Text: ${__UUID()}", "Cookie: a=b"]).request("")
     targets = url_targets(["http://me:secret@127.0.0.1:1/a?b", "http://127.0.0.1:2"], [])
-    plan = prepared(scenario_for(request), targets=targets)
+    plan = prepared(scenario_for(request, 200, "ok"), targets=targets)
 
     # No cookie is kept, so one that is set changes nothing.
     assert obstacle(plan, [replace(READ, sets_cookie=True)], writes=False) is None

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from stackmeter.cli.cache import cache
+from stackmeter.cli.importing import check, import_
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import compare, report
@@ -17,6 +18,8 @@ from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)
+app.command("import")(import_)
+app.command()(check)
 app.command()(resume)
 app.command()(report)
 app.command()(compare)

@@ -1,18 +1,25 @@
 """`stackmeter run`: compare running services with no config file."""
 
 import random
+import re
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
+from stackmeter.cli.importing import Hosts, Site, Static, Writes, hosts_key
 from stackmeter.config.secrets import MASK
 from stackmeter.errors import StackmeterError
 
-MAX_BODY_BYTES = 10_000_000
+if TYPE_CHECKING:
+    from stackmeter.importing.curl import CurlFlags
+    from stackmeter.taurus.brought import Brought
 
 _REQUEST, _LOAD, _METHOD = "The request", "The load", "The method"
+_CURL = "As in curl"
+_FOR_ANY_REQUEST = ("header", "user", "cookie", "user_agent", "referer", "compressed")
 
 
 def _option(panel: str, help_text: str, *flags: str, **more: Any) -> Any:
@@ -31,13 +38,22 @@ def run(
     out: Annotated[
         Path | None, Option("--out", "-o", help="The run folder.", show_default="reports/<time>")
     ] = None,
+    plan: Annotated[
+        Path | None,
+        _option("A plan of your own", "A .jmx, a Taurus file, a HAR or an OpenAPI 3 file to send."),
+    ] = None,
+    hosts: Hosts = None,
+    static: Static = False,
+    writes: Writes = False,
+    site: Site = None,
     method: Annotated[
-        str | None, _option(_REQUEST, "GET, or POST when there is a body.", "--method", "-X")
+        str | None,
+        _option(_REQUEST, "GET, or POST when there is a body.", "--method", "--request", "-X"),
     ] = None,
     header: Annotated[
         list[str] | None, _option(_REQUEST, "'Name: value'. May be repeated.", "--header", "-H")
     ] = None,
-    body: Annotated[str | None, _option(_REQUEST, "Text to send.", "--body", "-d")] = None,
+    body: Annotated[str | None, _option(_REQUEST, "Text to send.")] = None,
     body_file: Annotated[
         Path | None, _option(_REQUEST, "A UTF-8 file to send.", exists=True, dir_okay=False)
     ] = None,
@@ -47,8 +63,30 @@ def run(
     expect_text: Annotated[
         str | None, _option(_REQUEST, "Text that each answer must hold.")
     ] = None,
+    data: Annotated[
+        list[str] | None, _option(_CURL, "Form data, or @FILE.", "--data", "-d")
+    ] = None,
+    data_raw: Annotated[list[str] | None, _option(_CURL, "Form data, even with an @.")] = None,
+    data_binary: Annotated[list[str] | None, _option(_CURL, "@FILE with its line breaks.")] = None,
+    data_urlencode: Annotated[list[str] | None, _option(_CURL, "name=text to encode.")] = None,
+    json: Annotated[list[str] | None, _option(_CURL, "JSON to send, or @FILE.")] = None,
+    user: Annotated[str | None, _option(_CURL, "name:password.", "--user", "-u")] = None,
+    cookie: Annotated[
+        list[str] | None, _option(_CURL, "name=value, or a cookie jar.", "--cookie", "-b")
+    ] = None,
+    user_agent: Annotated[str | None, _option(_CURL, "That header.", "--user-agent", "-A")] = None,
+    referer: Annotated[str | None, _option(_CURL, "That header.", "--referer", "-e")] = None,
+    compressed: Annotated[
+        bool, _option(_CURL, "Accept gzip and its like.", "--compressed")
+    ] = False,
+    location: Annotated[bool, _option(_CURL, "Follow redirects.", "--location", "-L")] = False,
+    head: Annotated[bool, _option(_CURL, "Send HEAD.", "--head", "-I")] = False,
+    get: Annotated[bool, _option(_CURL, "Send the data as a query.", "--get", "-G")] = False,
+    insecure: Annotated[  # it is so anyway
+        bool, Option("--insecure", "-k", "--silent", "-s", "--globoff", "-g", hidden=True)
+    ] = False,
     users: Annotated[
-        str | None, _option(_LOAD, "The levels, as in 10,100.", show_default="10")
+        str | None, _option(_LOAD, "The levels, as in 10,100.", show_default="10, or the plan's")
     ] = None,
     requests: Annotated[
         str | None, _option(_LOAD, "Per trial, shared out among the users.", show_default="1000")
@@ -60,7 +98,12 @@ def run(
         str | None, _option(_LOAD, "Search for the highest rate that meets, say, 'p99<100ms'.")
     ] = None,
     duration: Annotated[
-        str | None, _option(_LOAD, "Of a trial at a rate.", show_default="10s; 4s in a search")
+        str | None,
+        _option(
+            _LOAD,
+            "Of a trial, in place of --requests.",
+            show_default="10s at a rate; 4s in a search",
+        ),
     ] = None,
     max_users: Annotated[
         int | None, _option(_LOAD, "Most requests in flight at a rate.", show_default="1000")
@@ -125,46 +168,75 @@ def run(
     ] = None,
 ) -> None:
     """Compare running services: which URL serves more requests a second, and how sure is that?"""
+    from stackmeter.importing.curl import CurlFlags
     from stackmeter.taurus.embedded import run_taurus
-    from stackmeter.taurus.one_request import Request, scenario_for, url_targets
 
-    request = Request(method, header or [], _body(body, body_file), expect_status, expect_text)
-    context.params["seed"] = random.randrange(1_000_000) if seed is None else seed
+    flags = context.params
+    curl = CurlFlags(**{f.name: flags[f.name] for f in fields(CurlFlags) if flags[f.name]})
+    brought, targets = (_with_plan if plan else _with_one_request)(flags, curl)
+    flags["seed"] = random.randrange(1_000_000) if seed is None else seed
     if rate is None and capacity is None:
-        context.params["users"] = "10" if users is None else users
-        context.params["requests"] = "1000" if requests is None else requests
-    comparison = _settings(context.params) | {"targets": url_targets(urls, name or [])}
+        for key, usual in brought.usual_load.items():
+            if flags[key] is None and not (key == "requests" and duration):
+                flags[key] = str(
+                    _no_fewer_than(usual, users if plan and key == "requests" else None)
+                )
+    comparison = _settings(flags) | hosts_key(hosts) | {"~targets": targets}
+    if plan and keepalive:  # the plan's own setting stands
+        del comparison["keepalive"]
     if out:
         comparison["report"] = str(out)
-    config = {
-        "comparison": comparison,
-        "execution": [{"scenario": "request"}],
-        "scenarios": {"request": scenario_for(request)},
-        "modules": {"stackmeter": {"command": _repeat_command(context.params)}},
-    }
-    raise typer.Exit(run_taurus(config))
+    command = _repeat_command(flags)
+    config = {"comparison": comparison, "modules": {"stackmeter": {"command": command}}}
+    raise typer.Exit(run_taurus(brought.config | config, brought.files))
 
 
-def _body(text: str | None, file: Path | None) -> str | None:
-    if file is None:
-        return text
-    if text is not None:
-        raise StackmeterError("Give either --body or --body-file, not both.")
-    if file.stat().st_size > MAX_BODY_BYTES:
-        raise StackmeterError(f"{file} is over the limit of {MAX_BODY_BYTES:,} bytes for a body.")
-    try:
-        return file.read_bytes().decode()
-    except UnicodeDecodeError:
-        raise StackmeterError(
-            f"{file} is not UTF-8 text. To send other bytes, use body-file in a Taurus file."
-        ) from None
+def _with_one_request(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brought", list[Any]]:
+    from stackmeter.importing.curl import read_body
+    from stackmeter.taurus.brought import Brought, one_scenario
+    from stackmeter.taurus.one_request import scenario_for, url_targets
+
+    request, body, file = curl.request(""), flags["body"], flags["body_file"]
+    if [body, file, request.body].count(None) < 2:
+        raise StackmeterError("Give only one of --body, --body-file and curl's flags for data.")
+    if body is not None or file:
+        method = request.method if curl.method else "POST"
+        request = replace(request, method=method, body=read_body(Path(file)) if file else body)
+    if (request.header("Connection") or "").lower() == "close":
+        flags["keepalive"] = False
+    scenario = scenario_for(request, flags["expect_status"], flags["expect_text"])
+    urls = [curl.request(url).url for url in flags["urls"]]
+    brought = Brought(one_scenario("request", scenario), usual_load={"users": 10, "requests": 1000})
+    return brought, url_targets(urls, flags["name"] or [])
+
+
+def _with_plan(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brought", list[Any]]:
+    from stackmeter.importing.sources import Choices
+    from stackmeter.taurus.brought import bring
+    from stackmeter.taurus.one_request import prefix_targets, urls_have_paths
+
+    names = [*(each.name for each in fields(curl)), "body", "body_file"]
+    for key in [*names, "expect_status", "expect_text"]:
+        if flags[key] and key not in _FOR_ANY_REQUEST:
+            raise StackmeterError(
+                f"--{key.replace('_', '-')} describes one request, and --plan has its own. Remove "
+                "one of the two."
+            )
+    targets = prefix_targets(flags["urls"], flags["name"] or [])
+    with_base = not urls_have_paths(flags["urls"])
+    choices = Choices(flags["static"], flags["writes"], flags["site"], with_base)
+    return bring(Path(flags["plan"]), choices, curl.headers()), targets
+
+
+def _no_fewer_than(requests: int, users: str | None) -> int:
+    return max([requests, *map(int, re.findall(r"\d+", users or ""))])
 
 
 def _settings(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that are keys of `comparison:`."""
     from stackmeter.config.comparison import Comparison
 
-    given = {key: value for key, value in flags.items() if value is not None}
+    given = {key: value for key, value in flags.items() if value is not None and key != "hosts"}
     return {key.replace("_", "-"): given[key] for key in Comparison.model_fields if key in given}
 
 
@@ -173,10 +245,13 @@ def _repeat_command(flags: dict[str, Any]) -> list[str]:
 
     command = ["stackmeter", "run", *map(public_url, flags["urls"])]
     for key, given in flags.items():
+        flag = f"--{key.replace('_', '-')}"
         if key == "keepalive":
             command += [] if given else ["--no-keepalive"]
+        elif isinstance(given, bool):
+            command += [flag] if given else []
         elif key not in ("urls", "out") and given is not None:
             for value in given if isinstance(given, list | tuple) else [given]:
                 shown = f"{value.partition(':')[0]}: {MASK}" if key == "header" else str(value)
-                command += [f"--{key.replace('_', '-')}", shown]
+                command += [flag, MASK if key in ("user", "cookie") else shown]
     return command

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
+from stackmeter.config.hosts import Hosts
 from stackmeter.config.objective import MAX_RATE, Capacity
 from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole, words
 from stackmeter.config.workers import WorkerAddresses
@@ -45,7 +46,11 @@ class LoadKeys(Block):
         elif self.rate:
             other_kinds = ("users", "requests", "capacity")
         elif self.users or self.requests:
-            other_kinds = ("capacity", "rate", "duration", "max_users")
+            other_kinds = ("capacity", "rate", "max_users")
+            if self.requests or general.rate or general.capacity:
+                other_kinds += ("duration",)
+        if self.duration:
+            other_kinds += ("requests",)
         unset = {
             key: getattr(general, key)
             for key, value in self
@@ -96,6 +101,7 @@ class Comparison(LoadKeys):
     targets: Annotated[
         list[Any], Field(min_length=1, max_length=MAX_TARGETS), BeforeValidator(_target_entries)
     ]
+    hosts: Hosts = Field(default_factory=dict)
     study: str | None = None
     report: Annotated[str, BeforeValidator(str)] | None = None
     dashboards: bool = False

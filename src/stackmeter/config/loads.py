@@ -26,6 +26,26 @@ class Level(BaseModel, frozen=True):
         return f"{users}, {self.requests} requests"
 
 
+class TimedLevel(BaseModel, frozen=True):
+    """`users` begin passes through the workload for `duration` seconds, and finish the last."""
+
+    users: int
+    duration: float
+
+    @property
+    def requests(self) -> int:
+        """The fewest that a trial can have."""
+        return self.users
+
+    @property
+    def key(self) -> tuple[float, float]:
+        return self.users, self.duration
+
+    def __str__(self) -> str:
+        users = "1 user" if self.users == 1 else f"{self.users} users"
+        return f"{users} for {self.duration:g} s"
+
+
 class Rate(BaseModel, frozen=True):
     """`rate` passes through the workload fall due each second, for `duration` seconds."""
 
@@ -48,14 +68,14 @@ class Rate(BaseModel, frozen=True):
         return f"{self.rate:g} a second for {self.duration:g} s"
 
 
-AnyLevel = Level | Rate
+AnyLevel = Level | Rate | TimedLevel
 
 
 @dataclass(frozen=True)
 class FixedUsers:
     """A closed model: each user waits for an answer before it sends its next request."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[Level | TimedLevel, ...]
     by_latency: bool = False  # targets are judged by mean latency, not by throughput
 
     @property

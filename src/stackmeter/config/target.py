@@ -12,7 +12,7 @@ from stackmeter.bundled import bundled
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.target_keys import TargetEntry, TargetKeys
 from stackmeter.config.yaml_files import check_size, note_repeated_keys
-from stackmeter.errors import StackmeterError
+from stackmeter.errors import Problems, StackmeterError
 
 MAX_TARGET_FILE_BYTES = 1_000_000
 
@@ -39,15 +39,17 @@ def resolve_targets(
     """Each entry is a folder's name, a URL or a mapping, as docs/reference.md describes."""
     folders = _Folders(project_dir.resolve())
     targets: dict[str, Target] = {}
+    problems = Problems()
     for index, entry in enumerate(entries):
         place = f"{where}[{index}]"
-        target = _resolve(entry, place, folders)
-        if target.name in targets:
-            raise StackmeterError(
-                f"{place}: two targets are named {target.name}. Give each its own name, as in "
-                "{name: second, use: FOLDER} or {name: second, url: URL}."
-            )
-        targets[target.name] = target
+        with problems.noting():
+            target = _resolve(entry, place, folders)
+            if targets.setdefault(target.name, target) is not target:
+                raise StackmeterError(
+                    f"{place}: two targets are named {target.name}. Give each its own name, as in "
+                    "{name: second, use: FOLDER} or {name: second, url: URL}."
+                )
+    problems.raise_all()
     return list(targets.values())
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from stackmeter.config.loads import Rate
+from stackmeter.config.comparison import MAX_REQUESTS
+from stackmeter.config.loads import Rate, TimedLevel
 from stackmeter.generator import Order, Outcome, Slicing, SlicingGenerator
 from stackmeter.jmeter.local import OUTCOME, Launcher, LocalGenerator
 from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
@@ -34,10 +35,12 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
         users: int,
         *,
         arrivals: bool = False,
+        groups: int = 1,
     ) -> None:
         super().__init__(launcher, results, plan_folder)
         self._tuning = ARRIVAL_PROPERTIES if arrivals else {}
         self._users = users
+        self._groups = groups
         self._starts: dict[str, object] = {}  # what each target's users were made for
         self._slices: dict[str, list[_Slice]] = {}  # so far, of each target's trial
         self._token = secrets.token_hex(16)
@@ -62,8 +65,9 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
         level, start = order.level, (order.start, dict(order.properties))
         fields: dict[str, object] = {
             "target": order.target,
-            "users": level.users or min(self._users, level.requests),
+            "users": level.users or min(self._users, max(level.requests, self._groups)),
             "iterations": level.requests,
+            "stage": order.stage,
             "verify": order.verify,
             "exchanges": order.keep_exchanges,
         }
@@ -74,6 +78,8 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
             fields["pairing"] = order.pairing
         if order.slices > 1:
             fields["slices"], self._slices[order.target] = order.slices, []
+        if isinstance(level, TimedLevel):
+            fields |= {"seconds": level.duration, "iterations": MAX_REQUESTS}
         if isinstance(level, Rate):
             fields |= {"rate": level.rate, "patience": order.patience}
         self.cores = self._ask({"do": "gather", **fields})["cores"]

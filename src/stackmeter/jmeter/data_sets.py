@@ -12,6 +12,7 @@ from pathlib import Path
 from lxml import etree
 
 from stackmeter.console import console, printable
+from stackmeter.errors import Problems
 from stackmeter.jmeter.csv_file import CsvFile, CsvOptions
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
@@ -38,10 +39,12 @@ def clean_data_sets(plan: Node, properties: Mapping[str, str], folder: Path, cop
 
     JMeter takes every line for values, and sends a variable's name where it has none.
     """
-    variables = Variables(plan, properties)
+    variables, problems = Variables(plan, properties), Problems()
     for data_set in plan_data_sets(plan, properties, folder):
         element = data_set.element
-        if data_set.file and (options := _options(element, variables)):
+        if not (data_set.file and (options := _options(element, variables))):
+            continue
+        with problems.noting():
             source = CsvFile(data_set.file, options, variables.read_but_not_defined)
             element.set("filename", _written(source, copies) or element.get("filename"))
             element.set("fileEncoding", "UTF-8")
@@ -50,6 +53,7 @@ def clean_data_sets(plan: Node, properties: Mapping[str, str], folder: Path, cop
             element.set("stackmeter.checked", True)  # see java/DataSet.java
             for note in source.notes:
                 console.print(printable(f"Data file {data_set.file}: {note}"), style="yellow")
+    problems.raise_all()
 
 
 def _file(plan: Node, name: str, folder: Path) -> Path | None:

@@ -1,42 +1,68 @@
-"""Tell from a plan's thread groups whether it fits the barrier, and what load it asks for."""
+"""Read a plan's thread groups: whether the barrier can hold them, and what load they ask for."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from stackmeter.errors import StackmeterError
+from stackmeter.generator import Stage
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
 
-DEFAULT_REQUESTS = 1000
-LOOPS = "*[@name='ThreadGroup.main_controller']/*[@name='LoopController.loops']"
-
+_LOOPS = "*[@name='ThreadGroup.main_controller']/*[@name='LoopController.loops']"
+# Groups that start iterations by a schedule of their own are not among these.
+_STAGES: dict[str, Stage] = {
+    "ThreadGroup": "load",
+    "ConcurrencyThreadGroup": "load",
+    "SteppingThreadGroup": "load",
+    "UltimateThreadGroup": "load",
+    "SetupThreadGroup": "setUp",
+    "PostThreadGroup": "tearDown",
+}
 # What a group needs in order to name its level and run the shared workload.
 _GROUP_FITTINGS = ("UserParameters", "ModuleController", "ResultCollector")
+
+
+@dataclass(frozen=True)
+class Group:
+    node: Node
+    kind: str  # its class, without the package
+    stage: Stage | None  # None if the barrier cannot hold it
+    users: int | None  # at its peak; None where only the running plan can tell
+    loops: int | None  # None when it has no end, or ends by the clock
+    seconds: int | None
+    dropped: Sequence[str]  # what a trial has no place for, such as "ramp-up"
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(node.name for node in _labelled(self.node)))
 
 
 def thread_groups(plan: Node) -> list[Node]:
     return [child for child in plan.children if child.kind.endswith("ThreadGroup")]
 
 
-def shared_workload(plan: Node) -> Node | None:
-    """The `Workload` fragment, where every thread group runs it."""
-    fragment = next(
-        (c for c in plan.children if c.kind == "TestFragmentController" and c.name == "Workload"),
-        None,
-    )
-    return fragment if all(_runs_workload(group) for group in thread_groups(plan)) else None
-
-
-def fits_barrier(name: str, plan: Node) -> bool:
-    groups = thread_groups(plan)
+def read_groups(name: str, plan: Node, variables: Variables) -> list[Group]:
+    """Without those that have no threads, which JMeter skips too."""
+    groups = [_read(node, variables) for node in thread_groups(plan)]
     if not groups:
         raise StackmeterError(f"Plan {name} has no enabled thread group. Add or enable one.")
-    if any(group.kind != "ThreadGroup" for group in groups):
+    groups = [group for group in groups if group.users != 0] or groups
+    if all(group.stage in ("setUp", "tearDown") for group in groups):  # so they are its load
+        return [replace(group, stage="load") for group in groups]
+    return groups
+
+
+def shares_one_workload(name: str, plan: Node) -> bool:
+    """Whether each thread group is a level of one `Workload` fragment, as in the bundled plans."""
+    groups = thread_groups(plan)
+    if not any(c.kind == "TestFragmentController" and c.name == "Workload" for c in plan.children):
         return False
-    if any(node.kind.endswith("VariableThroughputTimer") for node in plan.descendants()):
-        return False  # its schedule runs from JMeter's start, and then stops the test
-    if len(groups) == 1:
-        return True
-    if shared_workload(plan) is None:
+    if not all(group.kind == "ThreadGroup" and _runs_workload(group) for group in groups):
         return False
-    for group in groups:
+    for group in groups if len(groups) > 1 else []:
         for child in group.descendants():
             if child.kind not in _GROUP_FITTINGS:
                 raise StackmeterError(
@@ -47,38 +73,69 @@ def fits_barrier(name: str, plan: Node) -> bool:
     return True
 
 
-def own_users(name: str, plan: Node, variables: Variables) -> list[int]:
-    """The levels that the plan's enabled thread groups give."""
-    counts = [variables.count(g.get("ThreadGroup.num_threads")) for g in thread_groups(plan)]
-    if None in counts or not any(counts):
-        raise StackmeterError(
-            f"Plan {name}: its thread groups do not give a plain number of users. "
-            "Set comparison.users, as in users: [10, 100]."
-        )
-    return sorted({count for count in counts if count})
+def run_consecutively(plan: Node) -> bool:
+    return plan.get("TestPlan.serialize_threadgroups") == "true"
 
 
-def all_users(plan: Node, variables: Variables) -> int:
-    """How many users a plan that runs unchanged starts, as far as that can be read from it."""
-    counts = [
-        variables.count(group.get("ThreadGroup.num_threads") or group.get("TargetLevel"))
-        for group in thread_groups(plan)
-        if group.kind not in ("SetupThreadGroup", "PostThreadGroup")
-    ]
-    return sum(filter(None, counts)) or 1
+def tell_labels_apart(groups: Sequence[Group]) -> None:
+    """A label that two groups use gets its group's name in front, so that each has its figures."""
+    uses = Counter(label for group in groups for label in group.labels)
+    names = Counter(group.node.name for group in groups)
+    for number, group in enumerate(groups, start=1):
+        prefix = group.node.name + (f" {number}" if names[group.node.name] > 1 else "")
+        for node in _labelled(group.node):
+            if uses[node.name] > 1:
+                node.element.set("testname", f"{prefix}: {node.name}")
 
 
-def own_requests(plan: Node, variables: Variables, users: list[int]) -> int:
-    """A plan's `requests`, or else its threads times their loops, or else the usual number."""
-    if stated := variables.count("${requests}") or variables.count("${__P(requests)}"):
-        return stated
-    iterations = sum(
-        (variables.count(group.get("ThreadGroup.num_threads")) or 0)
-        * (variables.count(group.element.findtext(LOOPS, "")) or 0)
-        for group in thread_groups(plan)
+def _labelled(group: Node) -> Iterator[Node]:
+    for node in group.descendants():
+        sends = "Sampler" in node.kind and node.kind != "DebugSampler"
+        if sends or node.kind == "TransactionController":
+            yield node
+
+
+def _read(node: Node, variables: Variables) -> Group:
+    def number(key: str) -> int | None:
+        return variables.count(node.get(key))
+
+    kind = node.kind.rpartition(".")[2]
+    users, loops = number("ThreadGroup.num_threads"), None
+    waits = {}
+    if kind == "ConcurrencyThreadGroup":
+        users, loops = number("TargetLevel"), number("Iterations")
+        seconds = (number("Hold") or 0) * (60 if node.get("Unit") == "M" else 1) or None
+        waits = {"ramp-up": number("RampUp")}
+    elif kind == "SteppingThreadGroup":
+        seconds, waits = number("flighttime"), {"steps": 1}
+    elif kind == "UltimateThreadGroup":
+        users, seconds = _peak(node, variables)
+        waits = {"schedule": 1}
+    else:
+        scheduled = node.get("ThreadGroup.scheduler") == "true"
+        loops = variables.count(node.element.findtext(_LOOPS, ""))
+        seconds = number("ThreadGroup.duration") if scheduled else None
+        ramp_up = (users or 0) > 1 and (number("ThreadGroup.ramp_time") or 0) > 1
+        waits = {"ramp-up": ramp_up, "startup delay": scheduled and number("ThreadGroup.delay")}
+    dropped = [what for what, present in waits.items() if present]
+    return Group(node, kind, _STAGES.get(kind), users, loops or None, seconds, dropped)
+
+
+def _peak(node: Node, variables: Variables) -> tuple[int | None, int | None]:
+    """An Ultimate Thread Group's most users at once, and its longest hold."""
+    rows = node.element.iterfind("*[@name='ultimatethreadgroupdata']/collectionProp")
+    counts = [[variables.count(cell.text or "0") for cell in row] for row in rows]
+    known = [[cell for cell in row if cell is not None] for row in counts]
+    if not known or any(len(row) != 5 for row in known):
+        return None, None
+    # A row has its users, and then the seconds of its delay, rise, hold and fall.
+    corners = [np.cumsum(row[1:]) + np.array([0, 0.001, 0.001, 0.002]) for row in known]
+    times = np.concatenate(corners)
+    active = np.sum(
+        [np.interp(times, own, [0, r[0], r[0], 0]) for r, own in zip(known, corners, strict=True)],
+        axis=0,
     )
-    # One user and one loop is what a new thread group says: nobody chose it.
-    return max(iterations if iterations > 1 else DEFAULT_REQUESTS, *users)
+    return round(active.max()), max(row[3] for row in known)
 
 
 def _runs_workload(group: Node) -> bool:

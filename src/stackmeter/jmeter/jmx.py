@@ -1,5 +1,6 @@
 """A plan file as a tree. In the XML, each element is followed by a `hashTree` of its children."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,14 +31,18 @@ class Node:
         return self.element.get("testname", "")
 
     @property
+    def enabled(self) -> bool:
+        return self.element.get("enabled") != "false"
+
+    @property
+    def all_children(self) -> list["Node"]:
+        elements = list(self.below.iterchildren("*"))
+        return [Node(*pair) for pair in zip(elements[::2], elements[1::2], strict=False)]
+
+    @property
     def children(self) -> list["Node"]:
         """The enabled elements directly below this one."""
-        elements = list(self.below.iterchildren("*"))
-        return [
-            Node(element, below)
-            for element, below in zip(elements[::2], elements[1::2], strict=False)
-            if element.get("enabled") != "false" or element.tag == "TestFragmentController"
-        ]
+        return [c for c in self.all_children if c.enabled or c.kind == "TestFragmentController"]
 
     def descendants(self) -> Iterator["Node"]:
         for child in self.children:
@@ -57,6 +62,13 @@ class Node:
     def unset(self, key: str) -> None:
         for found in self.element.findall(f"*[@name='{key}']"):
             self.element.remove(found)
+
+    def become(self, kind: str, gui: str) -> None:
+        self.element.tag = kind
+        self.element.attrib.update({"testclass": kind, "guiclass": gui})
+
+    def copy(self) -> "Node":
+        return Node(copy.deepcopy(self.element), copy.deepcopy(self.below))
 
     def add(self, child: "Node") -> None:
         self.below.extend([child.element, child.below])
@@ -83,6 +95,11 @@ def read_plan(path: Path) -> Node:
     if plan is None or below is None:
         raise StackmeterError(f"{path} holds no Test Plan. {remedy}")
     return Node(plan, below)
+
+
+def copy_of_plan(plan: Node) -> Node:
+    root = copy.deepcopy(plan.element.getroottree().getroot())
+    return Node(root.findall("hashTree/TestPlan")[0], root.findall("hashTree/hashTree")[0])
 
 
 def plan_xml(plan: Node) -> bytes:

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,6 +20,7 @@ START_SECONDS = 300
 FROZEN_SECONDS = 60
 _EXIT_SECONDS = 10
 _LAST_LINES = 12
+_ROUTINE = re.compile(r" INFO |^\t|^WARNING: .*(setSecurityManager|Firewall|deprecated method)")
 _CANNOT_WRITE = 74  # see java/Recorder.java
 _STILL_RUNNING = (subprocess.TimeoutExpired, psutil.TimeoutExpired)  # Taurus's process is psutil's
 
@@ -86,7 +88,12 @@ class LocalGenerator(Generator):
         self.stop()
         if self._process and self._process.returncode == _CANNOT_WRITE:
             return OSError(errno.EIO, "JMeter could not write its samples", str(self._results))
-        return GeneratorStoppedError(f"{how} Its last words:\n{self._launcher.output()}")
+        if "OutOfMemoryError" in (last_words := self._launcher.output()):
+            how = (
+                "JMeter ran out of memory. Raise modules.jmeter.memory-xmx, as in 4G, or lower "
+                "comparison.users."
+            )
+        return GeneratorStoppedError(f"{how} Its last words:\n{last_words}")
 
 
 class FreshGenerator(LocalGenerator):
@@ -122,5 +129,5 @@ def last_words(*files: Path) -> str:
     """The end of what a JMeter printed and logged, without stack traces, routine or repeats."""
     texts = [file.read_text(errors="replace") for file in files if file.exists()]
     lines = [line for text in texts for line in text.splitlines()]
-    said = [line for line in lines if line and " INFO " not in line and not line.startswith("\t")]
+    said = [line for line in lines if line and not _ROUTINE.search(line)]
     return "\n".join(list(dict.fromkeys(said))[-_LAST_LINES:])

@@ -1,17 +1,21 @@
-"""A plan made ready for measuring: checked, given its levels, and wrapped."""
+"""A plan made ready for measuring: checked, aimed, given its levels, and wrapped."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison, LoadKeys
-from stackmeter.config.load_choice import fixed_users, open_model
-from stackmeter.config.loads import Load
+from stackmeter.config.loads import FixedUsers, Load
+from stackmeter.config.options import Options
 from stackmeter.config.target import Target
-from stackmeter.errors import StackmeterError
-from stackmeter.jmeter import groups, wrapping
-from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, check_follows_targets
+from stackmeter.errors import Problems
+from stackmeter.generator import Stage
+from stackmeter.jmeter import flattening, groups, wrapping
+from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, aim_at_targets
+from stackmeter.jmeter.data_sets import clean_data_sets
+from stackmeter.jmeter.groups import Group
 from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.levels import Shape, TaurusLoad
 from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.scripts import mark_scripts_that_send_nothing
 from stackmeter.jmeter.variables import Variables
@@ -27,6 +31,9 @@ class Scenario:
     folder: Path  # where its relative paths lead from
     properties: Mapping[str, str]
     keys: LoadKeys
+    general_properties: Mapping[str, str] = field(default_factory=dict)  # of every scenario
+    taurus_loads: Sequence[TaurusLoad] = ()  # one for each `execution` entry that states one
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,24 @@ class Plan:
     has_barrier: bool
     keepalive: bool
     secrets: list[str]
+    groups: Sequence[Group]  # those behind the barrier
+    notes: Sequence[str]  # what was changed or dropped, in sentences
 
     @property
     def name(self) -> str:
         return self.scenario.name
+
+    @property
+    def least_users(self) -> int:
+        """One for each thread group."""
+        return len(self.groups_of("load")) or 1
+
+    @property
+    def is_consecutive(self) -> bool:
+        return self.least_users > 1 and _is_consecutive(self.groups)
+
+    def groups_of(self, stage: Stage) -> list[Group]:
+        return [group for group in self.groups if group.stage == stage]
 
     @property
     def pauses(self) -> bool:
@@ -56,53 +77,111 @@ class Plan:
         return self.scenario.source is None and not reads_data
 
 
-def prepare_plan(scenario: Scenario, comparison: Comparison, targets: Sequence[Target]) -> Plan:
-    name, tree, keys = scenario.name, scenario.tree, scenario.keys
-    variables = Variables(tree, scenario.properties)
-    has_barrier = groups.fits_barrier(name, tree)
-    check_follows_targets(name, tree, variables, targets)
-    load = _load(scenario, variables, has_barrier=has_barrier)
+def prepare_plan(
+    scenario: Scenario,
+    comparison: Comparison,
+    targets: Sequence[Target],
+    copies: Path | None = None,
+    options: Options = Options(),  # noqa: B008
+    check_plugins: Callable[[], None] = lambda: None,
+) -> Plan:
+    """`copies` is a folder for tidied data files. Without it, they are left to JMeter."""
+    name, tree, problems = scenario.name, scenario.tree, Problems()
+    properties = {**scenario.general_properties, **scenario.properties}
+    groups_are_levels = groups.shares_one_workload(name, tree)
+    flattening.resolve_references(name, tree, Variables(tree, properties), scenario.folder)
+    listeners = flattening.remove_listeners(tree)
+    notes = list(scenario.notes)
+    if listeners and scenario.source and not groups_are_levels:
+        notes.append(f"Its listeners are switched off: {', '.join(dict.fromkeys(listeners))}.")
+    variables = Variables(tree, properties)
+    found = groups.read_groups(name, tree, variables)
+    has_barrier = all(group.stage for group in found)
+    loaded = [group for group in found if group.stage in ("load", None)]
+    shape = Shape(name, tree, variables, loaded, groups_are_levels, has_barrier)
+    running = found[:1] if groups_are_levels else found
+    if has_barrier:
+        wrapping.keep_only(tree, running, unnamed_levels=groups_are_levels)
 
-    if keys.keepalive is not None:
-        wrapping.set_keepalive(tree, keys.keepalive)
+    changing = _properties_of(targets)
+    with problems.noting():
+        built = scenario.source is None
+        open_ = {key: f"${{{key}}}" for key in changing.difference(ADDRESS_PROPERTIES)}
+        hosts, unaimed = comparison.hosts, Variables(tree, properties | open_)
+        notes += aim_at_targets(name, tree, unaimed, hosts, options, from_requests=built)
+    with problems.noting():
+        load = shape.load(scenario.keys, scenario.taurus_loads if has_barrier else ())
+    with problems.noting():
+        # A data file that changes with the target is left to JMeter.
+        known = properties | dict.fromkeys(changing, "${of the target}")
+        if copies:
+            clean_data_sets(tree, known, scenario.folder, copies)
+    secrets = list(secrets_in(tree, variables, properties))
+    _wrap(scenario, comparison, targets, variables)
+    if has_barrier:
+        groups.tell_labels_apart([] if groups_are_levels else loaded)
+        notes += wrapping.hold_shaping_timers_at_their_peak(tree, variables)
+        wrapping.add_barrier(tree, running, Variables(tree, properties).following(changing))
+    with problems.noting():
+        check_plugins()  # only now, since the barrier takes the place of some
+    problems.raise_all()
+    if has_barrier and (scenario.taurus_loads or not groups_are_levels):
+        notes += _notes_on_shape(shape, running, load, scenario)
+    elif scenario.taurus_loads:
+        notes.append("It runs unchanged, so Taurus's load keys do not apply.")
+    keepalive = wrapping.uses_keepalive(tree)
+    return Plan(
+        scenario, load, has_barrier, keepalive, secrets, running if has_barrier else (), notes
+    )
+
+
+def _wrap(
+    scenario: Scenario, comparison: Comparison, targets: Sequence[Target], variables: Variables
+) -> None:
+    tree = scenario.tree
+    if scenario.keys.keepalive is not None:
+        wrapping.set_keepalive(tree, scenario.keys.keepalive)
     wrapping.set_timeout(
         tree, comparison.timeout, override="timeout" in comparison.model_fields_set
     )
-    wrapping.anchor_includes(tree, scenario.folder)
-    secrets = list(secrets_in(tree, variables, scenario.properties))
     if any(target.url_credentials for target in targets):
         wrapping.add_login(tree)
     mark_scripts_that_send_nothing(tree, variables, scenario.folder)
     wrapping.add_recorder(tree)
-    if has_barrier:
-        wrapping.add_barrier(tree, variables.following(_properties_of(targets)))
-    keepalive = wrapping.uses_keepalive(tree)
-    return Plan(scenario, load, has_barrier, keepalive, secrets)
 
 
-def _load(scenario: Scenario, variables: Variables, *, has_barrier: bool) -> Load:
-    """The user's keys, and where those are silent the plan's own thread groups."""
-    name, tree, keys = scenario.name, scenario.tree, scenario.keys
-    if keys.capacity or keys.rate:
-        if not has_barrier:
-            raise StackmeterError(
-                f"Plan {name} runs unchanged, so its own thread groups set its pace, and "
-                "comparison.rate and comparison.capacity cannot. Give it one ordinary thread "
-                "group, or a Workload fragment."
+def _notes_on_shape(
+    shape: Shape, running: Sequence[Group], load: Load, scenario: Scenario
+) -> Iterator[str]:
+    if shape.least_users > 1:
+        how = "one after another" if _is_consecutive(shape.groups) else "side by side"
+        parts = " : ".join(str(group.users or 1) for group in shape.groups)
+        yield f"Its thread groups run {how}, and share each level's users as {parts}."
+        for group in shape.groups:
+            yield f"'{group.node.name}' has the labels {', '.join(group.labels)}."
+    for group in running:
+        if group.stage != "load":
+            yield (
+                f"The {group.stage} group '{group.node.name}' runs once for each start of each "
+                "target, and is not measured."
             )
-        if timer := next((n for n in tree.descendants() if n.kind == "SyncTimer"), None):
-            raise StackmeterError(
-                f"Plan {name}: the Synchronizing Timer '{timer.name}' would hold iterations back "
-                "after they are due, so it cannot run at a rate. Disable it, or set "
-                "comparison.users."
-            )
-        return open_model(name, keys)
-    if has_barrier:
-        users = keys.users or groups.own_users(name, tree, variables)
-    else:
-        users = keys.users or [groups.all_users(tree, variables)]
-    requests = keys.requests or [groups.own_requests(tree, variables, users)]
-    return fixed_users(name, keys, users, requests)
+        dropped = [
+            *group.dropped,
+            *(["duration"] if group.seconds and group.stage == "load" else []),
+        ]
+        if dropped:
+            yield f"Dropped from '{group.node.name}': its {' and '.join(dropped)}."
+    keys = scenario.keys
+    chosen_here = not (keys.requests or keys.duration or keys.rate or keys.capacity)
+    if chosen_here and (scenario.source or scenario.taurus_loads):
+        levels = "; ".join(map(str, load.levels))
+        limit = "" if isinstance(load, FixedUsers) else f", from at most {load.max_users} users"
+        source = "Taurus's load keys" if scenario.taurus_loads else "its thread groups"
+        yield f"From {source}, each trial has {levels}{limit}."
+
+
+def _is_consecutive(wrapped: Sequence[Group]) -> bool:
+    return wrapped[0].node.get("stackmeter.consecutive") == "true"
 
 
 def _properties_of(targets: Sequence[Target]) -> set[str]:

@@ -16,7 +16,7 @@ _ALWAYS_THERE = ("org.apache.jmeter.", "stackmeter.")
 
 def check_plugins(name: str, plan: Node, named: Sequence[str], classpath: Iterable[Path]) -> None:
     """`named` are the plugins that the user listed. `classpath` has jars, and folders of them."""
-    # JMeter's own elements have short aliases. It loads disabled elements too.
+    # JMeter's own elements have short aliases.
     foreign = [
         element
         for element in plan.below.iterfind(".//*[@guiclass]")
@@ -60,5 +60,4 @@ def _remedy(name: str, lacking: list[etree._Element], named: Sequence[str]) -> s
 
 
 def _called(element: etree._Element) -> str:
-    disabled = " (disabled, but JMeter still loads it)" if element.get("enabled") == "false" else ""
-    return f"'{element.get('testname')}'{disabled}"
+    return f"'{element.get('testname')}'"

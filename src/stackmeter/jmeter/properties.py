@@ -1,5 +1,6 @@
 """The properties and flags that JMeter starts with. docs/method.md has what each is worth."""
 
+import re
 from collections.abc import Mapping
 
 import psutil
@@ -24,12 +25,17 @@ ARRIVAL_PROPERTIES = {
     "sample_variables": "stackmeter_arrival,stackmeter_late",
 }
 
-_ALWAYS = ["-XX:+UseSerialGC", "-XX:-UsePerfData"]
+_ALWAYS = [
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:+ExitOnOutOfMemoryError",  # or users would die one by one, as if a target had failed
+    "-Djava.security.manager=allow",  # see java/Firewall.java
+]
+_ROOMY = ["-Xms512m", "-Xmn256m"]
+_LEAST_ROOMY_HEAP = 2**30
 
 # For a JMeter that is warmed once and then kept.
 _LONG_LIVED = [
-    "-Xms512m",
-    "-Xmn256m",
     "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux has the next one
     "-XX:+UseTransparentHugePages",
     # Reach the optimising compiler after a thousand requests, however long its queue is.
@@ -48,8 +54,12 @@ _LONG_LIVED = [
 ]
 
 
-def jvm_flags(*, long_lived: bool) -> list[str]:
-    return _ALWAYS + _LONG_LIVED if long_lived else _ALWAYS
+def jvm_flags(own: str, *, long_lived: bool) -> list[str]:
+    """`own` has the user's flags, which may set a heap too small for the usual start."""
+    limits = re.findall(r"-Xmx(\d+)([kmgt]?)", own, re.IGNORECASE)
+    heaps = [int(size) * 1024 ** " kmgt".index(unit.lower() or " ") for size, unit in limits]
+    roomy = _ROOMY if min(heaps, default=_LEAST_ROOMY_HEAP) >= _LEAST_ROOMY_HEAP else []
+    return _ALWAYS + roomy + _LONG_LIVED if long_lived else _ALWAYS
 
 
 def default_heap() -> str:

@@ -35,9 +35,7 @@ def mark_scripts_that_send_nothing(plan: Node, variables: Variables, folder: Pat
 
 
 def _may_be_request(node: Node) -> bool:
-    return node.kind not in _NO_REQUESTS and (
-        "Sampler" in node.kind or node.kind == "IncludeController"
-    )
+    return node.kind not in _NO_REQUESTS and "Sampler" in node.kind
 
 
 def _sends_nothing(node: Node, variables: Variables, folder: Path) -> bool:

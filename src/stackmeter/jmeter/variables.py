@@ -1,7 +1,7 @@
 """What a plan's User Defined Variables come to, and which properties they rest on."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from lxml import etree
 
@@ -9,9 +9,34 @@ from stackmeter.jmeter.jmx import Node
 
 _VARIABLE = re.compile(r"\$\{([^${}()]+)\}")
 _PROPERTY = re.compile(r"\$\{__(P|property)\(([^${}()]*)\)\}")
+_PROPERTY_WITH_NO_DEFAULT = re.compile(r"\$\{__P\([^${}(),]*\)\}")  # JMeter gives 1 for it
 # The last form is a script's `props.get("host")`.
 _PROPERTY_NAME = re.compile(r"""(?:__P|__property|props\.get(?:Property)?)\(\s*["']?([\w.-]+)""")
 _VARIABLE_NAME = re.compile(r"""(?:\$\{|vars\.get\(["'])([\w.-]+)""")
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Its plain parts and its outermost `${...}` expressions, in order."""
+    start = depth = 0
+    for mark in re.finditer(r"\$\{|[{}]", text):
+        if mark[0] == "${" and not depth:
+            yield from filter(None, [text[start : mark.start()]])
+            start, depth = mark.start(), 1
+        elif depth and not (depth := depth + (-1 if mark[0] == "}" else 1)):
+            yield text[start : mark.end()]
+            start = mark.end()
+    yield from filter(None, [text[start:]])
+
+
+def with_properties(text: str, properties: Mapping[str, str]) -> str:
+    """`text` with each property's value or default filled in."""
+
+    def value(call: re.Match[str]) -> str:
+        name, *rest = call[2].split(",")
+        defaults = rest if call[1] == "P" else rest[1:]
+        return properties.get(name.strip(), defaults[0] if defaults else call[0])
+
+    return _PROPERTY.sub(value, text)
 
 
 class Variables:
@@ -36,7 +61,7 @@ class Variables:
         """`text` with variables and properties filled in. Other functions stay as written."""
         for _ in range(len(self.expressions) + 2):
             filled = _VARIABLE.sub(lambda found: self.expressions.get(found[1], found[0]), text)
-            filled = _PROPERTY.sub(self._property, filled)
+            filled = with_properties(filled, self._properties)
             if filled == text or len(filled) > 1_000_000:  # a variable may name itself
                 break
             text = filled
@@ -44,7 +69,7 @@ class Variables:
 
     def count(self, text: str) -> int | None:
         """The whole number that `text` comes to, where that can be told without running it."""
-        resolved = self.resolve(text).strip()
+        resolved = _PROPERTY_WITH_NO_DEFAULT.sub("1", self.resolve(text)).strip()
         return int(resolved) if resolved.isdecimal() else None
 
     def properties_behind(self, text: str) -> set[str]:
@@ -66,8 +91,3 @@ class Variables:
             for name, expression in self.expressions.items()
             if not self.properties_behind(expression).isdisjoint(properties)
         }
-
-    def _property(self, call: re.Match[str]) -> str:
-        name, *rest = call[2].split(",")
-        defaults = rest if call[1] == "P" else rest[1:]
-        return self._properties.get(name.strip(), defaults[0] if defaults else call[0])

@@ -1,17 +1,17 @@
 """Turn a plan into the one that is measured.
 
-Behind the barrier it keeps one endless thread group, which makes users for each target. The
+Behind the barrier its thread groups are endless, and make users for each target. The
 barrier lets a level's users through for their share of a trial and holds all the others.
 """
 
-import copy
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
 from lxml import etree
 
-from stackmeter.jmeter.groups import shared_workload, thread_groups
+from stackmeter.config.comparison import MAX_REQUESTS
+from stackmeter.jmeter.groups import Group, run_consecutively, thread_groups
 from stackmeter.jmeter.jmx import Node, http_samplers
+from stackmeter.jmeter.variables import Variables
 
 LOGIN_PROPERTIES = ("stackmeter.login.url", "stackmeter.login.user", "stackmeter.login.password")
 
@@ -21,38 +21,60 @@ _TIMEOUTS = ("HTTPSampler.connect_timeout", "HTTPSampler.response_timeout")
 # A request may rightly outlast its timeout: that holds for each connection, read and redirect.
 TIMEOUTS_UNTIL_STUCK = 10
 LEAST_SECONDS_UNTIL_STUCK = 60
+LONGEST_ENDLESS_STAGE_SECONDS = 60  # for a setUp or tearDown group with no end of its own
+_SHARED_BY_ALL, _SHARED_BY_GROUP = "3", "4"  # modes of the Constant Throughput Timer
 
 
-def add_barrier(plan: Node, target_variables: Mapping[str, str]) -> None:
-    group, *others = thread_groups(plan)
-    if shared_workload(plan):
-        for other in others:
-            plan.remove(other)
-        for child in filter(_names_level, group.children):
-            group.remove(child)
-    _run_for_ever(group)
-    group.element.tag = _BARRIER_GROUP
-    group.element.set("testclass", _BARRIER_GROUP)
-    variables = etree.SubElement(group.element, "collectionProp", name="stackmeter.variables")
+def keep_only(plan: Node, groups: Sequence[Group], *, unnamed_levels: bool) -> None:
+    kept = [group.node for group in groups]
+    for node in thread_groups(plan):
+        if node not in kept:
+            plan.remove(node)
+        for child in filter(_names_level, node.children if unnamed_levels else ()):
+            node.remove(child)
+
+
+def add_barrier(plan: Node, groups: Sequence[Group], target_variables: Mapping[str, str]) -> None:
+    """java/BarrierThreadGroup.java reads these fields."""
+    for index, group in enumerate(groups):
+        node, endless = group.node, group.stage != "load" and not group.loops
+        fields = {
+            "index": index,
+            "stage": group.stage,
+            "users": group.users or 1,
+            "loops": MAX_REQUESTS if endless else min(group.loops or 1, MAX_REQUESTS),
+            "seconds": group.seconds or (LONGEST_ENDLESS_STAGE_SECONDS if endless else 0),
+        }
+        _run_for_ever(node, may_stop=group.stage != "load")
+        node.become(_BARRIER_GROUP, "ThreadGroupGui")
+        for key, value in fields.items():
+            node.set(f"stackmeter.{key}", str(value))
+        node.set("stackmeter.consecutive", len(groups) > 1 and run_consecutively(plan))
+    last = groups[-1].node
+    last.set("stackmeter.last", True)
+    variables = etree.SubElement(last.element, "collectionProp", name="stackmeter.variables")
     for name, expression in target_variables.items():
         etree.SubElement(variables, "stringProp", name=name).text = expression
+    plan.set("TestPlan.serialize_threadgroups", False)  # or the later ones would never start
     # JMeter calls the last one added first, so a data file is read only after the barrier opens.
     plan.add(Node.new("stackmeter.Barrier", "Barrier"))
 
 
-def for_workers(wrapped: Node) -> Node:
-    """A copy with no listener that would write to a worker's disk."""
-    root = copy.deepcopy(wrapped.element.getroottree().getroot())
-    plan = Node(root.findall("hashTree/TestPlan")[0], root.findall("hashTree/hashTree")[0])
-    for node in list(plan.descendants()):
-        if node.kind.endswith("ResultCollector"):
-            node.element.set("enabled", "false")
-    return plan
+def hold_shaping_timers_at_their_peak(plan: Node, variables: Variables) -> Iterator[str]:
+    """Their schedule would run from JMeter's start, and then stop the test. Yields a note each."""
+    for timer in [n for n in plan.descendants() if n.kind.endswith("VariableThroughputTimer")]:
+        rows = timer.element.iterfind("*[@name='load_profile']/collectionProp")
+        rates = (variables.count(cell.text or "") for row in rows for cell in list(row)[:2])
+        peak = max(filter(None, rates), default=1)
+        timer.become("ConstantThroughputTimer", "TestBeanGUI")
+        timer.element[:] = []
+        timer.set("throughput", str(peak * 60))
+        mode = etree.SubElement(timer.element, "intProp", name="calcMode")
+        mode.text = _SHARED_BY_ALL if timer in plan.children else _SHARED_BY_GROUP
+        yield f"'{timer.name}' is held at its peak of {peak} requests a second."
 
 
 def add_recorder(plan: Node) -> None:
-    """With retries off, so that the server gets just the requests that are recorded."""
-    plan.add(Node.new("stackmeter.NoRetries", "No retries"))
     plan.add(Node.new("stackmeter.Recorder", "Recorder", "SimpleDataWriter"))
 
 
@@ -88,13 +110,6 @@ def set_timeout(plan: Node, seconds: float, *, override: bool) -> None:
     _add_watchdog(plan, seconds)
 
 
-def anchor_includes(plan: Node, folder: Path) -> None:
-    """Included plans are loaded before the recorder can point JMeter at the plan's folder."""
-    for node in plan.descendants():
-        if path := node.get("IncludeController.includepath"):
-            node.set("IncludeController.includepath", str(folder / path))
-
-
 def _add_watchdog(plan: Node, timeout: float) -> None:
     own = (node.get(_TIMEOUTS[1]) for node in plan.descendants())
     longest = max([timeout, *(int(millis) / 1000 for millis in own if millis.isdecimal())])
@@ -110,10 +125,13 @@ def _names_level(node: Node) -> bool:
     return [name.text for name in names] == ["level"]
 
 
-def _run_for_ever(group: Node) -> None:
-    if group.get("ThreadGroup.on_sample_error") != "continue":
-        # A stopped thread would never reach the barrier.
+def _run_for_ever(group: Node, *, may_stop: bool) -> None:
+    on_error = group.get("ThreadGroup.on_sample_error")
+    if on_error.startswith("stop") and may_stop:
+        group.set("ThreadGroup.on_sample_error", "stopthread")
+    elif on_error != "continue":  # a stopped thread would never reach the barrier
         group.set("ThreadGroup.on_sample_error", "startnextloop")
+    group.unset("ThreadGroup.num_threads")
     group.unset("ThreadGroup.main_controller")
     loop = etree.SubElement(
         group.element,

@@ -97,7 +97,7 @@ class CrossChecking:
             yield from self._rounds(level, brief)
 
     def _lead_ins(self, level: AnyLevel) -> Iterator[RunTrial | Warmup]:
-        """wrk's higher rate, and each new number of connections, can set a compiler to work again."""
+        """wrk's higher rate, or a new number of connections, can set a compiler to work again."""
         limit = min(self.manifest.settings.warmup or 0, _MOST_LEAD_IN_SECONDS)
         lead_ins = {name: self._of("lead-in", name, level) for name in self.targets}
         for name, own in sorted(lead_ins.items(), key=lambda each: len(each[1])):
@@ -186,7 +186,9 @@ def _can_be_brief(level: AnyLevel, trials: Sequence[Trial]) -> bool:
 def _recording_level(lightest: AnyLevel, trials: Sequence[Trial]) -> Level:
     """The same for every target, so that all are sent the same requests."""
     users = lightest.users or 1
-    paces = [t.level.requests / t.seconds for t in trials if t.level == lightest and t.seconds]
+    own = [trial for trial in trials if trial.level == lightest and trial.seconds]
+    counted = isinstance(lightest, Level)
+    paces = [(lightest.requests if counted else t.requests) / t.seconds for t in own]
     iterations = max(lightest.requests, round(min(paces, default=0) * _RECORDING_SECONDS))
     return Level(users=users, requests=max(users, min(iterations, _MOST_RECORDED)))
 

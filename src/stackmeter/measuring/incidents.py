@@ -57,53 +57,6 @@ def trouble(running: RunningTarget, result: Result, options: Options) -> Inciden
     return None
 
 
-def wrong_answer(running: RunningTarget, result: Result, options: Options) -> Incident:
-    plan, name = result.trial.plan, result.trial.target
-    reasons = "; ".join(result.causes[:3]) or "the plan sent no request"
-    if result.generator_ran_out:
-        return Incident(
-            code="failures",
-            plan=plan,
-            target=name,
-            symptom=f"The generator could not connect to {name} for plan {plan}.",
-            cause=f"It ran out of ports or open files, which is no fault of the target: {reasons}.",
-            remedy=f"Keep {options.key('keepalive')} on, or widen net.ipv4.ip_local_port_range.",
-        )
-    log = running.server.log_tail() if running.server.pid else ""
-    return Incident(
-        code="wrong-answer",
-        plan=plan,
-        target=name,
-        symptom=f"{name} does not answer plan {plan} correctly.",
-        cause=f"With one user, before any load: {reasons}."
-        + (f"\nThe end of its log:\n{log}\n" if log.strip() else ""),
-        remedy="Make it serve what the plan asks for and asserts, or leave it out of this plan.",
-    )
-
-
-def answers_differ(plan: str, ours: Result, theirs: Result) -> Incident | None:
-    """`ours` and `theirs` verified a target and the baseline."""
-    target, baseline = ours.trial.target, theirs.trial.target
-    # A plan that chooses among requests may have been verified with more of them for one target.
-    pairs = zip(ours.outcome.exchanges, theirs.outcome.exchanges, strict=False)
-    differing = [
-        (one, other)
-        for one, other in pairs
-        if one.label == other.label and (one.status, one.checksum) != (other.status, other.checksum)
-    ]
-    if not differing:
-        return None
-    one, other = (f"status {each.status} with {each.size} bytes" for each in differing[0])
-    return Incident(
-        code="answers-differ",
-        plan=plan,
-        target=target,
-        symptom=f"{target} and {baseline} gave different answers to the same request.",
-        cause=f"The first gave {one}, the second {other}; they may not be doing the same work.",
-        remedy="Compare the two answers. A date or an id that differs does no harm.",
-    )
-
-
 def not_started(target: str, error: Exception) -> Incident:
     return Incident(
         code="target-died",

@@ -9,13 +9,21 @@ from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
 from stackmeter.config.loads import CapacitySearch, FixedUsers
-from stackmeter.config.secrets import Secrets
+from stackmeter.config.options import Options, option
+from stackmeter.config.secrets import Secrets, without_named_secrets
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
 from stackmeter.generator import Generator
 from stackmeter.jmeter.plan import Plan
 from stackmeter.slug import slug
-from stackmeter.store.records import Environment, Manifest, PlanRecord, Settings, TargetRecord
+from stackmeter.store.records import (
+    Environment,
+    Manifest,
+    PlanRecord,
+    Settings,
+    TargetRecord,
+    ThreadGroupRecord,
+)
 from stackmeter.wrk.generator import WrkGenerator
 
 
@@ -32,6 +40,10 @@ class RunRequest:
     # Each installs something that the generators need, and gives its versions.
     installers: Sequence[Callable[[], Mapping[str, str]]] = ()
     replayer: WrkGenerator = field(default_factory=WrkGenerator)  # sends every cross-check
+
+    @property
+    def options(self) -> Options:
+        return option(shlex.join(self.command))
 
     def secrets(self) -> Secrets:
         secrets = Secrets()
@@ -50,7 +62,7 @@ class RunRequest:
         settings.own_users = True
         return Manifest(
             began=began,
-            command=shlex.join(self.command),
+            command=shlex.join(map(without_named_secrets, self.command)),
             settings=settings,
             environment=environment,
             study=self.study,
@@ -77,5 +89,14 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         max_users=None if isinstance(load, FixedUsers) else load.max_users,
         pauses=plan.pauses,
         by_latency=load.by_latency if isinstance(load, FixedUsers) else True,
+        groups=[
+            ThreadGroupRecord(
+                name=group.node.name,
+                users=group.users or 1,
+                labels=list(map(secrets.scrub, group.labels)),
+            )
+            for group in (plan.groups_of("load") if plan.least_users > 1 else ())
+        ],
+        notes=list(map(secrets.scrub, plan.notes)),
         samples=f"samples/{slug(plan.name)}.jtl",
     )

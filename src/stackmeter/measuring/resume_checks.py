@@ -144,7 +144,11 @@ def _facts(manifest: Manifest) -> dict[str, object]:
     facts["the list of plans"] = [plan.name for plan in manifest.plans]
     for plan in manifest.plans:
         for key, value in _keys(plan):
-            if key != "source":  # the plan itself is compared, wherever it lies
+            if key not in (
+                "source",
+                "groups",
+                "notes",
+            ):  # the plan itself is compared, wherever it lies
                 facts[f"`{key}` of plan {plan.name}"] = value
     return facts
 

@@ -1,15 +1,15 @@
 """Carry out the scheduler's steps, one at a time, and log what came of each."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, suppress
 
 from stackmeter.analysis.trials import run_seconds
 from stackmeter.config.options import option
 from stackmeter.console import console, printable
-from stackmeter.errors import StackmeterError
-from stackmeter.generator import Exchange, GeneratorStoppedError, SlicingGenerator
+from stackmeter.errors import Problems, StackmeterError
+from stackmeter.generator import Exchange, GeneratorStoppedError, Outcome, SlicingGenerator, Stage
 from stackmeter.generator import Generator as LoadGenerator
-from stackmeter.measuring import incidents, slices
+from stackmeter.measuring import incidents, slices, verification
 from stackmeter.measuring.cross_check import obstacle_in_run
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.measuring.loads import procedure_for
@@ -19,6 +19,7 @@ from stackmeter.measuring.progress import RunProgress
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import ends_turn, finished_turns
 from stackmeter.measuring.scheduler import Scheduler
+from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.start import RunningTarget, Start
 from stackmeter.measuring.steps import EndPlan, RunSlices, RunTrial, StartServers, Step
 from stackmeter.measuring.stopping import Stopping
@@ -57,6 +58,8 @@ class Runner:
         self._start = Start(0, {}, instruments)
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
         self._first_verified: dict[str, Result] = {}  # by plan
+        self._stages = Stages(request.generators)
+        self._refusals = Problems()  # found before any load
 
     def prepare_cross_checks(self) -> dict[str, str]:
         """Fetch wrk if any plan may need it. Returns its version."""
@@ -88,6 +91,8 @@ class Runner:
                     assert isinstance(step, RunTrial | RunSlices | EndPlan)
                     self._record(GivenUp(step.plan))
                     self._report(incidents.generator_stopped(step.plan, error))
+            self._refuse_if_need_be()
+            self._tear_down_all()
         self._writer.begin()  # if it was cut short after its last trial, no step has done so
         self.complete = scheduler.is_complete(self._log)
 
@@ -95,6 +100,7 @@ class Runner:
         """Log an incident, without its secrets."""
         scrub = self._writer.secrets.scrub
         scrubbed = {"symptom": scrub(incident.symptom), "cause": scrub(incident.cause)}
+        scrubbed["remedy"] = scrub(incident.remedy)
         self._record(incident.model_copy(update=scrubbed))
         console.print(printable(scrubbed["symptom"]), style="yellow")
 
@@ -140,9 +146,10 @@ class Runner:
             try:
                 server = self._fleet.start(target)
             except StackmeterError as error:
-                if not self._writer.begun:
-                    raise
-                self.note(incidents.not_started(name, error))
+                if self._writer.begun:
+                    self.note(incidents.not_started(name, error))
+                else:
+                    self._refusals.add(str(error))
                 continue
             self._servers.callback(server.stop)
             running[name] = RunningTarget(target, server, self._fleet.services(target))
@@ -153,19 +160,18 @@ class Runner:
         """A target that fails the plan's own assertions with one user is left out."""
         result = self._run(step)
         self._record(result.trial)
-        if result.trial.failed or not result.trial.requests:
+        if refused := verification.refusal(self._start.targets[step.target], result, self._options):
             self._record(Dropped(self._start.number, step.plan, step.target))
-            self._report(
-                incidents.wrong_answer(self._start.targets[step.target], result, self._options)
-            )
+            self._report(refused)
             return result
+        self._note_side_effects(step.plan, result.outcome)
         self._can_replay(step.plan, result.outcome.exchanges)
         if (
             self._start.number == 1
             and self._procedures[step.plan].plan.same_requests_every_iteration
         ):
             first = self._first_verified.setdefault(step.plan, result)
-            if incident := incidents.answers_differ(step.plan, result, first):
+            if incident := verification.answers_differ(step.plan, result, first):
                 self.note(incident)
         return result
 
@@ -178,6 +184,7 @@ class Runner:
             trial.invalid = incident.symptom
             self.note(incident)
             self._record(Dropped(self._start.number, step.plan, step.target))
+        self._note_side_effects(step.plan, result.outcome)
         self._procedures[step.plan].judge(step, result, self._log.of(Trial))
         if trial.kind == "measured":  # first, so that a logged trial always has all its samples
             self._writer.add_samples(trial, result.samples)
@@ -192,6 +199,9 @@ class Runner:
     def _run(self, step: RunTrial) -> Result:
         self._progress.show(f"start {self._start.number}, {step}")
         generator, id_ = self._generator_for(step), len(self._log.of(Trial)) + 1
+        plan, running = self._procedures[step.plan].plan, self._start.targets[step.target]
+        set_up = self._stages.prepare(plan, running, self._start.number)
+        self._note_stage(step.plan, step.target, "setUp", set_up)
         return self._start.run(id_, step, generator, self._procedures[step.plan])
 
     def _run_slices(self, step: RunSlices) -> list[tuple[RunTrial, Result]]:
@@ -220,12 +230,16 @@ class Runner:
 
     def _begin_plan(self, plan: str) -> None:
         if plan not in self._others_load:
+            self._refuse_if_need_be()
             self._writer.begin()
             self._others_load[plan] = self._instruments.begin_plan()
             self._progress.begin_plan(plan)
 
     def _end_plan(self, plan: str) -> None:
         self._begin_plan(plan)  # every target may have been left out
+        for name, running in self._start.targets.items():
+            if not running.target.url and running.server.alive():
+                self._tear_down(plan, name)
         self._disconnect(plan)
         for name, running in self._start.targets.items():  # its runtime has surely loaded by now
             self._writer.add_notes(name, running.server.notes())
@@ -233,12 +247,44 @@ class Runner:
         start = self._start.number
         self._record(MachineLoad(plan=plan, start=start, seconds=seconds, other_cpu_seconds=taken))
 
+    def _tear_down(self, plan: str, target: str) -> None:
+        outcome = self._stages.tear_down(self._procedures[plan].plan, target)
+        self._note_stage(plan, target, "tearDown", outcome)
+
+    def _tear_down_all(self) -> None:
+        """A `url` target outlives every start, so its turn comes when the run is over."""
+        for plan in self._procedures:
+            for name, running in self._start.targets.items():
+                with suppress(GeneratorStoppedError):
+                    if running.target.url and GivenUp(plan) not in self._log.of(GivenUp):
+                        self._tear_down(plan, name)
+
+    def _note_stage(self, plan: str, target: str, stage: Stage, outcome: Outcome | None) -> None:
+        if outcome:
+            self._note_once(verification.failed_stage(plan, target, stage, outcome))
+            self._note_side_effects(plan, outcome)
+
+    def _note_side_effects(self, plan: str, outcome: Outcome) -> None:
+        self._note_once(verification.side_effects(plan, outcome, self._options))
+
+    def _note_once(self, found: Iterable[Incident]) -> None:
+        for incident in found:
+            symptom = self._writer.secrets.scrub(incident.symptom)
+            if all(earlier.symptom != symptom for earlier in self._log.of(Incident)):
+                self.note(incident)
+
     def _report(self, incident: Incident) -> None:
         """Before any load a problem ends the run. Later, the rest of the run is worth having."""
-        if not self._writer.begun:
-            message = f"{incident.symptom} {incident.cause} {incident.remedy}"
-            raise StackmeterError(self._writer.secrets.scrub(message))
-        self.note(incident)
+        if self._writer.begun:
+            self.note(incident)
+        else:
+            self._refusals.add(self._writer.secrets.scrub(incident.message))
+
+    def _refuse_if_need_be(self) -> None:
+        """Once every target has been tried on every plan, so that all problems come at once."""
+        if self._refusals.found:
+            self._tear_down_all()
+            self._refusals.raise_all()
 
     def _record(self, event: Event) -> None:
         for answers in event.answers if isinstance(event, Trial) else ():

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from stackmeter.analysis.trials import timed_by_wrk
-from stackmeter.config.loads import Level
 from stackmeter.config.target import Target
 from stackmeter.measuring import cross_check, slices
 from stackmeter.measuring.loads.procedure import Procedure, Round
@@ -21,7 +20,7 @@ from stackmeter.measuring.rounds import (
     shuffled,
     turn_of,
 )
-from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step
+from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step, verification_of
 from stackmeter.measuring.stopping import Cost, Stopping
 from stackmeter.measuring.warmup import Warming
 from stackmeter.store.records import (
@@ -33,8 +32,6 @@ from stackmeter.store.records import (
     Trial,
     Warmup,
 )
-
-_ONE_ITERATION = Level(users=1, requests=1)
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ class Scheduler:
         seen = {trial.target for trial in _trials(log, plan, started.start)}
         for target in started.targets:
             if target not in seen:
-                yield RunTrial(plan, target, "verify", _ONE_ITERATION)
+                yield verification_of(self.procedures[plan].plan, target)
 
     def _warmup(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
         """Targets take turns, so that none is left to warm the generator for the others."""

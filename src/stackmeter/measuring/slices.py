@@ -48,6 +48,7 @@ def obstacle(plan: Plan, request: RunRequest, options: Options) -> str | None:
         f"{reset} is reset before each trial": bool(reset),
         "the plan runs unchanged": not plan.has_barrier,
         "requests keep to a schedule": not isinstance(plan.load, FixedUsers),
+        "its thread groups run one after another": plan.is_consecutive,
         "users pause": any(kind.endswith(("Timer", "TestAction")) for kind in kinds),
     }
     return next((reason for reason, holds in found.items() if holds), None)
@@ -58,7 +59,8 @@ def sliced(
 ) -> RunTrial | RunSlices | RunWhole:
     """The next step towards running `round_` in slices. `trials` are all that its plan has had."""
     plan, level, targets = round_[0].plan, round_[0].level, [each.target for each in round_]
-    assert isinstance(level, Level)
+    if not isinstance(level, Level):
+        return RunWhole(plan=plan, level=level, reason="a trial lasts a set time")
     paces = _seconds_per_iteration(trials, targets)
     count = min(
         level.requests // (level.users * LEAST_EACH),

@@ -35,6 +35,10 @@ class RunningTarget:
             properties |= dict(zip(LOGIN_PROPERTIES, login, strict=True))
         return properties | self.server.properties
 
+    def users_of(self, start: int) -> int:
+        """The start whose users it has. A `url` target is never restarted, and keeps its first."""
+        return 1 if self.target.url else start
+
     def dead_process(self) -> Server | None:
         """The server, or a service that it needs, if it has exited."""
         return next((each for each in [*self.services, self.server] if not each.alive()), None)
@@ -49,7 +53,6 @@ class Start:
     def run(self, id_: int, step: RunTrial, generator: Generator, procedure: Procedure) -> Result:
         """The counters are read just before the trial and just after it, never during it."""
         running = self.targets[step.target]
-        running.server.reset()
         generator.gather(self._order(step, procedure))
         if procedure.manifest.settings.warmup and step.kind in ("warmup", "rehearsal", *_TIMED):
             self._await_idle(generator)
@@ -89,7 +92,7 @@ class Start:
             step.sent or step.level,
             running.properties,
             target=step.target,
-            start=1 if running.target.url else self.number,
+            start=running.users_of(self.number),
             pairing=step.pairing,
             verify=step.kind == "verify",
             keep_exchanges=step.kind in ("verify", "recording"),

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from stackmeter.config.loads import AnyLevel
+from stackmeter.config.loads import AnyLevel, Level
+from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.log import Stopped
 from stackmeter.store.records import RunWhole, TrialKind, Warmup
 
@@ -41,6 +42,12 @@ class RunTrial:
             return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
         doing = {"verify": "checking", "warmup": "warming", "rehearsal": "rehearsing with"}
         return f"{self.plan}: {doing.get(self.kind, 'connecting to')} {self.target}"
+
+
+def verification_of(plan: Plan, target: str) -> RunTrial:
+    """One user of each thread group."""
+    level = Level(users=plan.least_users, requests=plan.least_users)
+    return RunTrial(plan.name, target, "verify", level)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from stackmeter.analysis.results import (
     Latency,
     Results,
 )
-from stackmeter.config.loads import AnyLevel
+from stackmeter.config.loads import AnyLevel, TimedLevel
 from stackmeter.report.text import one_line
 
 Field = str | float | None
@@ -111,7 +111,8 @@ def _estimate(name: str, figure: Estimate) -> Row:
 def _level(level: AnyLevel | None) -> Row:
     """Each kind of level fills the columns that it has fields for."""
     row: Row = {field: getattr(level, field, None) for field in ("users", *_SCHEDULE)}
-    return row | {"requests_per_trial": level.requests if level else None}
+    counted = level and not isinstance(level, TimedLevel)
+    return row | {"requests_per_trial": level.requests if level and counted else None}
 
 
 def _encode(columns: Sequence[str], rows: Iterable[Row]) -> bytes:

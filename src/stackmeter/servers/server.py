@@ -100,6 +100,8 @@ class StartedServer(Server):
         self._process = replace(self._shell, variables=variables).start(self._target.command)
         self.pid = self._process.pid
         self._await_ready(self._process)
+        if (status := self._process.status()) is not None:  # it left its listening to a daemon
+            raise self._left_foreground(status)
 
     def alive(self) -> bool:
         return self._process is not None and self._process.status() is None
@@ -128,16 +130,19 @@ class StartedServer(Server):
         deadline = time.monotonic() + self._target.ready_timeout
         while obstacle := self._not_ready():
             if (status := process.status(wait=_POLL_SECONDS)) is not None:
-                raise self._shell.failure(
-                    f"its command exited with status {status} before it was ready. "
-                    "It must stay in the foreground and listen on the port in $PORT."
-                )
+                raise self._left_foreground(status)
             if time.monotonic() > deadline:
                 raise self._shell.failure(
                     f"not ready after {self._target.ready_timeout:g} s: {obstacle}. It must listen "
                     f"on {self.address.host} ($HOST), on the port in $PORT; if it is only slow, "
                     "raise ready-timeout."
                 )
+
+    def _left_foreground(self, status: int) -> Exception:
+        return self._shell.failure(
+            f"its command exited with status {status} before it was ready. "
+            "It must stay in the foreground and listen on the port in $PORT."
+        )
 
     def _not_ready(self) -> str | None:
         if not self.address.accepts_connections():

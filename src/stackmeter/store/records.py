@@ -10,7 +10,6 @@ from stackmeter.config.loads import (
     ArrivalRate,
     CapacitySearch,
     FixedUsers,
-    Level,
     Load,
     Rate,
 )
@@ -145,6 +144,11 @@ class Incident(BaseModel):
     cause: str
     remedy: str
 
+    @property
+    def message(self) -> str:
+        gap = "" if self.cause.endswith("\n") else " "
+        return f"{self.symptom} {self.cause}{gap}{self.remedy}"
+
 
 class TargetRecord(BaseModel):
     name: str
@@ -153,6 +157,12 @@ class TargetRecord(BaseModel):
     url: str | None = None  # set when it was already running, and so has one start
     versions: dict[str, str] = {}
     notes: list[str] = []  # what a reader should know before comparing it
+
+
+class ThreadGroupRecord(BaseModel):
+    name: str
+    users: int  # as in the plan; each level's users are shared out in these proportions
+    labels: list[str]
 
 
 class PlanRecord(BaseModel):
@@ -167,6 +177,8 @@ class PlanRecord(BaseModel):
     by_latency: bool = False  # targets are judged by mean latency, not by throughput
     objective: Objective | None = None  # set for a capacity search
     max_users: int | None = None  # set where passes fall due at a rate
+    groups: list[ThreadGroupRecord] = []  # where it has several under load
+    notes: list[str] = []  # what was changed or dropped in order to measure it
     samples: str  # its result file, relative to the run folder
 
     @property
@@ -176,7 +188,7 @@ class PlanRecord(BaseModel):
             return CapacitySearch(self.objective, self.max_users or 0)
         if rates := tuple(level for level in self.levels if isinstance(level, Rate)):
             return ArrivalRate(rates, self.max_users or 0)
-        levels = tuple(level for level in self.levels if isinstance(level, Level))
+        levels = tuple(level for level in self.levels if not isinstance(level, Rate))
         return FixedUsers(levels, self.by_latency)
 
 

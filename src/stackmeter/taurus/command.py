@@ -5,10 +5,10 @@ import sys
 
 from bzt.engine import Engine
 
-from stackmeter.config.secrets import MASK
+from stackmeter.config.secrets import MASK, SECRET_NAME
 from stackmeter.taurus.one_request import public_url
 
-_SECRET_OVERRIDE = re.compile(r"\b(env|headers?|authorization)\b|password|secret|token", re.I)
+_SECRET_OVERRIDE = re.compile(rf"\b(env|headers?|cookies)\b|{SECRET_NAME.pattern}", re.IGNORECASE)
 _URL = re.compile(r"\w+://(?:[^/\s]*@)?[^\s,]*")
 
 
@@ -24,6 +24,6 @@ def repeat_command(engine: Engine, seed: int) -> list[str]:
 
 def _masked(argument: str) -> str:
     key, equals, _ = argument.partition("=")
-    if equals and _SECRET_OVERRIDE.search(argument):
+    if equals and _SECRET_OVERRIDE.search(_URL.sub("", argument)):
         return f"{key}={MASK}"
     return _URL.sub(lambda url: public_url(url[0]), argument)

@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -12,12 +12,16 @@ from typing import Any
 
 from bzt.cli import CLI, get_option_parser
 
+from stackmeter.config.yaml_files import check_size
+from stackmeter.taurus.config_files import MAX_TAURUS_FILE_BYTES
 from stackmeter.taurus.signals import stop_on_signals
 
-_CEREMONY = ("Please wait for graceful shutdown", "Done performing with code")
+_CEREMONY = ("Please wait for graceful shutdown", "Done performing with code", "Guessed location")
 
 # How `stackmeter resume` tells the plug-in which run to go on with.
 RESUMED: ContextVar[Path | None] = ContextVar("resumed", default=None)
+# How `stackmeter check` tells it to send no load.
+CHECKING: ContextVar[bool] = ContextVar("checking", default=False)
 
 
 def run_bzt(arguments: list[str]) -> int:
@@ -27,11 +31,14 @@ def run_bzt(arguments: list[str]) -> int:
     return int(CLI(options).perform(configs))
 
 
-def run_taurus(config: dict[str, Any]) -> int:
-    """Run a configuration that exists only in a private folder. Returns the exit status."""
+def run_taurus(config: dict[str, Any], files: Sequence[Path] = ()) -> int:
+    """Run `files` and then a configuration that is only in a private folder. Returns the status."""
+    for each in files:
+        check_size(each, MAX_TAURUS_FILE_BYTES)
     stop_on_signals()  # so that SIGTERM, too, removes the folder and its secrets
     with tempfile.TemporaryDirectory(prefix="stackmeter-") as folder:
         settings = {"check-updates": False, "artifacts-dir": f"{folder}/work"}
+        settings |= config.get("settings", {})
         file = Path(folder, "run.json")
         file.write_text(json.dumps({**config, "provisioning": "stackmeter", "settings": settings}))
         options, _ = get_option_parser().parse_args(["--quiet", "--log", f"{folder}/bzt.log"])
@@ -40,7 +47,7 @@ def run_taurus(config: dict[str, Any]) -> int:
         taurus.console_handler.addFilter(
             lambda record: not record.getMessage().startswith(_CEREMONY)
         )
-        return int(taurus.perform([str(file)]))
+        return int(taurus.perform([*map(str, files), str(file)]))
 
 
 @contextmanager

@@ -7,14 +7,23 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from bzt import TaurusException
 from bzt.jmx import JMX
 from bzt.modules.jmeter import JMeter, JMeterExecutor
+from lxml import etree
 
+from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
 from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.plugin_needs import check_plugins
-from stackmeter.jmeter.properties import TUNING, default_heap, properties_file, property_texts
+from stackmeter.jmeter.properties import (
+    TUNING,
+    default_heap,
+    jvm_flags,
+    properties_file,
+    property_texts,
+)
 from stackmeter.taurus.plugins import named_plugins
 from stackmeter.tools.jmeter import JMETER_VERSION
 from stackmeter.tools.plugins import install_plugins
@@ -44,13 +53,24 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         else:
             for key, value in _PLAIN_CLIENT.items():
                 scenario.data.setdefault(key, value)
-        self.prepare()
+        scenario.data["disable-listeners"] = False  # they are removed later, with a note
+        try:
+            self.prepare()
+        except (TaurusException, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise StackmeterError(
+                f"Scenario {name}: Taurus could not build it ({error}). Check it against the "
+                "`requests` syntax in Taurus's manual."
+            ) from error
         self._tree = read_plan(Path(self.modified_jmx))
         _keep_requests_of_transactions(self._tree)
         _use_stock_json_assertions(self._tree)
-        if not self.plugins.names:  # otherwise what they bring is known once they are installed
-            check_plugins(name, self._tree, [], self._own_jars())
+        _set_variables_with_stock_elements(self._tree)
         return self._tree
+
+    def check_unnamed_plugins(self) -> None:
+        """What named ones bring is known only once they are installed."""
+        if not self.plugins.names:
+            check_plugins(self._name, self._tree, [], self._own_jars())
 
     @property
     def scenario_properties(self) -> dict[str, str]:
@@ -65,12 +85,12 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         check_plugins(self._name, self._tree, self.plugins.names, classpath)
         return equipped.versions
 
-    def use(self, wrapped: Node, log: Path, jvm_flags: list[str]) -> None:
+    def use(self, wrapped: Node, log: Path, *, long_lived: bool) -> None:
         Path(self.modified_jmx).write_bytes(plan_xml(wrapped))
         self.jmeter_log = str(log)
         # The user's own flags come last, and so win.
-        flags = [*jvm_flags, _NO_PROXY_ON_LOOPBACK, self.env.get("JVM_ARGS") or ""]
-        heap = self.env.get("HEAP") or default_heap()
+        own, heap = self.env.get("JVM_ARGS") or "", self.env.get("HEAP") or default_heap()
+        flags = [*jvm_flags(f"{heap} {own}", long_lived=long_lived), _NO_PROXY_ON_LOOPBACK, own]
         self.env.set({"JVM_ARGS": " ".join(flags), "HEAP": heap})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
@@ -140,3 +160,23 @@ def _use_stock_json_assertions(plan: Node) -> None:
         element.tag = "JSONPathAssertion"
         element.set("testclass", "JSONPathAssertion")
         element.set("guiclass", "JSONPathAssertionGui")
+
+
+def _set_variables_with_stock_elements(plan: Node) -> None:
+    """Taurus builds `set-variables` from a plugin. A Debug Sampler sends nothing either."""
+    for node in [each for each in plan.descendants() if each.kind == JMX.SET_VAR_ACTION]:
+        parameters = Node.new("UserParameters", node.name, "UserParametersGui")
+        names = etree.SubElement(parameters.element, "collectionProp", name="UserParameters.names")
+        users = etree.SubElement(
+            parameters.element, "collectionProp", name="UserParameters.thread_values"
+        )
+        values = etree.SubElement(users, "collectionProp", name="values")
+        for number, row in enumerate(node.element.iterfind(".//*[@elementType='Argument']")):
+            for table, field in ((names, "name"), (values, "value")):
+                text = row.findtext(f"*[@name='Argument.{field}']", "")
+                etree.SubElement(table, "stringProp", name=str(number)).text = text
+        node.become("DebugSampler", "TestBeanGUI")
+        node.element[:] = []
+        for shown in ("JMeterVariables", "JMeterProperties", "SystemProperties"):
+            node.set(f"display{shown}", False)
+        node.add(parameters)

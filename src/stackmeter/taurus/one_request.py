@@ -1,23 +1,13 @@
 """The Taurus configuration that sends one request to each of several URLs."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from stackmeter.config.secrets import MASK, SECRET_NAME
+from stackmeter.config.secrets import MASK, without_named_secrets
 from stackmeter.errors import StackmeterError
-
-_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
-
-
-@dataclass(frozen=True)
-class Request:
-    method: str | None = None
-    headers: Sequence[str] = ()
-    body: str | None = None
-    expected_status: int | None = None
-    expected_text: str | None = None
+from stackmeter.importing.requests import Request
 
 
 def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any]]:
@@ -41,54 +31,51 @@ def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any
     return targets
 
 
+def prefix_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any]]:
+    """For a plan, which has paths of its own."""
+    if any("?" in url for url in urls):
+        raise StackmeterError("With a plan, a URL only begins each request, so it takes no query.")
+    return [{"name": each["name"], "url": each["url"]} for each in url_targets(urls, names)]
+
+
+def urls_have_paths(urls: Sequence[str]) -> bool:
+    return any("/" in url.rpartition("://")[2].rstrip("/") for url in urls)
+
+
 def public_url(url: str) -> str:
     """`url` with its credentials masked, and any query value whose name marks it as secret."""
-    url = re.sub(r"^(\w+://)?([^/?#]*|[^/=]*)@", rf"\1{MASK}@", url)
-    return re.sub(
-        r"(?<=[?&])([^=&]+)=[^&]*",
-        lambda pair: f"{pair[1]}={MASK}" if SECRET_NAME.search(pair[1]) else pair[0],
-        url,
-    )
+    return without_named_secrets(re.sub(r"^(\w+://)?([^/?#]*|[^/=]*)@", rf"\1{MASK}@", url))
 
 
-def scenario_for(request: Request) -> dict[str, Any]:
+def scenario_for(request: Request, status: int | None, text: str | None) -> dict[str, Any]:
     """The user's texts travel as properties, since JMeter would evaluate `${...}` in a plan."""
-    method = (request.method or ("GET" if request.body is None else "POST")).upper()
-    if not re.fullmatch(r"[A-Z-]+", method):
-        raise StackmeterError(f"--method {method} is not an HTTP method. Give one such as POST.")
     properties: dict[str, str] = {}
 
-    def passed(name: str, text: str) -> str:
-        properties[name] = text
+    def passed(name: str, value: str) -> str:
+        properties[name] = value
         return f"${{__P({name})}}"
 
-    headers = {
-        name: passed(f"header{number}", value)
-        for number, (name, value) in enumerate(map(_header, request.headers), start=1)
-    }
+    headers, seen = {}, Counter[str]()
+    for number, (name, value) in enumerate(request.headers, start=1):
+        # Taurus keeps one header of each name, so a repeat's gets an ending that comes to nothing.
+        ending = f"${{__P(stackmeter.repeat{number},)}}" if seen[name.lower()] else ""
+        headers[name + ending] = passed(f"header{number}", value)
+        seen[name.lower()] += 1
     assertions: list[dict[str, Any]] = []
-    if request.expected_status:
-        status = {"subject": "http-code", "contains": [str(request.expected_status)]}
-        assertions.append(status | {"regexp": False, "assume-success": True})
-    if request.expected_text:
-        assertions.append({"contains": [passed("text", request.expected_text)], "regexp": False})
+    if status:
+        code = {"subject": "http-code", "contains": [str(status)]}
+        assertions.append(code | {"regexp": False, "assume-success": True})
+    if text:
+        assertions.append({"contains": [passed("text", text)], "regexp": False})
     sampler = {
-        "label": method,
-        "url": "${__P(ending)}",
-        "method": method,
+        "label": request.method,
+        "url": "${__P(base,)}${__P(ending,)}",
+        "method": request.method,
         "headers": headers,
         "assert": assertions,
         "content-encoding": "UTF-8",
-        "follow-redirects": False,
+        "follow-redirects": request.follow_redirects,
     }
     if request.body is not None:
         sampler["body"] = passed("body", request.body)
     return {"requests": [sampler], "properties": properties, "store-cookie": False}
-
-
-def _header(line: str) -> tuple[str, str]:
-    match = re.fullmatch(rf"\s*({_TOKEN})\s*:([^\r\n]*)", line)
-    if not match:
-        # The line is not repeated, since it may be a secret.
-        raise StackmeterError("Write each --header on one line as 'Name: value'.")
-    return match[1], match[2].strip()

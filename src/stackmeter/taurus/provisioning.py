@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bzt.modules.provisioning import Local
 
 from stackmeter.taurus.config_files import refuse_misspelt_comparison
-from stackmeter.taurus.embedded import RESUMED
+from stackmeter.taurus.embedded import CHECKING, RESUMED
 from stackmeter.taurus.signals import stop_on_signals
 
 if TYPE_CHECKING:
@@ -17,6 +17,11 @@ class ComparingProvisioning(Local):  # type: ignore[misc]
 
     def prepare(self) -> None:
         config = self.engine.config
+        if CHECKING.get():
+            stop_on_signals()
+            from stackmeter.taurus.session import check_instead
+
+            check_instead(self.engine)
         blocks = [config, *config.get("execution", [])]
         if not (RESUMED.get() or any("comparison" in block for block in blocks)):
             refuse_misspelt_comparison(config)

@@ -5,12 +5,16 @@ from pathlib import Path
 import polars as pl
 from bzt.engine import Engine
 
+from stackmeter.console import console
 from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.store.sample_rows import append_rows, read_rows
+from stackmeter.taurus.execution_keys import states_a_load
 
 _BASE_REPORTERS = ["final-stats", "console"]
+# They would take the screen, or post the results to a server.
+_UNWANTED_REPORTERS = ("console", "blazemeter", "influxdb-reporter")
 
 
 def drop_base_modules(engine: Engine) -> None:
@@ -18,6 +22,12 @@ def drop_base_modules(engine: Engine) -> None:
     reporting = engine.config.get("reporting", [])
     if [entry["module"] for entry in reporting[:2]] == _BASE_REPORTERS:
         del reporting[:2]
+    if any(map(states_a_load, engine.config.get("execution", []))):  # it was written for Taurus
+        unwanted = [entry for entry in reporting if entry["module"] in _UNWANTED_REPORTERS]
+        reporting[:] = [entry for entry in reporting if entry not in unwanted]
+        if unwanted:
+            names = ", ".join(dict.fromkeys(entry["module"] for entry in unwanted))
+            console.print(f"These reporters are switched off in a comparison: {names}.")
     first_service = next(iter(engine.services), None)
     if first_service and first_service.parameters.get("module") == "monitoring":
         engine.services.remove(first_service)

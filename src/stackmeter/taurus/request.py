@@ -1,26 +1,34 @@
 """Turn Taurus's merged configuration into a checked request for a run. Nothing is fetched here."""
 
 import random
+import re
+import shlex
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 from bzt.engine import Engine
 
 from stackmeter.config.comparison import Comparison
 from stackmeter.config.loads import FixedUsers
+from stackmeter.config.options import option
 from stackmeter.config.problems import validated
+from stackmeter.config.secrets import CREDENTIAL_NAME
 from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
+from stackmeter.console import console, printable
+from stackmeter.errors import Problems, StackmeterError
 from stackmeter.generator import Generator
+from stackmeter.jmeter.addressing import UnlistedHostsError
 from stackmeter.jmeter.barrier import BarrierGenerator
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
-from stackmeter.jmeter.properties import jvm_flags
 from stackmeter.measuring.request import RunRequest
 from stackmeter.slug import slug
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.config_files import check_config_files
-from stackmeter.taurus.executions import prepare_data_sets, read_executions
+from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.workers import remote_generator, worker_group
 from stackmeter.tools.toolbox import require
@@ -29,39 +37,72 @@ _TAURUS_OWN_VARIABLES = ("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "TAURUS_ARTIFACT
 
 
 def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
-    """The request, and each plan's executor by the plan's name."""
-    check_config_files(engine)
-    comparison = validated(Comparison, engine.config.get("comparison") or {}, "comparison")
+    """The request, and each plan's executor by the plan's name. It names every problem at once."""
+    problems, project = Problems(), _project_folder(engine)
+    with problems.noting():
+        check_config_files(engine)
+    comparison = _comparison(engine.config.get("comparison") or {}, problems)
     seed = random.randrange(1_000_000) if comparison.seed is None else comparison.seed
     comparison = comparison.model_copy(update={"seed": seed})
-    project = _project_folder(engine)
-    targets = resolve_targets(comparison.targets, project)
-    study = load_study(comparison.study, project) if comparison.study else None
-    group = worker_group(comparison, targets, project) if comparison.workers else None
+    targets, study, group = [], None, None
+    with problems.noting():
+        targets = resolve_targets(comparison.targets, project)
+    with problems.noting():
+        study = load_study(comparison.study, project) if comparison.study else None
+    with problems.noting():
+        group = worker_group(comparison, targets, project) if comparison.workers else None
+    values, command = _environment_values(engine, problems), repeat_command(engine, seed)
 
     private = Path(engine.artifacts_dir)
     logs = private / "logs"
     logs.mkdir(exist_ok=True)
     plans, executors, generators = [], {}, {}
-    for scenario, executor in read_executions(engine, comparison):
-        prepare_data_sets(engine, scenario, targets)
-        plan = prepare_plan(scenario, comparison, targets)
-        stem = slug(plan.name)
-        long_lived = plan.has_barrier and comparison.warmup > 0
-        executor.use(scenario.tree, logs / f"jmeter-{stem}.log", jvm_flags(long_lived=long_lived))
-        plans.append(plan)
-        executors[plan.name] = executor
-        generators[plan.name] = (
-            remote_generator(group, plan, executor, long_lived=long_lived)
-            if group
-            else _local_generator(plan, executor, private / f"{stem}.jtl")
-        )
-    command = repeat_command(engine, seed)
-    values = _environment_values(engine)
+    for scenario, executor in read_executions(engine, comparison, problems):
+        with problems.noting():
+            options = option(shlex.join(command))
+            plan = prepare_plan(
+                scenario, comparison, targets, private, options, executor.check_unnamed_plugins
+            )
+            stem, long_lived = slug(plan.name), plan.has_barrier and comparison.warmup > 0
+            executor.use(scenario.tree, logs / f"jmeter-{stem}.log", long_lived=long_lived)
+            plans.append(plan)
+            executors[plan.name] = executor
+            generators[plan.name] = (
+                remote_generator(group, plan, executor, long_lived=long_lived)
+                if group
+                else _local_generator(plan, executor, private / f"{stem}.jtl")
+            )
+    _join_hosts(problems)
+    problems.raise_all()
     installers = [_install_jmeter, *(executor.install_plugins for executor in executors.values())]
-    return RunRequest(
+    request = RunRequest(
         comparison, targets, plans, generators, study, command, values, logs, installers
-    ), executors
+    )
+    secrets = request.secrets()
+    for plan in plans:
+        if plan.notes:
+            notes = "\n  ".join([f"Plan {plan.name}:", *plan.notes])
+            console.print(printable(secrets.scrub(notes)))
+    return request, executors
+
+
+def _comparison(block: object, problems: Problems) -> Comparison:
+    """Without the keys that are wrong, so that the rest of the file can be checked too."""
+    with problems.noting():
+        return validated(Comparison, block, "comparison")
+    usable: dict[str, object] = {"targets": ["http://127.0.0.1"]}
+    for key, value in block.items() if isinstance(block, dict) else ():
+        with suppress(StackmeterError):
+            validated(Comparison, usable | {key: value}, "comparison")
+            usable[key] = value
+    return Comparison.model_validate(usable)
+
+
+def _join_hosts(problems: Problems) -> None:
+    """So that there is one `hosts` block to paste."""
+    if unlisted := [each for each in problems.found if isinstance(each, UnlistedHostsError)]:
+        others = [each for each in problems.found if each not in unlisted]
+        problems.found = [*others, reduce(UnlistedHostsError.joined, unlisted)]
 
 
 def _install_jmeter() -> dict[str, str]:
@@ -74,7 +115,8 @@ def _local_generator(plan: Plan, executor: TrialExecutor, results: Path) -> Gene
     folder = plan.scenario.folder
     if plan.has_barrier:
         arrivals = not isinstance(plan.load, FixedUsers)
-        return BarrierGenerator(executor, results, folder, plan.load.max_users, arrivals=arrivals)
+        users, groups = plan.load.max_users, plan.least_users
+        return BarrierGenerator(executor, results, folder, users, arrivals=arrivals, groups=groups)
     return FreshGenerator(executor, results, folder)
 
 
@@ -86,11 +128,18 @@ def _project_folder(engine: Engine) -> Path:
     return folders[0] if folders else Path.cwd()
 
 
-def _environment_values(engine: Engine) -> list[str]:
-    tables = [engine.config["settings"], *engine.config["execution"]]
-    return [
-        str(value)
+def _environment_values(engine: Engine, problems: Problems) -> list[str]:
+    tables = [engine.config["settings"], *engine.config.get("execution", [])]
+    given = {
+        (name, str(value))
         for table in tables
         for name, value in table.get("env").items()
         if name not in _TAURUS_OWN_VARIABLES and value is not None
-    ]
+    }
+    for name, value in sorted(given):
+        # Taurus leaves it as it is written, and would send that in the credential's place.
+        if (unset := re.fullmatch(r"\$\{(\w+)\}", value)) and CREDENTIAL_NAME.search(name):
+            problems.add(
+                f"The environment variable {unset[1]} is not set. Export it, and run again."
+            )
+    return [value for _, value in given]

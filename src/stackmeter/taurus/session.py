@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
-from bzt import RCProvider, TaurusException
+from bzt import NormalShutdown, RCProvider, TaurusException
 from bzt.engine import Engine
 
 from stackmeter.analysis.results import Results
@@ -19,6 +20,7 @@ from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.terminal import print_summary
 from stackmeter.store.run_folder import RunFolder
+from stackmeter.taurus.check import check_configuration
 from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.reporters import KpiFile, drop_base_modules
 from stackmeter.taurus.request import read_request
@@ -36,7 +38,7 @@ class Session:
         stop_on_signals()  # again, since polars took Ctrl-C for itself on import
         drop_base_modules(engine)
         resumed = RunFolder(path) if (path := RESUMED.get()) else None
-        with self._as_taurus_error():
+        with _as_taurus_error(self._engine):
             if resumed:
                 engine.config.merge({"comparison": {"seed": resumed.read_manifest().settings.seed}})
             self._request, executors = read_request(engine)
@@ -51,7 +53,7 @@ class Session:
     def advance(self) -> bool:
         """Run trials for one turn of Taurus's loop, so that it never sleeps. True when done."""
         until = time.monotonic() + self._engine.check_interval
-        with self._as_taurus_error():
+        with _as_taurus_error(self._engine):
             for result in self._trials:
                 if self._engine.reporters and result.trial.kind == "measured":
                     self._kpi_files[result.trial.plan].add(result)
@@ -60,7 +62,7 @@ class Session:
         return True
 
     def stop(self) -> None:
-        with self._as_taurus_error(), signals_held():
+        with _as_taurus_error(self._engine), signals_held():
             self._trials.close()
 
     def conclude(self) -> None:
@@ -79,7 +81,7 @@ class Session:
     def _report(self) -> Results:
         """A signal ends the slow dashboards, but never costs the report."""
         folder = self._run.writer.folder
-        with self._as_taurus_error():
+        with _as_taurus_error(self._engine):
             try:
                 if self._request.comparison.dashboards:
                     stop_on_signals()
@@ -89,21 +91,31 @@ class Session:
                     results = _write_report(folder)
         return results
 
-    @contextmanager
-    def _as_taurus_error(self) -> Iterator[None]:
-        """Taurus shows its own exceptions as a message, and any other with a traceback."""
-        try:
-            yield
-        except StackmeterError as error:
-            raise _RunError(printable(str(error))) from error
-        except OSError as error:
-            remedy = "Check the path, its permissions and free disk space."
-            if error.errno in _OUT_OF_ROOM:
-                remedy = (
-                    "Make room on the disks of the run folder, of the temporary folder and of "
-                    f"{self._engine.artifacts_dir}."
-                )
-            raise _RunError(printable(f"{error}. {remedy}")) from error
+
+def check_instead(engine: Engine) -> NoReturn:
+    """It ends Taurus before any of its services or reporters has started."""
+    Path(engine.artifacts_dir).chmod(0o700)
+    stop_on_signals()
+    with _as_taurus_error(engine):
+        check_configuration(engine)
+    raise NormalShutdown
+
+
+@contextmanager
+def _as_taurus_error(engine: Engine) -> Iterator[None]:
+    """Taurus shows its own exceptions as a message, and any other with a traceback."""
+    try:
+        yield
+    except StackmeterError as error:
+        raise _RunError(printable(str(error))) from error
+    except OSError as error:
+        remedy = "Check the path, its permissions and free disk space."
+        if error.errno in _OUT_OF_ROOM:
+            remedy = (
+                "Make room on the disks of the run folder, of the temporary folder and of "
+                f"{engine.artifacts_dir}."
+            )
+        raise _RunError(printable(f"{error}. {remedy}")) from error
 
 
 def _write_report(folder: RunFolder) -> Results:

@@ -34,7 +34,12 @@ def remote_generator(
     if not plan.has_barrier:
         raise StackmeterError(
             f"Plan {plan.name} runs unchanged, so every worker would send its whole load. Give it "
-            "one ordinary thread group or a Workload fragment, or remove comparison.workers."
+            "ordinary thread groups, or remove comparison.workers."
+        )
+    if plan.least_users > 1 and not isinstance(plan.load, FixedUsers):
+        raise StackmeterError(
+            f"Plan {plan.name} has several thread groups, which workers can share only with a "
+            "fixed number of users. Set comparison.users, or remove comparison.workers."
         )
     scenario, properties = plan.scenario, property_texts(executor.properties)
     classpath = [Path(entry) for entry in properties["user.classpath"].split(os.pathsep) if entry]

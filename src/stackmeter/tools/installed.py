@@ -12,7 +12,7 @@ from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 from stackmeter.tools.cache import cache_dir, cached, is_cached
 from stackmeter.tools.catalogue import Tool, catalogue
-from stackmeter.tools.maven import keep_repository_in_cache, maven_options
+from stackmeter.tools.maven import follow_proxy, keep_repository_in_cache, maven_options
 
 _SUPPORTED = range(17, 22)  # versions of a system's own Java
 
@@ -43,7 +43,7 @@ def installed(name: str) -> Installed:
     folders = {"prefix": cached(tool.cache_name, lambda to: _fill(tool, to)), "cache": cache_dir()}
     env = {variable: value.format_map(folders) for variable, value in tool.env.items()}
     if name == "maven":
-        env["MAVEN_OPTS"] = maven_options()
+        env |= {"MAVEN_OPTS": maven_options()} | follow_proxy(folders["prefix"])
     return Installed(tool.lock.version, [entry.format_map(folders) for entry in tool.path], env)
 
 

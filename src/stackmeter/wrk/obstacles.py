@@ -15,9 +15,8 @@ from stackmeter.wrk.workload import READS, origin, over_http
 _HARMLESS = re.compile(
     r"stackmeter\..*|ThreadGroup|HTTPSampler(Proxy)?|DebugSampler|Arguments|ConfigTestElement"
     r"|CSVDataSet|UserParameters|(Auth|Cache|Cookie|DNSCache|Header)Manager|InterleaveControl"
-    r"|(Foreach|Generic|If|Loop|Module|Random|RandomOrder|Switch|TestFragment|Throughput"
+    r"|(Foreach|Generic|If|Loop|Random|RandomOrder|Switch|Throughput"
     r"|Transaction)Controller|(JSONPath|JMESPath|MD5Hex|Response|Size|XML|XPath2?)Assertion"
-    r"|.*ResultCollector|BackendListener|Summariser"
 )
 # What other elements mean for a plan. The first that matches applies.
 _MEANINGS = {
@@ -63,6 +62,10 @@ def _in_plan(plan: Plan) -> Iterator[str]:
         yield "is judged by latency, and the cross-check measures throughput"
     for node in plan.scenario.tree.descendants():
         yield from (f"{meaning} ('{node.name}')" for meaning in _in_element(node))
+    if plan.groups_of("setUp") or plan.groups_of("tearDown"):
+        yield "has steps that run only once"
+    if plan.least_users > 1:
+        yield "has several thread groups, each with users of its own"
     if not plan.has_barrier:
         yield "runs unchanged, so its own thread groups set its pace"
     for name, value in plan.scenario.properties.items():

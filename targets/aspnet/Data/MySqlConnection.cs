@@ -13,6 +13,8 @@ internal sealed class MySqlConnection : IDisposable
     private const int ServerLost = 2013;
     private const int ClosedAsIdle = 4031;
 
+    public static readonly TimeSpan Patience = TimeSpan.FromSeconds(TimeoutSeconds);
+
     private readonly nint _handle;
     private readonly Socket _socket;
 
@@ -48,15 +50,12 @@ internal sealed class MySqlConnection : IDisposable
     public static bool WasClosed(Exception error) =>
         error is SocketException or IOException { HResult: ServerGone or ServerLost or ClosedAsIdle };
 
-    public async Task<string[]?> FirstRowAsync(string sql)
+    public async Task<string[]?> FirstRowAsync(string sql, CancellationToken timeout)
     {
         var query = Encoding.UTF8.GetBytes(sql);
         Check(mysql_send_query(_handle, query, new CULong((uint)query.Length)));
-        using (var timeout = new CancellationTokenSource(TimeSpan.FromSeconds(TimeoutSeconds)))
-        {
-            // Receiving no bytes waits for the answer and leaves it for the library to read.
-            await _socket.ReceiveAsync(Memory<byte>.Empty, timeout.Token);
-        }
+        // Receiving no bytes waits for the answer and leaves it for the library to read.
+        await _socket.ReceiveAsync(Memory<byte>.Empty, timeout);
         Check(mysql_read_query_result(_handle));
         return ReadFirstRow();
     }

@@ -12,10 +12,12 @@ internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore
     public async Task<StoredRecord?> FindAsync(int id)
     {
         var sql = $"SELECT id, code, name, city, quantity FROM records WHERE id = {id}";
-        await _turns.WaitAsync();
+        // One limit covers the wait for a turn, for a connection and for the answer.
+        using var timeout = new CancellationTokenSource(MySqlConnection.Patience);
+        await _turns.WaitAsync(timeout.Token);
         try
         {
-            return await QueryAsync(sql) is [var key, var code, var name, var city, var quantity]
+            return await QueryAsync(sql, timeout.Token) is [var key, var code, var name, var city, var quantity]
                 ? new StoredRecord(ToInt(key), code, name, city, ToInt(quantity))
                 : null;
         }
@@ -36,27 +38,51 @@ internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore
 
     private static int ToInt(string text) => int.Parse(text, CultureInfo.InvariantCulture);
 
-    private async Task<string[]?> QueryAsync(string sql)
+    private async Task<string[]?> QueryAsync(string sql, CancellationToken timeout)
     {
         if (_idle.TryPop(out var pooled))
         {
             try
             {
-                return await QueryAndKeepAsync(pooled, sql);
+                return await QueryAndKeepAsync(pooled, sql, timeout);
             }
             catch (Exception error) when (MySqlConnection.WasClosed(error))
             {
                 // The server closed it while it was idle. A read is safe to repeat.
             }
         }
-        return await QueryAndKeepAsync(new MySqlConnection(settings), sql);
+        return await QueryAndKeepAsync(await ConnectAsync(timeout), sql, timeout);
     }
 
-    private async Task<string[]?> QueryAndKeepAsync(MySqlConnection connection, string sql)
+    // Connecting blocks its thread, which must not be one that other requests need.
+    private async Task<MySqlConnection> ConnectAsync(CancellationToken timeout)
+    {
+        var connecting = Task.Factory.StartNew(
+            () => new MySqlConnection(settings),
+            timeout,
+            TaskCreationOptions.LongRunning,
+            TaskScheduler.Default);
+        try
+        {
+            return await connecting.WaitAsync(timeout);
+        }
+        catch (OperationCanceledException)
+        {
+            _ = connecting.ContinueWith(
+                late => late.Result.Dispose(),
+                CancellationToken.None,
+                TaskContinuationOptions.OnlyOnRanToCompletion,
+                TaskScheduler.Default);
+            throw;
+        }
+    }
+
+    private async Task<string[]?> QueryAndKeepAsync(
+        MySqlConnection connection, string sql, CancellationToken timeout)
     {
         try
         {
-            var row = await connection.FirstRowAsync(sql);
+            var row = await connection.FirstRowAsync(sql, timeout);
             _idle.Push(connection);
             return row;
         }

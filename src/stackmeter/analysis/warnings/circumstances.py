@@ -88,8 +88,8 @@ def not_gated(run: Run) -> Iterator[RunWarning]:
             "not-gated",
             f"{in_run(run)}Each trial of {listed(names)} ran in a new JMeter, cold and with no "
             "connection open, so rates read low and differences look smaller than they are.",
-            "A plan runs unchanged unless it has a Workload fragment or one ordinary thread group.",
-            "Give it one of those, or make its trials long enough for start-up not to matter.",
+            "A plan runs unchanged if a thread group has a schedule of arrivals of its own.",
+            "Make that an ordinary thread group, and set the rate in the comparison.",
             plans=names,
         )
 

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.jmeter.assertions.AssertionResult;
 import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
 import org.apache.jmeter.protocol.http.sampler.HTTPSamplerBase;
 import org.apache.jmeter.samplers.SampleResult;
@@ -21,12 +22,14 @@ import org.apache.jmeter.util.JMeterUtils;
 /** What a trial's requests were answered with: `Answers` and `Exchange` in generator.py. */
 final class Answers {
   private static final int MOST_KINDS = 50;
+  private static final int MOST_SHOWN_BYTES = 20_000; // of an answer
   private static final int MOST_EXCHANGES = 10_000;
   private static final long MOST_EXCHANGED_CHARACTERS = 50_000_000;
   private static final int MOST_STORED_BYTES =
       JMeterUtils.getPropDefault("httpsampler.max_bytes_to_store_per_request", 0);
 
   private final boolean keepsExchanges;
+  private final boolean keepsBodies;
   private final Map<Kind, Sum> kinds = new LinkedHashMap<>();
   private final List<Map<String, Object>> exchanges = new ArrayList<>();
   private long exchangedCharacters;
@@ -39,7 +42,8 @@ final class Answers {
     private long bytes;
   }
 
-  Answers(boolean keepsExchanges) {
+  Answers(boolean keepsExchanges, boolean keepsBodies) {
+    this.keepsBodies = keepsBodies;
     this.keepsExchanges = keepsExchanges;
   }
 
@@ -56,6 +60,10 @@ final class Answers {
     } else {
       anyFailed = true;
     }
+    keepExchange(sample, sampler);
+  }
+
+  synchronized void keepExchange(SampleResult sample, Sampler sampler) {
     if (keepsExchanges
         && exchanges.size() < MOST_EXCHANGES
         && exchangedCharacters < MOST_EXCHANGED_CHARACTERS) {
@@ -82,7 +90,10 @@ final class Answers {
                     "content_type", text(kind.contentType()),
                     "count", sum.count,
                     "mean_bytes", (double) sum.bytes / sum.count)));
-    return new HashMap<>(Map.of("answers", tallies, "exchanges", exchanges));
+    var fields = new HashMap<String, Object>(Map.of("answers", tallies, "exchanges", exchanges));
+    fields.put("strays", Hosts.takeStrays());
+    fields.put("script_error", ScriptErrors.take());
+    return fields;
   }
 
   /** A sampler that keeps only a digest or the beginning of a body still counts what came. */
@@ -98,7 +109,10 @@ final class Answers {
     var http = sample instanceof HTTPSampleResult result ? result : new HTTPSampleResult();
     String status = text(sample.getResponseCode());
     String body = body(http, sampler);
-    exchangedCharacters += body.length() + text(http.getRequestHeaders()).length();
+    byte[] data = sample.getResponseData();
+    int shown = keepsBodies && !status.startsWith("Non HTTP") ? MOST_SHOWN_BYTES : 0;
+    String answer = new String(data, 0, Math.min(data.length, shown), UTF_8);
+    exchangedCharacters += answer.length() + body.length() + text(http.getRequestHeaders()).length();
     Map<String, Object> fields = new HashMap<>();
     fields.put("label", text(sample.getSampleLabel()));
     fields.put("method", text(http.getHTTPMethod()));
@@ -112,14 +126,32 @@ final class Answers {
     fields.put("sets_cookie", text(http.getResponseHeaders()).matches("(?ims).*^set-cookie:.*"));
     fields.put("redirected", sample.getSubResults().length > 0);
     fields.put("success", sample.isSuccessful());
+    fields.put("kept", Client.wasKept(sampler));
+    fields.put("millis", sample.getTime());
+    fields.put("answer", answer);
+    fields.put("problem", sample.isSuccessful() ? "" : problem(sample));
     return fields;
+  }
+
+  private static String problem(SampleResult sample) {
+    String message = text(sample.getResponseMessage());
+    if (text(sample.getResponseCode()).startsWith("Non HTTP")) {
+      String exception = sample.getResponseCode().replaceFirst(".*[. ]", "");
+      return exception + ": " + message.replaceFirst("^Non HTTP response message: *", "");
+    }
+    for (AssertionResult assertion : sample.getAssertionResults()) {
+      if (assertion.isFailure() || assertion.isError()) {
+        return text(assertion.getFailureMessage());
+      }
+    }
+    return message;
   }
 
   private static String url(HTTPSampleResult sample) {
     try {
       return sample.getURL() == null ? "" : sample.getURL().toURI().toASCIIString();
     } catch (URISyntaxException e) {
-      return sample.getUrlAsString(); // and so it was never sent
+      return sample.getUrlAsString();
     }
   }
 

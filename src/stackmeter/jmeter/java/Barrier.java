@@ -21,6 +21,7 @@ public final class Barrier extends AbstractTestElement
   private transient Verification verification;
   private int share;
   private int iterations; // begun in this trial
+  private long deadline; // in nanoseconds since its start
 
   static void exitForStoppedThread() {
     Lifeline.exit(
@@ -33,7 +34,9 @@ public final class Barrier extends AbstractTestElement
 
   @Override
   public void threadFinished() {
-    if (!user().isDismissed()) {
+    if (trial != null && !trial.isLoad()) {
+      trial.leave(); // a setUp group may well run until its data file ends
+    } else if (!user().isDismissed()) {
       exitForStoppedThread();
     }
   }
@@ -66,12 +69,14 @@ public final class Barrier extends AbstractTestElement
 
   private boolean admitted() throws InterruptedException {
     if (trial.arrivals() != null) {
-      return trial.arrivals().await(getThreadContext().getVariables());
+      return trial.arrivals().await(user().group(), getThreadContext().getVariables());
     }
     if (trial.slices() != null) {
       return iterations < share && trial.slices().await();
     }
+    boolean late = iterations > 0 && trial.nanosSinceStart() > deadline;
     return !trial.isAbandoned()
+        && !late
         && (iterations < share || (trial.verifies() && verification.goesOn(trial, iterations)));
   }
 
@@ -82,17 +87,17 @@ public final class Barrier extends AbstractTestElement
     }
     trial = user().nextTrial();
     if (trial.disconnects()) {
-      Connections.closeThisThreads();
+      Client.closeThisThreadsConnections();
     }
     if (trial.verifies() && verification == null) {
       verification = new Verification(getThreadContext().getThread().getTestTree());
     }
-    share = trial.shareOf(user().place());
+    share = trial.shareOf(user());
     iterations = 0;
-    trial.awaitStart();
+    deadline = trial.awaitStart(user());
   }
 
   private static Users.User user() {
-    return (Users.User) Thread.currentThread();
+    return Users.User.current();
   }
 }

@@ -12,6 +12,7 @@ public final class ConstantPace extends AbstractTestElement implements Timer {
   private static final long serialVersionUID = 1L;
   private static final int THIS_THREAD_ONLY = 0;
   private static final int FIRST_SHARED_MODE = 3;
+  private static final int EVERY_GROUP = -1;
 
   private transient Trial trial;
   private long dueNanos; // since the trial began
@@ -23,13 +24,15 @@ public final class ConstantPace extends AbstractTestElement implements Timer {
     double gap = 60e9 / getPropertyAsDouble("throughput");
     int mode = getPropertyAsInt("calcMode");
     boolean fixedUsers = current.arrivals() == null;
+    int group = mode % 2 == 0 ? Trial.callersGroup() : EVERY_GROUP; // as the modes alternate
     if (mode == THIS_THREAD_ONLY) {
       dueNanos = ownTurn(current, now, gap);
     } else if (mode < FIRST_SHARED_MODE && fixedUsers) {
-      dueNanos = ownTurn(current, now, gap * current.allUsers());
+      int users = group == EVERY_GROUP ? current.allUsers() : current.roster().sizeOf(group);
+      dueNanos = ownTurn(current, now, gap * users);
     } else {
       long step = (long) (gap / current.part());
-      AtomicLong next = current.shared(AtomicLong.class, AtomicLong::new);
+      AtomicLong next = current.shared(AtomicLong.class, group, AtomicLong::new);
       dueNanos = Math.max(now, next.getAndUpdate(due -> Math.max(now, due) + step));
     }
     return Math.round((dueNanos - now) / 1e6);
@@ -41,7 +44,7 @@ public final class ConstantPace extends AbstractTestElement implements Timer {
     if (trial != current) {
       trial = current;
       int user = current.arrivals() == null ? getThreadContext().getThreadNum() : 0;
-      due = period * user / current.allUsers();
+      due = period * user / current.roster().sizeOf(Trial.callersGroup());
     }
     return Math.max(now, (long) due);
   }

@@ -16,7 +16,7 @@ public final class CounterFunction extends IterationCounter {
 
   @SuppressWarnings("unchecked") // JMeter's table of functions by name
   static void register() {
-    Object functions = Workload.privateField(CompoundVariable.class, "functions", null);
+    Object functions = Private.get(Private.field(CompoundVariable.class, "functions"), null);
     ((Map<String, Object>) functions).put("__counter", CounterFunction.class);
   }
 

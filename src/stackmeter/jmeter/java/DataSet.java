@@ -21,6 +21,7 @@ public final class DataSet extends AbstractTestElement implements LoopIterationL
   private static final long serialVersionUID = 1L;
   private static final String SHARING = "shareMode";
   private static final String EACH_USER = "shareMode.thread";
+  private static final String EACH_GROUP = "shareMode.group";
 
   private transient Table table;
   private transient Sequence rows;
@@ -52,7 +53,9 @@ public final class DataSet extends AbstractTestElement implements LoopIterationL
     String mode =
         copy.getProperty(SHARING).getObjectValue() instanceof CompoundVariable function
             ? function.getRawParameters()
-            : copy.getPropertyAsString(SHARING).replace(EACH_USER, "${__threadNum}");
+            : copy.getPropertyAsString(SHARING)
+                .replace(EACH_USER, "${__threadGroupName}/${__threadNum}")
+                .replace(EACH_GROUP, "${__threadGroupName}");
     var own = new FunctionProperty(SHARING, new CompoundVariable(owner + mode));
     copy.setProperty(own);
     copy.setRunningVersion(true);
@@ -88,7 +91,9 @@ public final class DataSet extends AbstractTestElement implements LoopIterationL
     if (rows == null) {
       String mode = getPropertyAsString(SHARING);
       eachUser = mode.equals(EACH_USER);
-      Sequence shared = table.file().place(mode.isEmpty() ? "shareMode.all" : mode);
+      String group = getThreadContext().getThreadGroup().getPropertyAsString("stackmeter.index");
+      String scope = eachUser || mode.equals(EACH_GROUP) ? mode + group : mode;
+      Sequence shared = table.file().place(mode.isEmpty() ? "shareMode.all" : scope);
       rows = eachUser ? shared.ofThisUser() : shared;
     }
     return eachUser ? rows.next() : rows.nextOfAllWorkers();
@@ -96,7 +101,7 @@ public final class DataSet extends AbstractTestElement implements LoopIterationL
 
   private static void closeReaders(String owner) {
     FileServer server = FileServer.getFileServer();
-    var readers = (Map<?, ?>) Workload.privateField(FileServer.class, "files", server);
+    var readers = (Map<?, ?>) Private.get(Private.field(FileServer.class, "files"), server);
     try {
       for (Object alias : readers.keySet().toArray()) {
         if (alias.toString().contains(owner)) {

@@ -92,6 +92,7 @@ final class Driver {
     Watchdog.expect(Watchdog.Progress.ITERATIONS);
     trial.run();
     Watchdog.expect(Watchdog.Progress.NONE);
+    trial.turn().users().dismissVisitors();
     Recorder.flush();
     return outcomeOf(trial);
   }

@@ -26,7 +26,7 @@ public final class Recorder extends ResultCollector {
   private static volatile Recorder running;
 
   // Those of a plan that runs unchanged, as one trial.
-  private static final Answers ANSWERS = new Answers(false);
+  private static final Answers ANSWERS = new Answers(false, false);
 
   static void flush() {
     running.requireWritten();
@@ -35,6 +35,7 @@ public final class Recorder extends ResultCollector {
   @Override
   public void testStarted(String host) {
     Lifeline.hold();
+    ScriptErrors.watch();
     // The wrapped plan is saved elsewhere, but its data files lie beside the original.
     FileServer.getFileServer().setBase(new File(JMeterUtils.getProperty("stackmeter.folder")));
     setFilename(JMeterUtils.getProperty("stackmeter.results"));
@@ -63,6 +64,11 @@ public final class Recorder extends ResultCollector {
       return;
     }
     Trial trial = Trial.current();
+    Answers answers = trial == null ? ANSWERS : trial.answers();
+    if (request && Client.wasKept(sampler)) {
+      answers.keepExchange(sample, sampler);
+      return;
+    }
     if (trial != null) {
       sample.setGroupThreads(trial.users());
       sample.setAllThreads(trial.users()); // JMeter counts every target's, waiting or not
@@ -70,7 +76,7 @@ public final class Recorder extends ResultCollector {
     }
     super.sampleOccurred(event);
     if (request) {
-      (trial == null ? ANSWERS : trial.answers()).add(sample, sampler);
+      answers.add(sample, sampler);
     }
   }
 
@@ -88,7 +94,7 @@ public final class Recorder extends ResultCollector {
 
   /** Flushes. JMeter's writer swallows errors, so a full disk would only lose samples. */
   private void requireWritten() {
-    Object writer = Workload.privateField(ResultCollector.class, "out", this);
+    Object writer = Private.get(Private.field(ResultCollector.class, "out"), this);
     if (!(writer instanceof PrintWriter out) || out.checkError()) {
       Lifeline.exit(CANNOT_WRITE, "The samples could not be written.");
     }

@@ -18,7 +18,7 @@ public final class Rendezvous extends AbstractTestElement implements Timer {
 
   private transient Object identity = new Object(); // of the timer, among its users' copies
 
-  /** Who waits at each of the timers during one trial. */
+  /** Who waits at each of the timers in one thread group during one trial. */
   static final class Groups {
     private final Map<Object, Group> waiting = new HashMap<>();
     private int moving;
@@ -70,7 +70,7 @@ public final class Rendezvous extends AbstractTestElement implements Timer {
 
   @Override
   public long delay() {
-    Groups groups = Trial.current().groups();
+    Groups groups = Trial.current().waiting();
     Group group = groups.join(identity, getPropertyAsInt("groupSize"));
     long timeout = getPropertyAsLong("timeoutInMs");
     try {

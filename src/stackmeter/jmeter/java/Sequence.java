@@ -12,7 +12,7 @@ import org.apache.jmeter.threads.JMeterContextService;
  */
 final class Sequence {
   private final Map<Users, Cursor> cursors = new HashMap<>();
-  private final Map<Integer, Sequence> ofUsers = new ConcurrentHashMap<>();
+  private final Map<String, Sequence> ofUsers = new ConcurrentHashMap<>();
   private Targets.Turn turn;
   private Cursor cursor;
   private Targets.Pairing pairing;
@@ -28,8 +28,8 @@ final class Sequence {
 
   /** A sequence that the calling user has to itself. */
   Sequence ofThisUser() {
-    int user = JMeterContextService.getContext().getThreadNum();
-    return ofUsers.computeIfAbsent(user, number -> new Sequence());
+    String user = JMeterContextService.getContext().getThread().getThreadName();
+    return ofUsers.computeIfAbsent(user, name -> new Sequence());
   }
 
   /** Workers take numbers in turn, so that no two have the same. */

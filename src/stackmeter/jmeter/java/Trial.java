@@ -1,55 +1,86 @@
 package stackmeter;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.apache.jmeter.samplers.SampleResult;
 
-/** This JMeter's share of one trial: its users gather, start together, and are waited for. */
+/**
+ * This JMeter's share of one trial: its users gather, start together, and are waited for. A plan's
+ * setUp and tearDown groups run as trials of their own, whole in every JMeter.
+ */
 final class Trial {
   private static volatile Trial current;
 
   private final Share share;
   private final Targets.Turn turn;
+  private final boolean load;
+  private final List<Workload.Part> parts;
   private final int allUsers;
-  private final int allIterations;
+  private final Roster roster;
+  private final int[] shares; // of all users, by number
+  private final double seconds; // 0 when it ends by its count
   private final boolean disconnects;
   private final boolean verifies;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
   private final Slices slices; // null when it runs whole
   private final Answers answers;
-  private final Rendezvous.Groups groups;
+  private final List<Group> groups = new ArrayList<>();
   private final Map<Object, Object> shared = new ConcurrentHashMap<>();
   private final CountDownLatch gathered;
   private final CountDownLatch started = new CountDownLatch(1);
-  private final CountDownLatch finished;
   private volatile long startNanos;
   private volatile long lastSuccessMillis;
   private volatile boolean abandoned;
   private int unsent;
 
-  Trial(Map<String, String> order, Share share, Targets.Turn turn) {
-    this.share = share;
+  /** This JMeter's users of one thread group. */
+  private record Group(int users, CountDownLatch finished, Rendezvous.Groups waiting) {}
+
+  Trial(Map<String, String> order, Share ofThisJMeter, Targets.Turn turn) {
     this.turn = turn;
-    allUsers = Integer.parseInt(order.get("users"));
-    allIterations = Integer.parseInt(order.get("iterations"));
+    String stage = order.getOrDefault("stage", BarrierThreadGroup.LOAD);
+    load = stage.equals(BarrierThreadGroup.LOAD);
+    share = load ? ofThisJMeter : new Share(0, 1);
+    parts = turn.users().parts(stage);
+    allUsers =
+        load
+            ? Integer.parseInt(order.get("users"))
+            : parts.stream().mapToInt(part -> part.group().users()).sum();
+    roster = Roster.of(parts, allUsers);
+    seconds = Double.parseDouble(order.getOrDefault("seconds", "0"));
+    int iterations = Integer.parseInt(order.get("iterations"));
+    shares = sharesOf(iterations);
     disconnects = Boolean.parseBoolean(order.get("disconnect"));
     verifies = Boolean.parseBoolean(order.get("verify"));
-    arrivals = order.containsKey("rate") ? new Arrivals(order, share) : null;
+    double[] weights =
+        parts.stream().mapToDouble(p -> (double) p.group().users() * p.group().loops()).toArray();
+    arrivals = order.containsKey("rate") ? new Arrivals(order, share, weights) : null;
     slices =
         order.containsKey("slices")
-            ? new Slices(Integer.parseInt(order.get("slices")), allIterations)
+            ? new Slices(Integer.parseInt(order.get("slices")), iterations)
             : null;
-    answers = new Answers(Boolean.parseBoolean(order.get("exchanges")));
-    groups = new Rendezvous.Groups(users());
+    answers = new Answers(Boolean.parseBoolean(order.get("exchanges")), verifies || !load);
+    int[] sizes = new int[parts.size()];
+    for (int place = 0; place < users(); place++) {
+      sizes[roster.groupOf(share.number(place))]++;
+    }
+    for (int size : sizes) {
+      groups.add(new Group(size, new CountDownLatch(size), new Rendezvous.Groups(size)));
+    }
     gathered = new CountDownLatch(users());
-    finished = new CountDownLatch(users());
   }
 
-  static Trial toDisconnect(int users) {
-    var order = Map.of("users", Integer.toString(users), "iterations", "0", "disconnect", "true");
-    return new Trial(order, new Share(0, 1), null);
+  /** For the first `count` of this JMeter's users. */
+  static Trial toDisconnect(Users users, int count) {
+    Share share = Share.ofThisJMeter();
+    String all = Integer.toString(count == 0 ? 0 : share.number(count - 1) + 1);
+    var order = Map.of("users", all, "iterations", "0", "disconnect", "true");
+    return new Trial(order, share, new Targets.Turn(users, null, false));
   }
 
   /**
@@ -71,12 +102,33 @@ final class Trial {
     return turn;
   }
 
+  boolean isLoad() {
+    return load;
+  }
+
+  List<Workload.Part> parts() {
+    return parts;
+  }
+
+  Roster roster() {
+    return roster;
+  }
+
   int users() {
     return share.of(allUsers);
   }
 
   int allUsers() {
     return allUsers;
+  }
+
+  int allUsersOf(BarrierThreadGroup group) {
+    for (int index = 0; index < parts.size(); index++) {
+      if (parts.get(index).group().index() == group.index()) {
+        return roster.sizeOf(index);
+      }
+    }
+    return 0;
   }
 
   /** How much of the load this JMeter sends, from 0 to 1. */
@@ -88,17 +140,22 @@ final class Trial {
     return verifies;
   }
 
-  Rendezvous.Groups groups() {
-    return groups;
+  /** The thread group of the calling user. A plugin's own threads count as the first. */
+  static int callersGroup() {
+    return Thread.currentThread() instanceof Users.User user ? user.group() : 0;
+  }
+
+  Rendezvous.Groups waiting() {
+    return groups.get(callersGroup()).waiting();
   }
 
   long nanosSinceStart() {
     return System.nanoTime() - startNanos;
   }
 
-  /** The one thing of its type that the users share for as long as the trial lasts. */
-  <T> T shared(Class<T> type, Supplier<T> make) {
-    return type.cast(shared.computeIfAbsent(type, key -> make.get()));
+  /** The one thing of its type that the users of a scope share for as long as the trial lasts. */
+  <T> T shared(Class<T> type, int scope, Supplier<T> make) {
+    return type.cast(shared.computeIfAbsent(List.of(type, scope), key -> make.get()));
   }
 
   boolean disconnects() {
@@ -125,16 +182,26 @@ final class Trial {
     return answers;
   }
 
-  /** The first users take the remainder, so that the shares add up to the iterations exactly. */
-  int shareOf(int user) {
-    return new Share(share.number(user), allUsers).of(allIterations);
+  int shareOf(Users.User user) {
+    return shares[user.number()];
   }
 
-  void awaitStart() throws InterruptedException {
+  /** Returns the time since the start after which that user begins no further iteration. */
+  long awaitStart(Users.User user) throws InterruptedException {
     gathered.countDown();
     if (arrivals == null && slices == null) {
       started.await();
     }
+    BarrierThreadGroup group = parts.get(user.group()).group();
+    double limit = load ? seconds : group.seconds();
+    if (!group.waitsItsTurn()) {
+      return limit == 0 ? Long.MAX_VALUE : (long) (limit * 1e9);
+    }
+    for (Group earlier : groups.subList(0, user.group())) {
+      earlier.finished().await();
+    }
+    double own = load ? limit / groups.size() : limit;
+    return limit == 0 ? Long.MAX_VALUE : nanosSinceStart() + (long) (own * 1e9);
   }
 
   void iterationEnded() {
@@ -146,8 +213,8 @@ final class Trial {
   }
 
   void leave() {
-    groups.oneStopped();
-    finished.countDown();
+    waiting().oneStopped();
+    groups.get(callersGroup()).finished().countDown();
   }
 
   void gather() throws InterruptedException {
@@ -158,15 +225,15 @@ final class Trial {
     startNanos = System.nanoTime();
     started.countDown();
     if (arrivals != null) {
-      unsent = arrivals.dispatch(users(), this::isAbandoned);
+      unsent = arrivals.dispatch(groups.stream().map(Group::users).toList(), this::isAbandoned);
     }
-    finished.await();
+    awaitAllUsers();
   }
 
   Map<String, Object> runSlice() throws InterruptedException {
     Map<String, Object> timing = slices.runNext();
     if (slices.areOver()) {
-      finished.await();
+      awaitAllUsers();
     }
     return timing;
   }
@@ -182,5 +249,21 @@ final class Trial {
         slices.abandon();
       }
     }
+  }
+
+  private void awaitAllUsers() throws InterruptedException {
+    for (Group group : groups) {
+      group.finished().await();
+    }
+  }
+
+  private int[] sharesOf(int iterations) {
+    int[] loops = parts.stream().mapToInt(part -> seconds > 0 ? 1 : part.group().loops()).toArray();
+    if (load) {
+      return roster.shares(iterations, loops);
+    }
+    int[] own = new int[allUsers];
+    Arrays.setAll(own, user -> loops[roster.groupOf(user)]);
+    return own;
   }
 }

@@ -1,8 +1,8 @@
 package stackmeter;
 
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -35,24 +35,21 @@ import org.apache.jorphan.collections.ListedHashTree;
  * for the whole test. Those are replaced here, or copied for each target.
  */
 final class Workload {
-  private final BarrierThreadGroup group;
-  private final ListedHashTree tree;
+  private final List<Part> parts;
   private final JMeterVariables variables;
   private final Map<String, DataFile> files = new HashMap<>();
 
-  /** One target's copy, from which its users' threads are made. */
-  record Copy(
-      BarrierThreadGroup group,
-      ListedHashTree tree,
-      JMeterVariables variables,
-      List<Runnable> cleanUps) {}
+  /** A thread group, with the elements of the whole plan added to its own. */
+  record Part(BarrierThreadGroup group, ListedHashTree tree) {}
 
-  Workload(BarrierThreadGroup group, ListedHashTree tree, JMeterVariables variables) {
-    this.group = group;
-    this.tree = tree;
+  /** One target's copy, from which its users' threads are made. */
+  record Copy(List<Part> parts, JMeterVariables variables, List<Runnable> cleanUps) {}
+
+  Workload(List<Part> parts, JMeterVariables variables) {
+    this.parts = parts;
     this.variables = variables;
     CounterFunction.register();
-    replaceAll(tree, this::standIn);
+    replaceAll(parts, this::standIn);
   }
 
   /** Call it with the target's properties in force. */
@@ -60,27 +57,20 @@ final class Workload {
     var own = new JMeterVariables();
     own.putAll(variables);
     JMeterContextService.getContext().setVariables(own);
-    var cloner = new TreeCloner(true);
-    tree.traverse(cloner);
-    var copy = new Copy(group, cloner.getClonedTree(), own, new ArrayList<>());
+    var copy = new Copy(new ArrayList<>(), own, new ArrayList<>());
+    for (Part part : parts) {
+      var cloner = new TreeCloner(true);
+      part.tree().traverse(cloner);
+      copy.parts().add(new Part(part.group(), cloner.getClonedTree()));
+    }
     // JMeter works out User Defined Variables once, but those that name the target must follow it.
-    for (JMeterProperty variable : (MultiProperty) group.getProperty("stackmeter.variables")) {
+    JMeterProperty following = parts.getLast().group().getProperty("stackmeter.variables");
+    for (JMeterProperty variable : (MultiProperty) following) {
       own.put(variable.getName(), variable.getStringValue());
     }
     String owner = UUID.randomUUID().toString();
-    replaceAll(copy.tree(), element -> withOwnState(element, owner, copy.cleanUps()));
+    replaceAll(copy.parts(), element -> withOwnState(element, owner, copy.cleanUps()));
     return copy;
-  }
-
-  /** Opens a private field of JMeter's, whose version is fixed. */
-  static Object privateField(Class<?> type, String name, Object owner) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      return field.get(owner);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This is not the JMeter that stackmeter was made for.", e);
-    }
   }
 
   private TestElement standIn(TestElement element) {
@@ -145,6 +135,14 @@ final class Workload {
         property.setObjectValue(new CompoundVariable(text.getRawParameters()));
         property.setRunningVersion(running);
       }
+    }
+  }
+
+  /** An element that thread groups share is replaced once, so that they go on sharing it. */
+  private static void replaceAll(List<Part> parts, UnaryOperator<TestElement> replacement) {
+    Map<TestElement, TestElement> replaced = new IdentityHashMap<>();
+    for (Part part : parts) {
+      replaceAll(part.tree(), element -> replaced.computeIfAbsent(element, replacement));
     }
   }
 

@@ -8,11 +8,11 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.jmx import Node, read_plan
+from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
 
 MAX_BYTES = 500_000_000
@@ -38,7 +38,7 @@ def relocate(plan: Node, folder: Path, properties: Mapping[str, str]) -> set[Pat
             return f"{mention[1]}${{__P({ROOT_PROPERTY})}}{mention[2]}"
         return mention[0]
 
-    for node in _with_included(plan, set()):
+    for node in [plan, *plan.descendants()]:
         for field in node.element.iter("stringProp"):
             names_file = _FILE_FIELD.fullmatch(field.get("name", ""))
             mentions = _WHOLE_FIELD if names_file else _FIRST_ARGUMENT
@@ -71,12 +71,3 @@ def unpack(packed: bytes, root: Path) -> None:
 def below(root: Path, path: str) -> Path:
     """Where a worker keeps what the run's machine has at `path`."""
     return root / os.path.normpath(path).lstrip("/")
-
-
-def _with_included(plan: Node, seen: set[Path]) -> Iterator[Node]:
-    for node in [plan, *plan.descendants()]:
-        yield node
-        included = Path(node.get("IncludeController.includepath"))
-        if included not in seen and included.is_file():
-            seen.add(included)
-            yield from _with_included(read_plan(included), seen)

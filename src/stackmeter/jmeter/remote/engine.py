@@ -60,7 +60,8 @@ class Engine:
         launcher = install_plugins(job.plugins).home / "bin" / "jmeter"
         # RMI would otherwise stop everything for a full collection once an hour.
         flags = [f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}"]
-        flags += [*jvm_flags(long_lived=job.long_lived), os.environ.get("JVM_ARGS", "")]
+        own, heap = os.environ.get("JVM_ARGS", ""), os.environ.get("HEAP", "")
+        flags += [*jvm_flags(f"{heap} {own}", long_lived=job.long_lived), own]
         with (self._folder / "jmeter.out").open("wb") as output:
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _LIFELINE, "sh", launcher, *self._arguments(properties)],

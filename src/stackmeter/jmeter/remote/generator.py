@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from stackmeter.generator import Answers, Generator, GeneratorStoppedError, Order, Outcome
-from stackmeter.jmeter import wrapping
-from stackmeter.jmeter.jmx import Node, plan_xml
+from stackmeter.jmeter.jmx import Node, copy_of_plan, plan_xml
 from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.client import Client, Part
 from stackmeter.jmeter.remote.connection import Job
@@ -35,7 +34,7 @@ class RemoteGenerator(Generator):
         self._names = group.names[: job.users]  # so that each has a user for its arrivals
         self._job = job
         self._private = private
-        plan = wrapping.for_workers(plan)
+        plan = copy_of_plan(plan)
         self._files = files | data_files.relocate(plan, Path(job.plan_folder), job.properties)
         data_files.check_size(job.name, self._files)
         self._plan = plan_xml(plan)
@@ -111,6 +110,8 @@ def _together(parts: list[Part]) -> Outcome:
         unsent=sum(outcome.unsent for outcome in outcomes),
         generator_load=min(load, 1.0),
         exchanges=[exchange for outcome in outcomes for exchange in outcome.exchanges],
+        strays=[stray for outcome in outcomes for stray in outcome.strays],
+        script_error=next(filter(None, (outcome.script_error for outcome in outcomes)), None),
         answers=_pooled([answers for outcome in outcomes for answers in outcome.answers]),
     )
 

@@ -37,7 +37,7 @@ class OpenModel(Procedure):
         """A service that is already running may have other users, so it gets no more than asked."""
         if rate and target.url:
             return Rate(rate=rate, duration=max(0.5, 1 / rate))
-        return min(_WARMUP_USERS, self.plan.load.max_users)
+        return max(min(_WARMUP_USERS, self.plan.load.max_users), self.plan.least_users)
 
     def _measured(self, target: str, level: AnyLevel, round_: Round) -> RunTrial:
         """Arrivals open connections as they need them."""

@@ -26,7 +26,7 @@ class UsersProcedure(Procedure):
 
     def next_trial(self, round_: Round, trials: Sequence[Trial], now: float) -> RunTrial:
         target, level = round_.waiting[0], round_.level
-        assert isinstance(level, Level)
+        assert level and level.users
         measured = RunTrial(
             self.plan.name, target, "measured", level, round_.number, round_.pairing
         )

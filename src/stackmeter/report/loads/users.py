@@ -1,10 +1,10 @@
 """A fixed number of users, judged by throughput or by latency."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stackmeter.analysis.results import Cell, Estimate
-from stackmeter.config.loads import AnyLevel
+from stackmeter.config.loads import AnyLevel, TimedLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table
 from stackmeter.report.loads.by_latency import ByLatency, time_per_request
@@ -29,7 +29,16 @@ class _Users(PlanView):
         return figures.counted(int(level.key[0]), "user")
 
     def full_name(self, level: AnyLevel) -> str:
+        if isinstance(level, TimedLevel):
+            return f"{self.load_name(level)} for {level.duration:g} s"
         return f"{self.load_name(level)}, {level.requests:,} requests"
+
+    @property
+    def timed(self) -> bool:
+        return any(isinstance(level, TimedLevel) for level in self.levels)
+
+    def load_asked(self, levels: Sequence[AnyLevel]) -> str:
+        return "; ".join(map(self.full_name, levels)) if self.timed else super().load_asked(levels)
 
     def preface(self) -> list[str]:
         return generator_notes(self)
@@ -38,8 +47,13 @@ class _Users(PlanView):
         return time_per_request(self) if self.single_user else super().postscript()
 
     def method(self) -> Iterator[str]:
+        what = (
+            "a number of users for a set time"
+            if self.timed
+            else "a fixed number of requests from a number of users"
+        )
         yield (
-            "A trial is one target answering a fixed number of requests from a number of users. "
+            f"A trial is one target answering {what}. "
             "Its throughput is its successful requests over the time from first to last."
         )
         yield from super().method()
@@ -91,7 +105,7 @@ class UsersByThroughput(_Users):
 
     def _grids(self) -> Iterator[Panel]:
         """Where levels vary in both users and requests: each target's seconds for every pair."""
-        if not (self.loads_vary and self.lengths_vary):
+        if self.timed or not (self.loads_vary and self.lengths_vary):
             return
         users = sorted({level.users for level in self.levels if level.users})
         headings = ["Requests", *(figures.counted(count, "user") for count in users)]

@@ -166,4 +166,4 @@ def _plan(plan: PlanView, record: PlanRecord) -> str:
         ", ".join(f"{name}={value}" for name, value in record.properties.items()),
         connections,
     ]
-    return ". ".join(filter(None, parts)) + "."
+    return " ".join([". ".join(filter(None, parts)) + ".", *record.notes])

@@ -1,0 +1,1 @@
+"""Turn curl commands, HAR recordings and OpenAPI descriptions into Taurus scenarios."""

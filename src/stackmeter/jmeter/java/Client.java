@@ -1,0 +1,206 @@
+package stackmeter;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Field;
+import java.net.MalformedURLException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.URL;
+import org.apache.http.Header;
+import org.apache.http.client.methods.HttpRequestBase;
+import org.apache.http.protocol.HttpContext;
+import org.apache.jmeter.protocol.http.sampler.HTTPHC4Impl;
+import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
+import org.apache.jmeter.protocol.http.sampler.HTTPSamplerBase;
+import org.apache.jmeter.protocol.http.sampler.HTTPSamplerProxy;
+import org.apache.jmeter.samplers.SampleResult;
+import org.apache.jmeter.samplers.Sampler;
+import org.apache.jmeter.util.JMeterUtils;
+
+/**
+ * JMeter's HttpClient4, which every request uses. Each URL passes through here, also that of a
+ * redirect or an embedded resource, and is sent where {@link Hosts} says.
+ */
+final class Client extends HTTPHC4Impl {
+  private static final Field CLIENT = Private.field(HTTPSamplerProxy.class, "impl");
+  private static final int TIMEOUTS_FOR_A_BODY = 10; // JMeter's own is for each wait for data
+
+  // addressing.py marks the samplers.
+  private final boolean isKept = testElement.getPropertyAsBoolean("stackmeter.kept");
+  private final boolean lacksBase = testElement.getPropertyAsBoolean("stackmeter.lacks_base");
+  private final boolean asTyped = testElement.getPropertyAsBoolean("stackmeter.as_typed");
+
+  private Verbatim verbatim; // of the request in hand
+  private boolean toTarget;
+  private boolean kept;
+
+  private Client(HTTPSamplerBase sampler) {
+    super(sampler);
+  }
+
+  /** Calling any method of a subclass has JMeter's client read its properties. */
+  static void load() {}
+
+  /** In place of the Java implementation too, which repeats a GET whose connection closes. */
+  static void giveTo(Sampler sampler) {
+    if (sampler instanceof HTTPSamplerProxy http
+        && Private.get(CLIENT, http) == null
+        && !http.getProtocol().equalsIgnoreCase("file")) {
+      Private.set(CLIENT, http, new Client(http));
+    }
+  }
+
+  /** Whether the sampler's last request went to an address that is marked keep. */
+  static boolean wasKept(Sampler sampler) {
+    return sampler instanceof HTTPSamplerProxy http
+        && Private.get(CLIENT, http) instanceof Client client
+        && client.kept;
+  }
+
+  /** JMeter otherwise does this only when a thread ends. */
+  static void closeThisThreadsConnections() {
+    new Client(new HTTPSamplerProxy()).threadFinished();
+  }
+
+  /** To JMeter, null is an answer from its cache: nothing is counted, and a redirect ends there. */
+  @Override
+  protected HTTPSampleResult sample(URL url, String method, boolean redirected, int depth) {
+    boolean own = !redirected && depth == 0;
+    Hosts.Rule rule = ruleFor(url, own);
+    kept = own ? rule == Hosts.Rule.KEEP : kept;
+    toTarget = rule == Hosts.Rule.TARGET;
+    try {
+      if (rule == Hosts.Rule.UNLISTED) {
+        String kind = depth > 0 ? "resource" : own ? "request" : "redirect";
+        String why = Hosts.refuse(url.getHost(), Hosts.portOf(url), kind);
+        return depth > 0 ? null : notSent(url, method, new SecurityException(why));
+      }
+      if (rule == Hosts.Rule.SKIP) {
+        return null;
+      }
+      URL aimed = toTarget ? atTarget(url, own) : url;
+      verbatim = asTyped && own ? new Verbatim(testElement, aimed, method) : null;
+      return verbatim == null
+          ? super.sample(aimed, method, redirected, depth)
+          : super.sample(verbatim.legalUrl(), verbatim.methodWithBody(), false, 0);
+    } catch (MalformedURLException e) {
+      return notSent(url, method, e);
+    }
+  }
+
+  @Override
+  protected void setupRequest(URL url, HttpRequestBase request, HTTPSampleResult result)
+      throws IOException {
+    super.setupRequest(url, request, result);
+    if (verbatim != null) {
+      verbatim.restore(request, result);
+    }
+    if (toTarget && !Hosts.rules().isEmpty()) {
+      aimHeader(request, "Host", url.getProtocol() + "://", url);
+      aimHeader(request, "Origin", "", url);
+      aimHeader(request, "Referer", "", url);
+    }
+  }
+
+  @Override
+  protected void handleMethod(
+      String method, HTTPSampleResult result, HttpRequestBase request, HttpContext context)
+      throws IOException {
+    super.handleMethod(method, result, request, context);
+    if (verbatim != null) {
+      verbatim.restoreRequestLine(context);
+    }
+  }
+
+  @Override
+  protected byte[] readResponse(SampleResult result, InputStream body, long length)
+      throws IOException {
+    long limit = (long) TIMEOUTS_FOR_A_BODY * getResponseTimeout();
+    return super.readResponse(result, limit > 0 ? within(limit, body) : body, length);
+  }
+
+  /** JMeter fetches resources side by side with copies of the sampler, which must stay aimed. */
+  @Override
+  protected HTTPSampleResult resultProcessing(
+      boolean redirected, int depth, HTTPSampleResult result) {
+    if (testElement instanceof Page || !testElement.isImageParser()) {
+      return super.resultProcessing(redirected, depth, result);
+    }
+    var page = new Page();
+    testElement.propertyIterator().forEachRemaining(page::setProperty);
+    return page.complete(redirected, depth, result);
+  }
+
+  /** A sampler whose copies have this client too. */
+  public static final class Page extends HTTPSamplerBase {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected HTTPSampleResult sample(URL url, String method, boolean redirected, int depth) {
+      return new Client(this).sample(url, method, redirected, depth);
+    }
+
+    private HTTPSampleResult complete(boolean redirected, int depth, HTTPSampleResult result) {
+      return resultProcessing(redirected, depth, result);
+    }
+  }
+
+  private Hosts.Rule ruleFor(URL url, boolean own) {
+    if (own && isKept) {
+      Firewall.open(url.getHost(), Hosts.portOf(url));
+      return Hosts.Rule.KEEP;
+    }
+    return Hosts.isTarget(url) ? Hosts.Rule.TARGET : Hosts.ruleFor(url);
+  }
+
+  private URL atTarget(URL url, boolean own) throws MalformedURLException {
+    boolean there = Hosts.isTarget(url);
+    String base = there && !(own && lacksBase) ? "" : JMeterUtils.getPropDefault("base", "");
+    // A whole URL that the server gave has its base already.
+    boolean whole = !base.isEmpty() && (!own || testElement.getPath().matches("https?://.*"));
+    if (base.isEmpty() || (whole && (there || url.getPath().startsWith(base + "/")))) {
+      return there ? url : Hosts.atTarget(url.getFile());
+    }
+    return Hosts.atTarget(base + url.getFile());
+  }
+
+  /** A proxy before the target could route by the old Host, and servers check the other two. */
+  private static void aimHeader(HttpRequestBase request, String name, String prefix, URL target) {
+    Header header = request.getFirstHeader(name);
+    if (header == null) {
+      return;
+    }
+    try {
+      URL named = URI.create(prefix + header.getValue()).toURL();
+      if (Hosts.ruleFor(named) == Hosts.Rule.TARGET) {
+        String origin = prefix.isEmpty() ? target.getProtocol() + "://" : "";
+        request.setHeader(name, origin + target.getAuthority() + named.getFile());
+      }
+    } catch (IllegalArgumentException | MalformedURLException e) {
+      return; // it names no address
+    }
+  }
+
+  private InputStream within(long millis, InputStream body) {
+    long deadline = System.nanoTime() + millis * 1_000_000;
+    return new FilterInputStream(body) {
+      @Override
+      public int read(byte[] bytes, int offset, int length) throws IOException {
+        if (System.nanoTime() - deadline > 0) {
+          interrupt(); // or closing would read on to the end
+          throw new SocketTimeoutException("The answer had not ended after " + millis + " ms");
+        }
+        return in.read(bytes, offset, length);
+      }
+    };
+  }
+
+  private HTTPSampleResult notSent(URL url, String method, Exception why) {
+    HTTPSampleResult result = createSampleResult(url, method);
+    result.sampleStart();
+    result.sampleEnd();
+    return errorResult(why, result);
+  }
+}

@@ -1,0 +1,92 @@
+package stackmeter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.reflect.Field;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.http.Header;
+import org.apache.http.client.methods.HttpRequestBase;
+import org.apache.http.client.methods.HttpRequestWrapper;
+import org.apache.http.message.BasicRequestLine;
+import org.apache.http.protocol.BasicHttpContext;
+import org.apache.http.protocol.HttpContext;
+import org.apache.jmeter.protocol.http.control.HeaderManager;
+import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
+import org.apache.jmeter.protocol.http.sampler.HTTPSamplerBase;
+import org.apache.jmeter.protocol.http.sampler.HttpWebdav;
+
+/** Sends one request as it was typed, and as curl would, where JMeter would change or refuse it. */
+final class Verbatim {
+  private static final Pattern NOT_IN_A_URI = Pattern.compile("[|{}^`\"<>\\\\]|%(?!\\p{XDigit}{2})");
+  private static final Set<String> BODY_IS_DROPPED = Set.of("OPTIONS", "TRACE");
+  private static final Field METHOD = Private.field(HttpWebdav.class, "davMethod");
+  private static final Field ATTRIBUTES = Private.field(BasicHttpContext.class, "map");
+  private static final Field REQUEST_LINE = Private.field(HttpRequestWrapper.class, "requestLine");
+
+  private final HTTPSamplerBase sampler;
+  private final URL url;
+  private final String method;
+  private final boolean illegal;
+
+  Verbatim(HTTPSamplerBase sampler, URL url, String method) {
+    this.sampler = sampler;
+    this.url = url;
+    this.method = method;
+    illegal = NOT_IN_A_URI.matcher(url.getFile()).find();
+  }
+
+  URL legalUrl() throws MalformedURLException {
+    if (!illegal) {
+      return url;
+    }
+    String file =
+        NOT_IN_A_URI.matcher(url.getFile()).replaceAll(c -> URLEncoder.encode(c.group(), UTF_8));
+    return Hosts.url(url.getProtocol(), url.getHost(), url.getPort(), file);
+  }
+
+  String methodWithBody() {
+    return BODY_IS_DROPPED.contains(method) && sampler.getPostBodyRaw() ? "PROPFIND" : method;
+  }
+
+  void restore(HttpRequestBase request, HTTPSampleResult result) {
+    result.setURL(url);
+    result.setHTTPMethod(method);
+    if (request instanceof HttpWebdav) {
+      Private.set(METHOD, request, method);
+    }
+    Header[] connection = request.getHeaders("Connection");
+    if (connection.length > 1) {
+      request.removeHeader(connection[0]); // JMeter's own
+    }
+    HeaderManager headers = sampler.getHeaderManager();
+    if (request.containsHeader("Host") && headers != null) {
+      request.setHeader("Host", headers.getFirstHeaderNamed("Host").getValue()); // with no port
+    }
+  }
+
+  /** The client makes its own copy of the request, which it puts in the context before sending. */
+  @SuppressWarnings("unchecked")
+  void restoreRequestLine(HttpContext context) {
+    if (!illegal) {
+      return;
+    }
+    var attributes =
+        new ConcurrentHashMap<>((Map<String, Object>) Private.get(ATTRIBUTES, context)) {
+          @Override
+          public Object put(String name, Object value) {
+            if (value instanceof HttpRequestWrapper copy && !copy.getURI().isAbsolute()) {
+              var line = new BasicRequestLine(method, url.getFile(), copy.getProtocolVersion());
+              Private.set(REQUEST_LINE, copy, line);
+            }
+            return super.put(name, value);
+          }
+        };
+    Private.set(ATTRIBUTES, context, attributes);
+  }
+}

@@ -1,0 +1,104 @@
+"""Servers in the test's own process, which keep every request as it came on the wire."""
+
+import socketserver
+import threading
+import time
+import uuid
+from collections import Counter
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import parse_qs, unquote
+
+
+@dataclass
+class Seen:
+    method: str
+    target: str  # the path and query
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    @property
+    def path(self):
+        return self.target.partition("?")[0]
+
+    def all(self, name):
+        return [value for key, value in self.headers if key.lower() == name.lower()]
+
+
+class _Handler(socketserver.StreamRequestHandler):
+    """The end of a path chooses the answer: redirect, page, refuse, token, name or endless."""
+
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.server.connections += 1
+        with suppress(OSError, ValueError):
+            while self.rfile.peek(1)[:1].isalpha() and self._answer(self._read()):
+                pass
+            if self.rfile.peek(1):  # such as the start of TLS
+                self.wfile.write(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n")
+
+    def _read(self):
+        method, target, _ = self.rfile.readline().decode().split(" ")
+        lines = iter(lambda: self.rfile.readline().decode().rstrip("\r\n"), "")
+        headers = [(name, value.strip()) for name, _, value in (x.partition(":") for x in lines)]
+        seen = Seen(method, target, headers, b"")
+        seen.body = self.rfile.read(int(next(iter(seen.all("Content-Length")), 0)))
+        self.server.seen.append(seen)
+        return seen
+
+    def _answer(self, seen):
+        status, more, body = 200, "", "fine"
+        others = parse_qs(seen.target.partition("?")[2]).get("to", [])
+        match seen.path.rpartition("/")[2]:
+            case "redirect":
+                status, more = 302, f"Location: {unquote(others[0])}\r\n"
+            case "page":
+                body = "".join(f'<img src="{each}">' for each in others)
+            case "refuse":
+                status, body = 401, '{"error": "who are you?"}'
+            case "token":
+                body = f'{{"token": "{uuid.uuid4().hex}1"}}'
+                more = "Set-Cookie: session=fresh; Path=/\r\n"
+            case "name":
+                body = f'{{"served by": "{self.server.name}"}}'
+            case "endless":
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+                while True:
+                    self.wfile.write(b"1\r\nx\r\n")
+                    time.sleep(0.02)
+        head = f"HTTP/1.1 {status} Said\r\n{more}Content-Type: text/html\r\n"
+        sent = "" if seen.method == "HEAD" else body
+        self.wfile.write(f"{head}Content-Length: {len(body)}\r\n\r\n{sent}".encode())
+        return "close" not in seen.all("Connection")
+
+
+class Site(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, name):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.name, self.seen, self.connections = name, [], 0
+        self.port = self.server_address[1]
+        self.address = f"127.0.0.1:{self.port}"
+        self.url = f"http://{self.address}"
+
+    def at(self, prefix):
+        return [each for each in self.seen if each.path.startswith(prefix)]
+
+    def counts(self, prefix=""):
+        return Counter(each.path for each in self.at(prefix))
+
+
+@contextmanager
+def sites(*names):
+    servers = [Site(name) for name in names]
+    for server in servers:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield servers
+    finally:
+        for server in servers:
+            server.shutdown()
+            server.server_close()
