@@ -12,7 +12,8 @@ import org.apache.jmeter.threads.JMeterVariables;
 /**
  * Asks the barrier's own classes how they share a trial out. For each line "users iterations
  * workers threads loops", where the last two list the thread groups' own, it prints in JSON and by
- * worker: each user's iterations, the numbers of the arrivals that were sent, and each user's group.
+ * worker: each user's iterations, the numbers of the arrivals that were sent, and each user's
+ * group.
  */
 final class Shares {
   public static void main(String[] args) throws InterruptedException {

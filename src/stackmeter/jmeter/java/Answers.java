@@ -112,7 +112,8 @@ final class Answers {
     byte[] data = sample.getResponseData();
     int shown = keepsBodies && !status.startsWith("Non HTTP") ? MOST_SHOWN_BYTES : 0;
     String answer = new String(data, 0, Math.min(data.length, shown), UTF_8);
-    exchangedCharacters += answer.length() + body.length() + text(http.getRequestHeaders()).length();
+    exchangedCharacters +=
+        answer.length() + body.length() + text(http.getRequestHeaders()).length();
     Map<String, Object> fields = new HashMap<>();
     fields.put("label", text(sample.getSampleLabel()));
     fields.put("method", text(http.getHTTPMethod()));

@@ -82,6 +82,7 @@ final class Arrivals {
       LockSupport.parkNanos(early);
       early = arrival.dueNanos() - System.nanoTime();
     }
-    return -early < patienceNanos && due.get(group).offer(arrival, patienceNanos + early, NANOSECONDS);
+    return -early < patienceNanos
+        && due.get(group).offer(arrival, patienceNanos + early, NANOSECONDS);
   }
 }

@@ -15,7 +15,8 @@ public final class PoissonPace extends AbstractTestElement implements Timer {
   @Override
   public long delay() {
     Trial trial = Trial.current();
-    var schedule = trial.shared(ConstantPoissonProcessGenerator.class, Trial.callersGroup(), () -> of(trial));
+    var schedule =
+        trial.shared(ConstantPoissonProcessGenerator.class, Trial.callersGroup(), () -> of(trial));
     double dueSeconds;
     synchronized (schedule) {
       dueSeconds = schedule.next();

@@ -4,7 +4,8 @@ import java.lang.reflect.Field;
 
 /** Opens the private fields of JMeter and its HTTP client, whose versions are fixed. */
 final class Private {
-  private static final String OTHER_VERSION = "This is not the JMeter that stackmeter was made for.";
+  private static final String OTHER_VERSION =
+      "This is not the JMeter that stackmeter was made for.";
 
   private Private() {}
 

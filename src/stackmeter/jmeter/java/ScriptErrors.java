@@ -40,7 +40,8 @@ final class ScriptErrors extends AbstractAppender {
     if (thrown != null || message.startsWith("Error invoking bsh")) {
       Sampler sampler = JMeterContextService.getContext().getCurrentSampler();
       String place = sampler == null ? "" : "At '" + sampler.getName() + "': ";
-      FIRST.compareAndSet(null, place + message + (thrown == null ? "" : ": " + thrown.getMessage()));
+      FIRST.compareAndSet(
+          null, place + message + (thrown == null ? "" : ": " + thrown.getMessage()));
     }
   }
 }

@@ -23,7 +23,8 @@ import org.apache.jmeter.protocol.http.sampler.HttpWebdav;
 
 /** Sends one request as it was typed, and as curl would, where JMeter would change or refuse it. */
 final class Verbatim {
-  private static final Pattern NOT_IN_A_URI = Pattern.compile("[|{}^`\"<>\\\\]|%(?!\\p{XDigit}{2})");
+  private static final Pattern NOT_IN_A_URI =
+      Pattern.compile("[|{}^`\"<>\\\\]|%(?!\\p{XDigit}{2})");
   private static final Set<String> BODY_IS_DROPPED = Set.of("OPTIONS", "TRACE");
   private static final Field METHOD = Private.field(HttpWebdav.class, "davMethod");
   private static final Field ATTRIBUTES = Private.field(BasicHttpContext.class, "map");
