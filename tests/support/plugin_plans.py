@@ -49,7 +49,8 @@ def ultimate_group(children, *rows):
 
 def arrivals_group(children):
     """JMeter's own Open Model Thread Group, which the barrier cannot hold."""
-    controller = '<elementProp name="ThreadGroup.main_controller" elementType="OpenModelThreadGroupController"/>'
+    kind = "OpenModelThreadGroupController"
+    controller = f'<elementProp name="ThreadGroup.main_controller" elementType="{kind}"/>'
     fields = {"OpenModelThreadGroup.schedule": "rate(6/sec) even_arrivals(1 sec) pause(1 sec)"}
     fields["ThreadGroup.on_sample_error"] = "continue"
     return element("OpenModelThreadGroup", "Arrivals", children, extra=controller, **fields)

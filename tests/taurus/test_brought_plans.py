@@ -9,7 +9,7 @@ from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.taurus.request import read_request
 from tests.support import plugin_plans
 from tests.support.engines import configured_engine
-from tests.support.plans import FOLLOWING, element, group, request, variables, write_plan
+from tests.support.plans import FOLLOWING, element, feed, group, request, variables, write_plan
 
 SHOP = {"domain": "shop.test"}
 
@@ -54,6 +54,7 @@ def paths(plan):
         ("https://shop.test${rest}", {}, "shop.test", "${rest}"),
         ("http://${__P(stage,eu)}.shop.test:${__P(p,81)}", {}, "eu.shop.test:81", "/"),
         ("${__P(baseUrl)}/a", {}, "${__P(baseUrl)}", "/a"),
+        ("a", {"domain": "shop.test/rest/v2", "port": 81}, "shop.test:81", "/rest/v2/a"),
         ("http://[::1]:81/a", {}, "[::1]:81", "/a"),
     ],
 )
@@ -188,3 +189,26 @@ def test_a_comparison_never_goes_to_the_cloud(tmp_path):
     engine.config["services"].clear()
     with pytest.raises(TaurusConfigError, match="not in the cloud"):
         engine.prepare()
+
+
+def data_set_of(plan):
+    return next(node for node in plan.scenario.tree.descendants() if node.kind == "CSVDataSet")
+
+
+@pytest.mark.parametrize("written", ["/home/ann/shop/data/w.csv", r"C:\Users\ann\data\w.csv"])
+def test_a_data_file_with_its_authors_path_is_found_beside_the_plan(read, plan, tmp_path, written):
+    (tmp_path / "data").mkdir()
+    for name in ("w.csv", "data/w.csv"):
+        (tmp_path / name).write_text("one\n")
+    (found,) = read(plan(group(feed(written) + request("/${word}"))))
+    assert data_set_of(found).get("filename") == str(tmp_path / "data" / "w.csv")
+    assert f"There is no file {written}, so data/w.csv beside the plan is read." in found.notes
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_rows_that_the_plan_uses_once_are_sent_again_only_if_asked(read, plan, tmp_path, asked):
+    (tmp_path / "w.csv").write_text("one\n")
+    execution = plan(group(feed("w.csv", recycle=False) + request("/${word}")))
+    (found,) = read(execution, **{"recycle-data": asked})
+    assert data_set_of(found).get("recycle") == str(asked).lower()
+    assert ("'Feed' starts over at the end of its file." in found.notes) is asked

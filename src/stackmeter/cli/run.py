@@ -43,6 +43,10 @@ def run(
         _option("A plan of your own", "A .jmx, a Taurus file, a HAR or an OpenAPI 3 file to send."),
     ] = None,
     hosts: Hosts = None,
+    recycle_data: Annotated[
+        bool,
+        _option("A plan of your own", "Start every data file over at its end.", "--recycle-data"),
+    ] = False,
     static: Static = False,
     writes: Writes = False,
     site: Site = None,
@@ -184,6 +188,8 @@ def run(
     comparison = _settings(flags) | hosts_key(hosts) | {"~targets": targets}
     if plan and keepalive:  # the plan's own setting stands
         del comparison["keepalive"]
+    if not recycle_data:  # so does a Taurus file's
+        del comparison["recycle-data"]
     if out:
         comparison["report"] = str(out)
     command = _repeat_command(flags)

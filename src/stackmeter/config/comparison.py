@@ -102,6 +102,7 @@ class Comparison(LoadKeys):
         list[Any], Field(min_length=1, max_length=MAX_TARGETS), BeforeValidator(_target_entries)
     ]
     hosts: Hosts = Field(default_factory=dict)
+    recycle_data: bool = False
     study: str | None = None
     report: Annotated[str, BeforeValidator(str)] | None = None
     dashboards: bool = False

@@ -75,6 +75,9 @@ def _address(fields: dict[str, str], variables: Variables) -> Address | None:
     if host := variables.resolve(domain).strip():
         if misplaced := address_in_url(host, variables):
             return Address(misplaced.name, False, misplaced.rest.rstrip("/") + path)
+        if "${" not in host and "/" in host:  # JMeter lets a path follow the name
+            host, _, prefix = host.partition("/")
+            path = f"/{prefix}/".replace("//", "/") + path.removeprefix("/")
         follows = _follows(domain, port, host, variables)
         return Address(address_name(host, variables.resolve(port)), follows, path)
     first, *rest = list(pieces(path)) or [""]

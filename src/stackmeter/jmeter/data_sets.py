@@ -5,7 +5,7 @@ import csv
 import filecmp
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +32,29 @@ def plan_data_sets(plan: Node, properties: Mapping[str, str], folder: Path) -> l
         for node in plan.descendants()
         if node.kind.endswith(("CSVDataSet", "CSVDataSetConfig"))
     ]
+
+
+def find_moved_files(plan: Node, properties: Mapping[str, str], folder: Path) -> Iterator[str]:
+    """Plans often keep a path from their author's machine. Yields a note for each file found."""
+    variables = Variables(plan, properties)
+    for data_set in plan_data_sets(plan, properties, folder):
+        if data_set.file and not data_set.file.exists():
+            written = variables.resolve(data_set.element.get("filename")).strip()
+            steps = re.split(r"[\\/]+", written)
+            ends = (folder.joinpath(*steps[first:]) for first in range(len(steps)))
+            if found := next(filter(Path.is_file, ends), None):
+                data_set.element.set("filename", str(found.absolute()))
+                near = found.relative_to(folder)
+                yield f"There is no file {written}, so {near} beside the plan is read."
+
+
+def recycle_rows(plan: Node) -> Iterator[str]:
+    """A comparison sends far more requests than one test. Yields a note for each change."""
+    for node in plan.descendants():
+        key = {"CSVDataSet": "recycle"}.get(node.kind, "rewindOnTheEndOfList")
+        if node.get(key) == "false":
+            node.set(key, True)
+            yield f"'{node.name}' starts over at the end of its file."
 
 
 def clean_data_sets(plan: Node, properties: Mapping[str, str], folder: Path, copies: Path) -> None:

@@ -12,7 +12,7 @@ from stackmeter.errors import Problems
 from stackmeter.generator import Stage
 from stackmeter.jmeter import flattening, groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, aim_at_targets
-from stackmeter.jmeter.data_sets import clean_data_sets
+from stackmeter.jmeter.data_sets import clean_data_sets, find_moved_files, recycle_rows
 from stackmeter.jmeter.groups import Group
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.levels import Shape, TaurusLoad
@@ -114,6 +114,8 @@ def prepare_plan(
     with problems.noting():
         # A data file that changes with the target is left to JMeter.
         known = properties | dict.fromkeys(changing, "${of the target}")
+        notes += find_moved_files(tree, known, scenario.folder)
+        notes += recycle_rows(tree) if comparison.recycle_data else ()
         if copies:
             clean_data_sets(tree, known, scenario.folder, copies)
     secrets = list(secrets_in(tree, variables, properties))

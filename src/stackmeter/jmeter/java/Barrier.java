@@ -26,7 +26,8 @@ public final class Barrier extends AbstractTestElement
   static void exitForStoppedThread() {
     Lifeline.exit(
         "A user's thread stopped before the run was over. The usual causes are a data file that "
-            + "ran out and an element that stops the thread or the test.");
+            + "ran out and an element that stops the thread or the test. If rows may be sent "
+            + "again, set comparison.recycle-data: true, or give --recycle-data.");
   }
 
   @Override

@@ -73,9 +73,7 @@ final class Client extends HTTPHC4Impl {
     toTarget = rule == Hosts.Rule.TARGET;
     try {
       if (rule == Hosts.Rule.UNLISTED) {
-        String kind = depth > 0 ? "resource" : own ? "request" : "redirect";
-        String why = Hosts.refuse(url.getHost(), Hosts.portOf(url), kind);
-        return depth > 0 ? null : notSent(url, method, new SecurityException(why));
+        return refuse(url, method, redirected, depth);
       }
       if (rule == Hosts.Rule.SKIP) {
         return null;
@@ -155,15 +153,23 @@ final class Client extends HTTPHC4Impl {
     return Hosts.isTarget(url) ? Hosts.Rule.TARGET : Hosts.ruleFor(url);
   }
 
+  private HTTPSampleResult refuse(URL url, String method, boolean redirected, int depth) {
+    String kind = depth > 0 ? "resource" : redirected ? "redirect" : "request";
+    String why = Hosts.refuse(url.getHost(), Hosts.portOf(url), kind);
+    return depth > 0 ? null : notSent(url, method, new SecurityException(why));
+  }
+
   private URL atTarget(URL url, boolean own) throws MalformedURLException {
     boolean there = Hosts.isTarget(url);
+    String base = missingBase(url, own, there);
+    return there && base.isEmpty() ? url : Hosts.atTarget(base + url.getFile());
+  }
+
+  private String missingBase(URL url, boolean own, boolean there) {
     String base = there && !(own && lacksBase) ? "" : JMeterUtils.getPropDefault("base", "");
     // A whole URL that the server gave has its base already.
     boolean whole = !base.isEmpty() && (!own || testElement.getPath().matches("https?://.*"));
-    if (base.isEmpty() || (whole && (there || url.getPath().startsWith(base + "/")))) {
-      return there ? url : Hosts.atTarget(url.getFile());
-    }
-    return Hosts.atTarget(base + url.getFile());
+    return whole && (there || url.getPath().startsWith(base + "/")) ? "" : base;
   }
 
   /** A proxy before the target could route by the old Host, and servers check the other two. */
