@@ -75,6 +75,8 @@ def toy_port(example):
 def project(example, tmp_path, monkeypatch):
     folder = write_project(tmp_path, example.page)
     monkeypatch.chdir(folder)
+    for name in ("SHOP_TOKEN", "SHOP_PASSWORD"):  # the examples ask their reader to export these
+        monkeypatch.setenv(name, "hush-hush")
     return folder
 
 

@@ -81,7 +81,13 @@ def shapes(folder, old):
         address=address,
         consecutive=True,
     )
-    return stages, in_turn
+    arriving = write_plan(
+        folder / "arriving.jmx",
+        plugin_plans.arrivals_group(request("/r/often"), "rate(9/sec) random_arrivals(9 min)"),
+        plugin_plans.arrivals_group(request("/r/seldom"), "rate(180/min) even_arrivals(9 min)"),
+        address=address,
+    )
+    return stages, in_turn, arriving
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +96,7 @@ def run(tmp_path_factory):
     (folder / "theirs").mkdir()
     (folder / "theirs" / "order.json").write_text('{"item": 7}')
     with sites("a", "old", "kept", "skipped", "unlisted") as (a, old, kept, skipped, unlisted):
-        stages, in_turn = shapes(folder, old)
+        stages, in_turn, arriving = shapes(folder, old)
         steps = [
             {"set-variables": {"page": "p${__threadNum}"}},
             f"{old.url}/y/whole/${{page}}",
@@ -104,6 +110,7 @@ def run(tmp_path_factory):
                 {"scenario": {"script": stages}},
                 {"scenario": {"script": in_turn}, "hold-for": "400ms"},
                 {"scenario": {"script": stages}, "throughput": 20, "hold-for": "1s"},
+                {"scenario": {"script": arriving}, "hold-for": "1s"},
             ],
             "scenarios": {"shop": {"default-address": old.url, "requests": steps}},
             "reporting": ["console", {"module": "influxdb-reporter", "url": unlisted.url}],
@@ -202,6 +209,12 @@ def test_thread_groups_keep_their_proportions_and_each_has_its_labels(run):
 def test_thread_groups_keep_their_proportions_at_a_rate_too(run):
     assert plan_of(run, "stages-2")["levels"] == [{"rate": 17.5, "duration": 1}]
     assert labels_of(run, "stages-2") == {"Read: home": 30, "Buy: home": 6, "/s/pay": 6}
+
+
+def test_open_model_groups_are_held_at_their_own_rates(run):
+    assert plan_of(run, "arriving")["levels"] == [{"rate": 12, "duration": 1}]
+    assert labels_of(run, "arriving") == {"/r/often": ROUNDS * 9, "/r/seldom": ROUNDS * 3}
+    assert len(run.sites.a.at("/v2/r/")) == sent_to_a(run, "arriving")
 
 
 def test_set_up_and_tear_down_run_once_for_each_start_of_each_target_unmeasured(run):

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support.plans import group, request, write_plan
+from tests.support.plugin_plans import arrivals_group
 from tests.support.runs import BLANK_CHARTS, COLD, run_bzt
 
 pytestmark = pytest.mark.integration
@@ -34,9 +35,7 @@ def both_clients(plan):
 def test_no_client_repeats_a_request_though_every_setting_asks_for_it(tmp_path):
     scripts = {
         "gated": write_plan(tmp_path / "gated.jmx", group(both_clients("gated"))),
-        "ungated": write_plan(
-            tmp_path / "ungated.jmx", *[group(both_clients("ungated"), loops=n) for n in (9, 0)]
-        ),
+        "ungated": write_plan(tmp_path / "ungated.jmx", arrivals_group(both_clients("ungated"))),
     }
     with ThreadingHTTPServer(("127.0.0.1", 0), Dropper) as server:
         server.counts = Counter()
@@ -59,7 +58,7 @@ def test_no_client_repeats_a_request_though_every_setting_asks_for_it(tmp_path):
     assert server.counts == {
         "/gated/usual": 10,
         "/gated/java": 10,
-        "/ungated/usual": 9,
-        "/ungated/java": 9,
+        "/ungated/usual": 6,
+        "/ungated/java": 6,
     }
-    assert [(t["requests"], t["failed"]) for t in run.results["totals"]] == [(18, 6), (18, 6)]
+    assert [(t["requests"], t["failed"]) for t in run.results["totals"]] == [(18, 6), (12, 4)]

@@ -11,6 +11,7 @@ from tests.support.runs import BLANK_CHARTS, requests_in, run_bzt, running_toy, 
 
 pytestmark = pytest.mark.integration
 
+FOLDER_OF_THE_PLAN = "org.apache.jmeter.services.FileServer.getFileServer().getBaseDir()"
 HEADER_SECRET, ENV_SECRET = "hush-4f9a1c", "hush-77e0b2"
 
 
@@ -21,7 +22,14 @@ def run(tmp_path_factory):
     one_group = plans.write_plan(
         scratch / "mine" / "one.jmx",
         plans.feed("words.csv"),
-        plans.group(plans.request("/one/${word}/${__P(style,plain)}"), users=2, loops=3),
+        plans.variables(home=f"${{__BeanShell({FOLDER_OF_THE_PLAN})}}"),
+        plans.group(
+            plans.request(
+                "/one/${word}/${__P(style,plain)}", children=plans.headers(Home="${home}")
+            ),
+            users=2,
+            loops=3,
+        ),
     )
     (scratch / "mine" / "words.csv").write_text("".join(f"w{n}\n" for n in range(100)))
     unchanged = plans.write_plan(
@@ -87,6 +95,11 @@ def test_a_plan_with_one_group_keeps_its_own_load_and_finds_its_data_file(run):
     paths = [request["path"] for target in "ab" for request in received(run, target, "/one/")]
     assert len(set(paths)) == len(paths) == 2 * (1 + 4 * 6)
     assert run.results["run"]["plans"][1]["levels"] == [{"users": 2, "requests": 6}]
+
+
+def test_a_plan_that_asks_jmeter_for_its_folder_gets_the_originals(run):
+    homes = {each["headers"]["home"] for each in received(run, "a", "/one/")}
+    assert homes == {str(run.folder.parent / "mine")}
 
 
 def test_a_targets_properties_hold_for_its_own_trials_only(run):

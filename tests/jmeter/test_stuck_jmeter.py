@@ -10,7 +10,9 @@ from stackmeter.config.loads import Level
 from stackmeter.generator import GeneratorStoppedError, Order
 from stackmeter.jmeter import local, wrapping
 from stackmeter.jmeter.barrier import BarrierGenerator
+from stackmeter.jmeter.groups import read_groups
 from stackmeter.jmeter.jmx import plan_xml, read_plan
+from stackmeter.jmeter.variables import Variables
 from tests.jmeter.launcher import PlainLauncher
 from tests.support.plans import element, feed, group, write_plan
 
@@ -34,7 +36,7 @@ def gathered(folder, workload, *, barrier):
     wrapping.add_recorder(plan)
     parts = PlainLauncher(folder), folder / "samples.jtl", folder
     if barrier:
-        wrapping.add_barrier(plan, {})
+        wrapping.add_barrier(plan, read_groups("plan", plan, Variables(plan, {})), {})
     file.write_bytes(plan_xml(plan))
     generator = BarrierGenerator(*parts, 1) if barrier else local.FreshGenerator(*parts)
     try:

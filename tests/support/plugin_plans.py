@@ -47,10 +47,15 @@ def ultimate_group(children, *rows):
     return element(kind, "Waves", children, gui=f"{kind}Gui", extra=schedule)
 
 
-def arrivals_group(children):
-    """JMeter's own Open Model Thread Group, which the barrier cannot hold."""
+# Only the running plan can tell this rate. JMeter interrupts what is left after the pause, and a
+# cold JVM on a busy machine is slow.
+UNREADABLE_SCHEDULE = "rate(${__Random(6,6)}/sec) even_arrivals(1 sec) pause(7 sec)"
+
+
+def arrivals_group(children, schedule=UNREADABLE_SCHEDULE):
+    """JMeter's own Open Model Thread Group. With the default schedule, it runs unchanged."""
     kind = "OpenModelThreadGroupController"
     controller = f'<elementProp name="ThreadGroup.main_controller" elementType="{kind}"/>'
-    fields = {"OpenModelThreadGroup.schedule": "rate(6/sec) even_arrivals(1 sec) pause(1 sec)"}
+    fields = {"OpenModelThreadGroup.schedule": schedule}
     fields["ThreadGroup.on_sample_error"] = "continue"
     return element("OpenModelThreadGroup", "Arrivals", children, extra=controller, **fields)

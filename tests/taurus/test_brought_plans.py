@@ -212,3 +212,54 @@ def test_rows_that_the_plan_uses_once_are_sent_again_only_if_asked(read, plan, t
     (found,) = read(execution, **{"recycle-data": asked})
     assert data_set_of(found).get("recycle") == str(asked).lower()
     assert ("'Feed' starts over at the end of its file." in found.notes) is asked
+
+
+def test_an_expression_typed_into_a_numbers_field_becomes_text_that_jmeter_can_load(read, plan):
+    typed = "<doubleProp><name>throughput</name><value>${__P(pace,60)}</value></doubleProp>"
+    timer = element("ConstantThroughputTimer", "Pace", extra=typed)
+    (found,) = read(plan(group(timer + request("/a"))))
+    field = found.scenario.tree.below.find(".//ConstantThroughputTimer/*")
+    assert (field.tag, field.get("name"), field.text) == (
+        "stringProp",
+        "throughput",
+        "${__P(pace,60)}",
+    )
+
+
+def test_groups_of_one_name_are_told_apart_by_their_number(read, plan):
+    (found,) = read(plan(group(request("/a")), group(request("/b"))))
+    assert "'Users 2' has the labels /b." in found.notes
+
+
+@pytest.mark.parametrize(
+    ("schedule", "rate", "seconds"),
+    [
+        ("rate(0) random_arrivals(1 min) rate(50/sec) /* rate(99/sec) */ pause(1 min)", 50, 10),
+        ("rate(${__P(pace,120)} per min) even_arrivals(1 hour)", 2, 10),
+        ("rate(0.6/min) random_arrivals(17 min)", 0.01, 100),
+    ],
+)
+def test_an_open_model_group_is_held_at_its_peak_rate(read, plan, schedule, rate, seconds):
+    (found,) = read(plan(plugin_plans.arrivals_group(request("/a"), schedule)))
+    assert found.has_barrier
+    assert [(level.rate, level.duration) for level in found.load.levels] == [(rate, seconds)]
+
+
+def test_an_arrivals_group_is_held_at_its_target_rate(read, plan):
+    kind = "com.blazemeter.jmeter.threads.arrivals.ArrivalsThreadGroup"
+    (found,) = read(plan(element(kind, "Visits", request("/a"), TargetLevel=300, Unit="M")))
+    assert [level.rate for level in found.load.levels] == [5]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "other"),
+    [
+        ("rate(${__P(users,5)}/sec) even_arrivals(1 min)", ""),
+        (plugin_plans.UNREADABLE_SCHEDULE, ""),
+        ("rate(5/sec) even_arrivals(1 min)", group(request("/b"))),
+    ],
+)
+def test_a_schedule_that_no_one_rate_can_stand_for_runs_unchanged(read, plan, schedule, other):
+    (found,) = read(plan(plugin_plans.arrivals_group(request("/a"), schedule), other))
+    assert not found.has_barrier
+    assert any("runs unchanged" in note for note in found.notes)

@@ -38,7 +38,7 @@ def test_maven_follows_a_proxy_with_no_scheme_and_a_password_unless_exempt(
     tmp_path, monkeypatch, exempt
 ):
     env = os.environ | require(["java", "maven"]).env
-    settings = Path(installed("maven").path[0]).parent / "opt/maven/conf/settings.xml"
+    settings = Path(installed("maven").path[0]).parent / "conf/settings.xml"
     own = tmp_path / "opt/maven/conf/settings.xml"  # other tests are using the real one
     own.parent.mkdir(parents=True)
     own.write_bytes(settings.read_bytes())

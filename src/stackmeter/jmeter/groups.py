@@ -1,5 +1,6 @@
 """Read a plan's thread groups: whether the barrier can hold them, and what load they ask for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.variables import Variables
 
 _LOOPS = "*[@name='ThreadGroup.main_controller']/*[@name='LoopController.loops']"
-# Groups that start iterations by a schedule of their own are not among these.
+# Groups that start iterations by a schedule are not among these; see `_peak_rate`.
 _STAGES: dict[str, Stage] = {
     "ThreadGroup": "load",
     "ConcurrencyThreadGroup": "load",
@@ -21,6 +22,9 @@ _STAGES: dict[str, Stage] = {
     "SetupThreadGroup": "setUp",
     "PostThreadGroup": "tearDown",
 }
+_RATE = re.compile(r"rate\(\s*(\d+\.?\d*)\s*(?:(?:/|per)\s*(ms|[smhd])[a-z]*\s*)?\)", re.IGNORECASE)
+_SECONDS_IN = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_LOOPS_OF_THE_BUSIEST = 1000
 # What a group needs in order to name its level and run the shared workload.
 _GROUP_FITTINGS = ("UserParameters", "ModuleController", "ResultCollector")
 
@@ -28,12 +32,14 @@ _GROUP_FITTINGS = ("UserParameters", "ModuleController", "ResultCollector")
 @dataclass(frozen=True)
 class Group:
     node: Node
+    name: str  # with its number, if another group has the same
     kind: str  # its class, without the package
     stage: Stage | None  # None if the barrier cannot hold it
     users: int | None  # at its peak; None where only the running plan can tell
     loops: int | None  # None when it has no end, or ends by the clock
     seconds: int | None
     dropped: Sequence[str]  # what a trial has no place for, such as "ramp-up"
+    rate: float | None = None  # iterations a second at its peak, if it starts them by a schedule
 
     @property
     def labels(self) -> list[str]:
@@ -46,13 +52,30 @@ def thread_groups(plan: Node) -> list[Node]:
 
 def read_groups(name: str, plan: Node, variables: Variables) -> list[Group]:
     """Without those that have no threads, which JMeter skips too."""
-    groups = [_read(node, variables) for node in thread_groups(plan)]
+    nodes = thread_groups(plan)
+    uses = Counter(node.name for node in nodes)
+    groups = [
+        _read(node, node.name + (f" {number}" if uses[node.name] > 1 else ""), variables)
+        for number, node in enumerate(nodes, start=1)
+    ]
     if not groups:
         raise StackmeterError(f"Plan {name} has no enabled thread group. Add or enable one.")
     groups = [group for group in groups if group.users != 0] or groups
     if all(group.stage in ("setUp", "tearDown") for group in groups):  # so they are its load
         return [replace(group, stage="load") for group in groups]
+    if all(group.rate for group in groups if group.stage in ("load", None)):
+        busiest = max(group.rate or 0 for group in groups)
+        return [_held_at_its_rate(group, busiest) for group in groups]
     return groups
+
+
+def _held_at_its_rate(group: Group, busiest: float) -> Group:
+    """Arrivals are shared among groups by their users times their loops."""
+    if not group.rate:
+        return group
+    loops = max(1, round(_LOOPS_OF_THE_BUSIEST * group.rate / busiest))
+    dropped = ["schedule", "new thread for each arrival"]
+    return replace(group, stage="load", users=1, loops=loops, seconds=None, dropped=dropped)
 
 
 def shares_one_workload(name: str, plan: Node) -> bool:
@@ -80,12 +103,10 @@ def run_consecutively(plan: Node) -> bool:
 def tell_labels_apart(groups: Sequence[Group]) -> None:
     """A label that two groups use gets its group's name in front, so that each has its figures."""
     uses = Counter(label for group in groups for label in group.labels)
-    names = Counter(group.node.name for group in groups)
-    for number, group in enumerate(groups, start=1):
-        prefix = group.node.name + (f" {number}" if names[group.node.name] > 1 else "")
+    for group in groups:
         for node in _labelled(group.node):
             if uses[node.name] > 1:
-                node.element.set("testname", f"{prefix}: {node.name}")
+                node.element.set("testname", f"{group.name}: {node.name}")
 
 
 def _labelled(group: Node) -> Iterator[Node]:
@@ -95,7 +116,7 @@ def _labelled(group: Node) -> Iterator[Node]:
             yield node
 
 
-def _read(node: Node, variables: Variables) -> Group:
+def _read(node: Node, name: str, variables: Variables) -> Group:
     def number(key: str) -> int | None:
         return variables.count(node.get(key))
 
@@ -118,7 +139,24 @@ def _read(node: Node, variables: Variables) -> Group:
         ramp_up = (users or 0) > 1 and (number("ThreadGroup.ramp_time") or 0) > 1
         waits = {"ramp-up": ramp_up, "startup delay": scheduled and number("ThreadGroup.delay")}
     dropped = [what for what, present in waits.items() if present]
-    return Group(node, kind, _STAGES.get(kind), users, loops or None, seconds, dropped)
+    rate = _peak_rate(node, kind, variables)
+    return Group(node, name, kind, _STAGES.get(kind), users, loops or None, seconds, dropped, rate)
+
+
+def _peak_rate(node: Node, kind: str, variables: Variables) -> float | None:
+    """None where only the running plan can tell, or where the plan follows each level itself."""
+    if kind == "OpenModelThreadGroup":
+        written = node.get("OpenModelThreadGroup.schedule")
+    elif kind == "ArrivalsThreadGroup":
+        written = f"rate({node.get('TargetLevel')}/{node.get('Unit') or 'M'})"
+    else:
+        return None
+    schedule = re.sub(r"(?s:/\*.*?\*/)|//.*", "", variables.resolve(written))
+    rates = [float(n) / _SECONDS_IN[unit.lower()] for n, unit in _RATE.findall(schedule)]
+    follows_level = {"users", "requests"}.intersection(variables.properties_behind(written))
+    if follows_level or "${" in schedule or len(rates) != schedule.lower().count("rate("):
+        return None
+    return max(rates, default=0) or None
 
 
 def _peak(node: Node, variables: Variables) -> tuple[int | None, int | None]:

@@ -109,3 +109,12 @@ def plan_xml(plan: Node) -> bytes:
 
 def http_samplers(node: Node) -> list[Node]:
     return [each for each in node.descendants() if each.kind.startswith("HTTPSampler")]
+
+
+def allow_expressions(plan: Node) -> None:
+    """A number's field that was given an expression by hand would keep JMeter from loading."""
+    for field in plan.below.iter("intProp", "longProp", "doubleProp"):
+        value = field.findtext("value") or field.text or ""
+        if "${" in value:
+            field.set("name", field.findtext("name") or field.get("name", ""))
+            field.tag, field.text, field[:] = "stringProp", value, []

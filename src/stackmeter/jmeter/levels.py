@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stackmeter.config.comparison import MAX_REQUESTS, LoadKeys
+from stackmeter.config.comparison import MAX_REQUESTS, MAX_SECONDS, LoadKeys
 from stackmeter.config.load_choice import fixed_users, joined, open_model, timed_users
 from stackmeter.config.loads import ArrivalRate, FixedUsers, Load
 from stackmeter.errors import StackmeterError
@@ -59,10 +59,11 @@ class Shape:
         return load
 
     def _by(self, keys: LoadKeys, taurus: TaurusLoad) -> FixedUsers | ArrivalRate:
-        if taurus.throughput and not (keys.users or keys.requests):
-            rate = taurus.throughput / self._requests_per_iteration()
-            seconds = max(_trial_seconds(taurus.hold_for), math.ceil(1 / rate))
-            given = {"rate": [float(f"{rate:.4g}")], "duration": keys.duration or [seconds]}
+        if rates := self._rates(keys, taurus):
+            # Long enough for one arrival of the rarest group.
+            rarest = min(math.ceil(round(1 / min(rates), 6)), MAX_SECONDS)
+            seconds = keys.duration or [max(_trial_seconds(taurus.hold_for), rarest)]
+            given = {"rate": [float(f"{sum(rates):.4g}")], "duration": seconds}
             most = keys.max_users or taurus.concurrency
             load = self._open(keys.model_copy(update=given | {"max_users": most}))
             assert isinstance(load, ArrivalRate)
@@ -84,6 +85,16 @@ class Shape:
             return fixed_users(self.name, keys, users, [requests])
         return fixed_users(self.name, keys, users, [max(self._own_requests(), *users)])
 
+    def _rates(self, keys: LoadKeys, taurus: TaurusLoad) -> list[float]:
+        """The iterations a second that Taurus's keys ask for, or else those of each group."""
+        if keys.users or keys.requests:
+            return []
+        if taurus.throughput:
+            return [taurus.throughput / self._requests_per_iteration()]
+        if taurus.concurrency or taurus.iterations or not self.has_barrier:
+            return []
+        return [group.rate for group in self.groups if group.rate]
+
     def _open(self, keys: LoadKeys) -> Load:
         if not self.has_barrier:
             raise self._runs_unchanged("comparison.rate and comparison.capacity")
@@ -103,7 +114,7 @@ class Shape:
     def _runs_unchanged(self, keys: str) -> StackmeterError:
         scheduled = next(group for group in self.groups if group.stage is None)
         return StackmeterError(
-            f"Plan {self.name} runs unchanged, since '{scheduled.node.name}' has a schedule of its "
+            f"Plan {self.name} runs unchanged, since '{scheduled.name}' has a schedule of its "
             f"own, which {keys} cannot change. Make that an ordinary thread group."
         )
 

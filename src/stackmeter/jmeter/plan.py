@@ -14,7 +14,7 @@ from stackmeter.jmeter import flattening, groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, aim_at_targets
 from stackmeter.jmeter.data_sets import clean_data_sets, find_moved_files, recycle_rows
 from stackmeter.jmeter.groups import Group
-from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.jmx import Node, allow_expressions
 from stackmeter.jmeter.levels import Shape, TaurusLoad
 from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.scripts import mark_scripts_that_send_nothing
@@ -91,6 +91,7 @@ def prepare_plan(
     groups_are_levels = groups.shares_one_workload(name, tree)
     flattening.resolve_references(name, tree, Variables(tree, properties), scenario.folder)
     listeners = flattening.remove_listeners(tree)
+    allow_expressions(tree)
     notes = list(scenario.notes)
     if listeners and scenario.source and not groups_are_levels:
         notes.append(f"Its listeners are switched off: {', '.join(dict.fromkeys(listeners))}.")
@@ -122,15 +123,16 @@ def prepare_plan(
     _wrap(scenario, comparison, targets, variables)
     if has_barrier:
         groups.tell_labels_apart([] if groups_are_levels else loaded)
-        notes += wrapping.hold_shaping_timers_at_their_peak(tree, variables)
+        notes += dict.fromkeys(wrapping.hold_shaping_timers_at_their_peak(tree, variables))
         wrapping.add_barrier(tree, running, Variables(tree, properties).following(changing))
     with problems.noting():
         check_plugins()  # only now, since the barrier takes the place of some
     problems.raise_all()
     if has_barrier and (scenario.taurus_loads or not groups_are_levels):
         notes += _notes_on_shape(shape, running, load, scenario)
-    elif scenario.taurus_loads:
-        notes.append("It runs unchanged, so Taurus's load keys do not apply.")
+    elif not has_barrier:
+        ignored = " Taurus's load keys do not apply." if scenario.taurus_loads else ""
+        notes.append(f"It runs unchanged, so every trial lasts for its whole schedule.{ignored}")
     keepalive = wrapping.uses_keepalive(tree)
     return Plan(
         scenario, load, has_barrier, keepalive, secrets, running if has_barrier else (), notes
@@ -157,14 +159,15 @@ def _notes_on_shape(
 ) -> Iterator[str]:
     if shape.least_users > 1:
         how = "one after another" if _is_consecutive(shape.groups) else "side by side"
-        parts = " : ".join(str(group.users or 1) for group in shape.groups)
-        yield f"Its thread groups run {how}, and share each level's users as {parts}."
+        what = "iterations" if shape.groups[0].rate else "users"
+        parts = " : ".join(f"{group.rate or group.users or 1:g}" for group in shape.groups)
+        yield f"Its thread groups run {how}, and share each level's {what} as {parts}."
         for group in shape.groups:
-            yield f"'{group.node.name}' has the labels {', '.join(group.labels)}."
+            yield f"'{group.name}' has the labels {', '.join(group.labels)}."
     for group in running:
         if group.stage != "load":
             yield (
-                f"The {group.stage} group '{group.node.name}' runs once for each start of each "
+                f"The {group.stage} group '{group.name}' runs once for each start of each "
                 "target, and is not measured."
             )
         dropped = [
@@ -172,7 +175,7 @@ def _notes_on_shape(
             *(["duration"] if group.seconds and group.stage == "load" else []),
         ]
         if dropped:
-            yield f"Dropped from '{group.node.name}': its {' and '.join(dropped)}."
+            yield f"Dropped from '{group.name}': its {' and '.join(dropped)}."
     keys = scenario.keys
     chosen_here = not (keys.requests or keys.duration or keys.rate or keys.capacity)
     if chosen_here and (scenario.source or scenario.taurus_loads):

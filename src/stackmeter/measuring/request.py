@@ -91,7 +91,7 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         by_latency=load.by_latency if isinstance(load, FixedUsers) else True,
         groups=[
             ThreadGroupRecord(
-                name=group.node.name,
+                name=group.name,
                 users=group.users or 1,
                 labels=list(map(secrets.scrub, group.labels)),
             )

@@ -24,6 +24,11 @@ RESUMED: ContextVar[Path | None] = ContextVar("resumed", default=None)
 CHECKING: ContextVar[bool] = ContextVar("checking", default=False)
 
 
+class _Plain(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return super().format(record).replace("Generic Taurus Error:", "Error:", 1)
+
+
 def run_bzt(arguments: list[str]) -> int:
     """Do as the command `bzt` does. Returns the exit status."""
     sys.argv = ["bzt", *arguments]  # the plug-in reads it too
@@ -43,7 +48,7 @@ def run_taurus(config: dict[str, Any], files: Sequence[Path] = ()) -> int:
         file.write_text(json.dumps({**config, "provisioning": "stackmeter", "settings": settings}))
         options, _ = get_option_parser().parse_args(["--quiet", "--log", f"{folder}/bzt.log"])
         taurus = CLI(options)
-        taurus.console_handler.setFormatter(logging.Formatter())
+        taurus.console_handler.setFormatter(_Plain())
         taurus.console_handler.addFilter(
             lambda record: not record.getMessage().startswith(_CEREMONY)
         )

@@ -28,6 +28,10 @@ public final class Recorder extends ResultCollector {
   // Those of a plan that runs unchanged, as one trial.
   private static final Answers ANSWERS = new Answers(false, false);
 
+  static {
+    usePlansFolder(); // before the plan's variables are worked out, since they may ask for it
+  }
+
   static void flush() {
     running.requireWritten();
   }
@@ -36,8 +40,7 @@ public final class Recorder extends ResultCollector {
   public void testStarted(String host) {
     Lifeline.hold();
     ScriptErrors.watch();
-    // The wrapped plan is saved elsewhere, but its data files lie beside the original.
-    FileServer.getFileServer().setBase(new File(JMeterUtils.getProperty("stackmeter.folder")));
+    usePlansFolder(); // a worker is told of it only after the plan has been loaded
     setFilename(JMeterUtils.getProperty("stackmeter.results"));
     setSaveConfig(columns());
     running = this;
@@ -119,5 +122,13 @@ public final class Recorder extends ResultCollector {
     columns.setLatency(true);
     columns.setConnectTime(true);
     return columns;
+  }
+
+  /** The wrapped plan is saved elsewhere, but its data files lie beside the original. */
+  private static void usePlansFolder() {
+    String folder = JMeterUtils.getProperty("stackmeter.folder");
+    if (folder != null) {
+      FileServer.getFileServer().setBase(new File(folder));
+    }
   }
 }
