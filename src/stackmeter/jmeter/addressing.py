@@ -55,8 +55,8 @@ def aim_at_targets(
     """Returns notes on what it did. `from_requests` is for a plan that Taurus built."""
     rules = dict(hosts)
     if from_requests:  # a bare path is meant for the target, whatever `default-address` says
-        for address in _take_default_addresses(plan, variables):
-            rules.setdefault(address, "target")
+        for default in _take_default_addresses(plan, variables):
+            rules.setdefault(default, "target")
     requests = list(requests_of(plan, variables, {}))
     rules |= _the_one_address(name, plan, requests, variables, rules, options)
     used: dict[Rule, dict[str, None]] = defaultdict(dict)
