@@ -263,3 +263,10 @@ def test_a_schedule_that_no_one_rate_can_stand_for_runs_unchanged(read, plan, sc
     (found,) = read(plan(plugin_plans.arrivals_group(request("/a"), schedule), other))
     assert not found.has_barrier
     assert any("runs unchanged" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(("keys", "warned"), [({}, True), ({"hold-for": "5s"}, False)])
+def test_a_counted_trial_with_timers_is_said_to_be_long(read, plan, keys, warned):
+    pause = element("ConstantTimer", "Pause", **{"ConstantTimer.delay": 5000})
+    (found,) = read(plan(group(pause + request("/a"), users=2, loops=50), **keys))
+    assert any("timers may make that long" in note for note in found.notes) is warned

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison, LoadKeys
-from stackmeter.config.loads import FixedUsers, Load
+from stackmeter.config.loads import FixedUsers, Level, Load
 from stackmeter.config.options import Options
 from stackmeter.config.target import Target
 from stackmeter.errors import Problems
@@ -64,8 +64,7 @@ class Plan:
 
     @property
     def pauses(self) -> bool:
-        kinds = (node.kind for node in self.scenario.tree.descendants())
-        return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
+        return _has_pauses(self.scenario.tree)
 
     @property
     def same_requests_every_iteration(self) -> bool:
@@ -183,6 +182,13 @@ def _notes_on_shape(
         limit = "" if isinstance(load, FixedUsers) else f", from at most {load.max_users} users"
         source = "Taurus's load keys" if scenario.taurus_loads else "its thread groups"
         yield f"From {source}, each trial has {levels}{limit}."
+        if isinstance(load.levels[0], Level) and _has_pauses(scenario.tree):
+            yield "Its timers may make that long. A `duration` ends each trial by the clock."
+
+
+def _has_pauses(tree: Node) -> bool:
+    kinds = (node.kind for node in tree.descendants())
+    return any(kind.endswith("Timer") and kind != "SyncTimer" for kind in kinds)
 
 
 def _is_consecutive(wrapped: Sequence[Group]) -> bool:
