@@ -130,6 +130,8 @@ def test_a_resumed_run_keeps_what_its_rehearsals_found(tmp_path):
         ({"url": True}, {}, False),
         ({"busy_share": 0.5}, {}, False),
         ({"reset": "x"}, {}, False),
+        ({"threads": 30}, {}, True),
+        ({"threads": 100}, {}, False),
     ],
 )
 def test_the_cross_check_pauses_only_servers_of_ours_that_their_cpu_limits(

@@ -50,6 +50,13 @@ def test_cpu_time_includes_children_that_live_on_and_children_that_have_ended(me
     assert 0.2 <= measure("child(lambda: burn(0.2))").cpu_seconds < 0.35
 
 
+def test_threads_are_counted_in_every_process(measure):
+    assert measure("pass").threads == 1
+    measure("[child(int) for _ in range(2)]")
+    waiting = "threading.Thread(target=threading.Event().wait, daemon=True).start()"
+    assert measure(waiting).threads == 4
+
+
 def test_the_peak_is_that_of_this_trial_alone(measure):
     assert measure("b'x' * 100 * 2**20").peak_bytes > 100 * MEBIBYTE
     assert measure("pass").peak_bytes < 50 * MEBIBYTE

@@ -72,6 +72,7 @@ class Behaviour:
     rested_gain: float = 1  # how much faster it is in a slice, after a rest
     straggling: float = 0  # the share of a slice that goes on its slowest answers
     busy_share: float = 1  # of the time that it takes, the rest being spent waiting
+    threads: int = 1
 
 
 @dataclass
@@ -170,8 +171,13 @@ class FakeMachine:
 
     def meter(self, run, sides, idle):
         began, outcome = self.clock, run()
+        threads = {server.pid: server.behaviour.threads for server in self.servers}
         used = {
-            side: Consumption(sum(self.cpu_seconds.get(pid, 0) for pid in pids), 1 << 20)
+            side: Consumption(
+                sum(self.cpu_seconds.get(pid, 0) for pid in pids),
+                1 << 20,
+                threads=sum(threads.get(pid, 1) for pid in pids),
+            )
             for side, pids in sides.items()
             if any(pids)
         }

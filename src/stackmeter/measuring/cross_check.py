@@ -39,6 +39,8 @@ _SLICE_SECONDS = 0.02
 _SWEEP_SECONDS = 0.2  # at most, for one slice of each target
 _LONGEST_PAUSED_SECONDS = 10  # for one trial of each, since a server's own timeouts run on
 _SPARE_SWEEPS = 2  # times those expected
+# A pause costs a server about 20 microseconds for each thread, so this many take 3% of a slice.
+_MOST_PAUSED_THREADS = 32
 
 
 def obstacle_in_run(request: RunRequest, options: Options) -> str | None:
@@ -137,6 +139,8 @@ class CrossChecking:
             return None
         seconds = {}
         for name in self.targets:
+            if self._threads(name, level) > _MOST_PAUSED_THREADS:
+                return None
             lead_ins = [t for t in self._of("lead-in", name) if t.level.key <= level.key]
             # More users keep a server no less busy, and the heaviest levels have no lead-in.
             loads = [own[-_TELLING_LEAD_INS:] for own in at_level(lead_ins).values()]
@@ -147,6 +151,11 @@ class CrossChecking:
                 return None
             seconds[name] = max(_PAUSED_SECONDS, LEAST_EACH * (level.users or 1) / rate)
         return seconds if sum(seconds.values()) <= _LONGEST_PAUSED_SECONDS else None
+
+    def _threads(self, name: str, level: AnyLevel) -> int:
+        """The most that the server has had. Heavier levels come later, and are left out."""
+        own = (t for t in self.trials if t.target == name and t.level.key <= level.key)
+        return max((t.target_usage.threads or 0 for t in own if t.target_usage), default=0)
 
     def _paused(self, due: Sequence[RunTrial], seconds: Mapping[str, float]) -> RunSlices:
         """Slices differ in length from target to target, so that all end at about one time."""

@@ -138,7 +138,8 @@ class Start:
         )
         for side, used in metered.used.items():
             if (cpu := used.cpu_seconds) is not None:
-                setattr(trial, side, Usage(cpu_seconds=cpu, peak_bytes=used.peak_bytes))
+                usage = Usage(cpu_seconds=cpu, peak_bytes=used.peak_bytes, threads=used.threads)
+                setattr(trial, side, usage)
             elif side == "target_usage":
                 trial.usage_unknown = used.unknown_because
         if (counts := outcome.counts) is None:

@@ -32,6 +32,7 @@ class Consumption:
     cpu_seconds: float | None
     peak_bytes: int | None
     unknown_because: str | None = None  # set where the CPU time could be read, but would be wrong
+    threads: int | None = None  # at the end
 
 
 class Meter:
@@ -59,7 +60,7 @@ class Meter:
             return Consumption(None, peak, reason)
         if after < before - _ROUNDING_SECONDS:
             return Consumption(None, peak, "a worker ended, and the system kept no CPU time for it")
-        return Consumption(max(after - before, 0), peak)
+        return Consumption(max(after - before, 0), peak, threads=_threads(tree))
 
     def _cpu_seconds(self, tree: list[int]) -> float | None:
         seconds = _cpu_by_process(tree)
@@ -154,6 +155,14 @@ def _clock_of(pid: int) -> int:
     if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
         raise OSError(error, os.strerror(error))
     return clock.value
+
+
+def _threads(tree: list[int]) -> int:
+    total = 0
+    for pid in tree:
+        with contextlib.suppress(psutil.Error):  # it has just ended
+            total += psutil.Process(pid).num_threads()
+    return total
 
 
 def _forget_peak(pid: int) -> bool:

@@ -41,6 +41,7 @@ class Usage(BaseModel):
 
     cpu_seconds: float
     peak_bytes: int | None = None
+    threads: int | None = None  # at its end
 
 
 class Arrivals(BaseModel):
