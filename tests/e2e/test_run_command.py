@@ -33,7 +33,8 @@ def run(tmp_path_factory):
     with (
         running_toy(LOG=scratch / "old.log") as old,
         running_toy(LOG=scratch / "new.log", DELAY=0.1, BODY=" and more") as new,
-        running_toy(FAULT=500, AFTER=15) as refusing,
+        # It recovers, so that it passes verification if the gate needs a second start.
+        running_toy(FAULT=500, AFTER=15, UNTIL=20) as refusing,
     ):
         urls = [f"localhost:{old}/a/?q=1", f"http://ann:hush-pw%2F1@127.0.0.1:{new}/b"]
         urls.append(f"127.0.0.1:{refusing}")

@@ -3,6 +3,7 @@
 PORT      where to listen, on HOST or else on loopback
 LOG       a file that gets one JSON line per request
 FAULT     500 (which echoes X-Key), wrong, hang or die; it begins after AFTER requests
+UNTIL     the last request with the fault
 DELAY     seconds to wait before each answer
 IDLE      seconds after which an idle connection is closed
 BODY      text to add to each answer
@@ -18,6 +19,7 @@ from pathlib import Path
 
 FAULT = os.environ.get("FAULT")
 AFTER = int(os.environ.get("AFTER", 0))
+UNTIL = float(os.environ.get("UNTIL", "inf"))
 DELAY = float(os.environ.get("DELAY", 0))
 IDLE = float(os.environ.get("IDLE", 600))
 HOLD = os.environ.get("HOLD")
@@ -47,7 +49,7 @@ async def wait_while_held():
 async def answer(request):
     global served
     served += 1
-    fault = FAULT if served > AFTER else None
+    fault = FAULT if AFTER < served <= UNTIL else None
     if HOLD:
         await wait_while_held()
     if fault == "die":
