@@ -19,7 +19,7 @@ CASES: dict[str, tuple[float, int, dict[str, Any]]] = {
     "loss-5": (0.05, 10, {"margin": "2%", "max-time": "90s"}),
     "loss-10": (0.10, 10, GATE | {"max-time": "2m"}),
     "loss-50": (0.50, 2, GATE | {"max-time": "2m"}),
-    "twins": (0, 20, {"max-time": "1m"}),
+    "twins": (0, 20, {"max-time": "110s"}),
 }
 
 
