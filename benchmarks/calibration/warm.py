@@ -88,10 +88,11 @@ def _lines(folder: Path, stacks: Sequence[str], studies: Sequence[str]) -> Itera
 
 def _config(case: Case, stacks: Sequence[str], place: Path) -> dict[str, Any]:
     study = yaml.safe_load(bundled("plans", "studies", f"{case.study}.yml").read_bytes())
+    as_set = {t["name"]: t for t in study["comparison"]["targets"] if isinstance(t, dict)}
     targets: list[dict[str, Any]] = []
     for stack in stacks:
         twin = {"name": f"{stack}-twin", "use": stack, "least-warmup": LONG[stack]}
-        targets += [{"name": stack, "use": stack}, twin]
+        targets += [as_set.get(stack, {"name": stack, "use": stack}), twin]
     if "aspnet" in stacks and case is CASES[0]:
         targets.append(STOCK | {"least-warmup": STOCK_SECONDS})
     comparison = {key: value for key, value in study["comparison"].items() if key != "study"}

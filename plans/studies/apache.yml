@@ -1,7 +1,10 @@
 # Node against PHP on Apache, waiting and computing. Run it with: bzt plans/studies/apache.yml
 # The study sent 5000 requests at each level. To do the same, add: -o comparison.requests=5000
 comparison:
-  targets: [express, slim]
+  targets:
+  # Finding primes takes so long that Node's compiler looks idle while it still has 5% to gain.
+  - {name: express, use: express, least-warmup: 10}
+  - slim
   users: [50, 100, 150, 200, 250]
   requests: 500
   rounds: 6
