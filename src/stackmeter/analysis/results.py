@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from stackmeter.config.limits import LimitName, MetricName
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Metric
@@ -246,17 +247,109 @@ class CrossCheck(Comparison):
     """The target's successful requests a second."""
 
 
-class GateCheck(Described):
-    """Whether one target passed `fail-if-slower` on one plan."""
+MetricVerdict = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+class MetricComparison(Described):
+    """A target against the baseline in one metric, for a whole plan or for one of its labels."""
+
+    plan: str
+    """The plan's name."""
+    level: AnyLevel | None
+    """The load, or null for all levels together."""
+    label: str | None
+    """The sampler or transaction, or null for all of the plan's requests."""
+    metric: MetricName
+    """A response time, CPU time per request, or peak memory."""
+    baseline: str
+    """The first target's name."""
+    target: str
+    """The name of the target that is set against it."""
+    ratio: Estimate
+    """The target's figure over the baseline's, so that above 1 is worse."""
+    verdict: MetricVerdict
+    """What can be said of the target. All of a run's rows are judged as one family."""
+    baseline_value: float | None = None
+    """The geometric mean of the baseline's trials, in milliseconds or bytes."""
+    target_value: float | None = None
+    """The same for the target."""
+    reason: str | None = None
+    """What limits the verdict besides chance, such as too few samples."""
+
+
+class Place(Described):
+    """One target's place in a ranking."""
+
+    target: str
+    """The target's name."""
+    rank: int
+    """From 1, for the fastest."""
+    ahead_by: Estimate | None = None
+    """Its speed over that of the next target. Null for the last."""
+    verdict: Verdict | None = None
+    """What can be said of it against the next target. Null for the last, or with one round."""
+    note: str | None = None
+    """Why its place is in doubt for another reason than chance, such as failed requests."""
+
+
+class Ranking(Described):
+    """Three or more targets on one plan, in order of speed."""
+
+    plan: str
+    """The plan's name."""
+    measure: Measure
+    """What they are ranked by."""
+    generator: Literal["jmeter", "wrk"] = "jmeter"
+    """What sent the requests behind the ranking."""
+    places: list[Place]
+    """The fastest first."""
+
+
+class MemoryCourse(Described):
+    """How one target's memory moved while it served one plan, between two restarts."""
 
     plan: str
     """The plan's name."""
     target: str
-    """The target's name. The baseline is checked for failures only."""
+    """The target's name."""
+    start: int
+    """Which start of the servers, from 1."""
+    requests: list[int]
+    """The requests that it had served in this start by the end of each trial."""
+    peak_bytes: list[int]
+    """The most memory that it held in each of those trials."""
+    warm_after: int
+    """The requests that it had served by the end of its warm-up."""
+
+
+GateOutcome = Literal["passed", "failed", "undecided"]
+
+
+class GateCheck(Described):
+    """One check of the gate."""
+
+    plan: str
+    """The plan's name. Empty for a criterion of Taurus's `passfail`."""
+    target: str
+    """The target's name. The baseline is checked for failures only. Empty for `passfail`."""
     passed: bool
-    """False on a regression that is shown, on failed requests, or when there is no result."""
+    """False if it fails the run. An undecided check does so only with `if-undecided: fail`."""
     message: str
     """The reason, in a sentence."""
+    outcome: GateOutcome | None = None
+    """Undecided where a limit is neither shown to be broken nor shown to be kept."""
+    metric: LimitName | None = None
+    """The key of `fail-if-worse`. Null for the check on failures and `fail-if-slower`."""
+    label: str | None = None
+    """The sampler or transaction, or null for all of the plan's requests."""
+    level: AnyLevel | None = None
+    """The load at which the limit was broken, where that was not all levels together."""
+    ratio: Estimate | None = None
+    """The target's figure over the baseline's."""
+    limit: float | None = None
+    """How much worse the target may be, as a fraction."""
+    role: Literal["cause", "victim", "unknown"] | None = None
+    """For a label that failed: whether it is slower with one user too, or only waits for others."""
 
 
 class RunWarning(Described):
@@ -532,7 +625,15 @@ class Results(Described):
     capacities: list[CapacityResult] = Field(default=[])
     """One for each target on each plan that has an objective."""
     gate: list[GateCheck] = Field(default=[])
-    """The checks of `fail-if-slower`. Empty when it is not set."""
+    """The gate's checks, the gravest first. Empty when there is no gate."""
+    gate_outcome: GateOutcome | None = None
+    """The gravest outcome among those checks. A run that was cut short has not passed."""
+    metrics: list[MetricComparison] = Field(default=[])
+    """Each target against the baseline in every metric: per plan, label and level."""
+    rankings: list[Ranking] = Field(default=[])
+    """One for each plan, where there are three or more targets."""
+    memory: list[MemoryCourse] = Field(default=[])
+    """One for each plan, target and start in which memory could be read."""
     files: list[FileResult] = Field(default=[])
     """The result files, when the report is on imported ones."""
     two_runs: TwoRuns | None = None

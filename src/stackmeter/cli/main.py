@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from stackmeter.cli.bisect import bisect
 from stackmeter.cli.cache import cache
+from stackmeter.cli.history import history
 from stackmeter.cli.importing import check, import_
 from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
@@ -23,6 +25,8 @@ app.command()(check)
 app.command()(resume)
 app.command()(report)
 app.command()(compare)
+app.command()(history)
+app.command()(bisect)
 app.command()(serve)
 app.command(cls=PassThrough)(jmeter)
 app.command()(init)

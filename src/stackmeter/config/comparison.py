@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from stackmeter.config.hosts import Hosts
+from stackmeter.config.limits import Limits
 from stackmeter.config.objective import MAX_RATE, Capacity
 from stackmeter.config.values import LISTED, Block, PerSecond, Seconds, Share, Whole, words
 from stackmeter.config.workers import WorkerAddresses
@@ -105,6 +106,7 @@ class Comparison(LoadKeys):
     recycle_data: bool = False
     study: str | None = None
     report: Annotated[str, BeforeValidator(str)] | None = None
+    overwrite: bool = False
     dashboards: bool = False
     starts: Annotated[Whole, Field(ge=1, le=MAX_STARTS)] = 3
     warmup: Seconds = 60
@@ -115,6 +117,8 @@ class Comparison(LoadKeys):
     cpus: Annotated[Cpus, BeforeValidator(_core_choice)] = "split"
     timeout: Annotated[Seconds, Field(ge=0.001, le=MAX_SECONDS)] = 30
     fail_if_slower: Share | None = None
+    fail_if_worse: Limits = Field(default_factory=dict)
+    if_undecided: Annotated[Literal["pass", "fail"], BeforeValidator(_lower)] = "pass"
     cross_check: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
     slices: Annotated[Literal["auto", False], BeforeValidator(_auto_or_off)] = "auto"
     workers: WorkerAddresses = Field(default_factory=list)

@@ -22,14 +22,14 @@ class Block(BaseModel):
     )
 
 
-def _share(value: object) -> float:
+def share(value: object, *, any_size: bool = False) -> float:
     match = re.fullmatch(rf"({_NUMBER})\s*(%?)", str(value).strip().replace(",", "."))
     if not match:
         raise ValueError(f"{value!r} is not a share; write it as 10% or 0.1")
-    share = float(match[1]) / (100 if match[2] else 1)
-    if share >= 1:
+    fraction = float(match[1]) / (100 if match[2] else 1)
+    if fraction >= 1 and not any_size:
         raise ValueError(f"{value} is not below 100%; write a percentage with its sign, as in 10%")
-    return share
+    return fraction
 
 
 def _seconds(value: object) -> float:
@@ -72,7 +72,7 @@ def _ascending(counts: list[float]) -> list[float]:
     return sorted(set(counts))
 
 
-Share = Annotated[float, BeforeValidator(_share)]
+Share = Annotated[float, BeforeValidator(share)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 PerSecond = Annotated[float, BeforeValidator(_per_second)]
 Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from stackmeter.config.limits import LimitName
 from stackmeter.config.loads import (
     AnyLevel,
     ArrivalRate,
@@ -158,6 +159,11 @@ class TargetRecord(BaseModel):
     url: str | None = None  # set when it was already running, and so has one start
     versions: dict[str, str] = {}
     notes: list[str] = []  # what a reader should know before comparing it
+    revision: str | None = None  # its `git` key, as the user wrote it
+    commit: str | None = None  # in full, where its folder is in a git repository
+    commit_subject: str | None = None
+    committed: datetime | None = None
+    dirty: bool = False  # its folder had changes that the commit lacks
 
 
 class ThreadGroupRecord(BaseModel):
@@ -204,6 +210,8 @@ class Settings(BaseModel):
     max_time: float = 300
     timeout: float = 30
     fail_if_slower: float | None = None
+    fail_if_worse: dict[LimitName, float] = {}
+    if_undecided: Literal["pass", "fail"] = "pass"
     study: str | None = None
     workers: list[str] = []
     cross_check: Literal["auto"] | bool = "auto"
