@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+from tests.support.repositories import commit, git, new_repository
 from tests.support.runs import ROOT, TOY_SERVER
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -80,4 +81,8 @@ def write_project(scratch, page):
             file = project / example.saved_as
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(example.text, encoding="utf-8")
+    if any(example.page == page and "git:" in example.text for example in EXAMPLES):
+        commit(new_repository(project), "The project")
+        git(project, "update-ref", "refs/remotes/origin/main", "HEAD")
+        git(project, "tag", "v1.4")
     return project

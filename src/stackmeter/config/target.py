@@ -1,6 +1,7 @@
-"""Turn the entries of `comparison.targets` into complete targets. Nothing is fetched or run."""
+"""Turn the entries of `comparison.targets` into complete targets. Nothing is fetched or built."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -10,6 +11,7 @@ from pydantic import ConfigDict, Field
 
 from stackmeter.bundled import bundled
 from stackmeter.config.problems import suggestion, validated
+from stackmeter.config.repository import Commit, Repository
 from stackmeter.config.target_keys import TargetEntry, TargetKeys
 from stackmeter.config.yaml_files import check_size, note_repeated_keys
 from stackmeter.errors import Problems, StackmeterError
@@ -18,7 +20,7 @@ MAX_TARGET_FILE_BYTES = 1_000_000
 
 _FILE = "target.yml"
 _MERGED_KEYS = ("env", "bundled_env", "properties", "versions")
-_ONLY_WHEN_STARTED = ("command", "build", "setup", "needs", "tls", "credentials")
+_ONLY_WHEN_STARTED = ("command", "build", "setup", "needs", "tls", "credentials", "git")
 
 
 class Target(TargetKeys):
@@ -31,13 +33,22 @@ class Target(TargetKeys):
     url_credentials: tuple[str, str] | None = Field(default=None, repr=False)
     bundled_env: dict[str, str] = Field(default={})  # from a bundled target.yml, and so no secret
     services: list["Target"] = Field(default=[])  # what `needs` names
+    repository: Repository | None = None  # that holds `folder`
+    commit: Commit | None = None  # what `git` names, or else what is checked out
+    dirty: bool = False
 
 
 def resolve_targets(
-    entries: Iterable[object], project_dir: Path, where: str = "comparison.targets"
+    entries: Iterable[object],
+    project_dir: Path,
+    where: str = "comparison.targets",
+    pinned: Mapping[tuple[str, str], str] | None = None,
 ) -> list[Target]:
-    """Each entry is a folder's name, a URL or a mapping, as docs/reference.md describes."""
-    folders = _Folders(project_dir.resolve())
+    """Each entry is a folder's name, a URL or a mapping, as docs/reference.md describes.
+
+    `pinned` gives commits by a target's name and revision, for branches that may have moved.
+    """
+    folders = _Folders(project_dir.resolve(), pinned or {})
     targets: dict[str, Target] = {}
     problems = Problems()
     for index, entry in enumerate(entries):
@@ -56,8 +67,9 @@ def resolve_targets(
 class _Folders:
     """The folders that hold a target.yml. The project's own hide bundled ones of the same name."""
 
-    def __init__(self, project_dir: Path) -> None:
+    def __init__(self, project_dir: Path, pinned: Mapping[tuple[str, str], str]) -> None:
         self.project_dir = project_dir
+        self._pinned = pinned
         roots = (bundled("targets"), project_dir / "targets")
         self._files = {file.parent.name: file for root in roots for file in root.glob(f"*/{_FILE}")}
 
@@ -83,14 +95,50 @@ class _Folders:
             own["bundled_env"] = own.pop("env", {})
         if keys.dir or not keys.use:
             own["folder"] = (home / Path(keys.dir or "").expanduser()).resolve()
-            if not own["folder"].is_dir():
-                raise StackmeterError(f"{where}: dir is {own['folder']}, which is not a folder.")
+            own["folder_set_at"] = where
         if "needs" in own:
             own["services"] = [
-                Target(**self.settings(need, where, chain), name=need) for need in keys.needs
+                self.target(need, self.settings(need, where, chain), where) for need in keys.needs
             ]
         base = self.settings(keys.use, where, chain) if keys.use else {}
         return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in _MERGED_KEYS}
+
+    def target(self, name: str, settings: dict[str, Any], where: str) -> Target:
+        folder_set_at = settings.pop("folder_set_at")
+        target = Target(**settings | {"name": name})
+        if target.git:
+            try:
+                return _at_revision(target, self._pinned.get((name, target.git), target.git))
+            except StackmeterError as error:
+                raise StackmeterError(f"{where}.git: {error}") from None
+        if not target.folder.is_dir():
+            raise StackmeterError(
+                f"{folder_set_at}: dir is {target.folder}, which is not a folder."
+            )
+        return target if target.url else _as_checked_out(target)
+
+
+def _at_revision(target: Target, revision: str) -> Target:
+    repository = Repository.holding(target.folder)
+    commit = repository.commit(revision)
+    if not repository.has_folder(commit, target.folder):
+        raise StackmeterError(
+            f"{target.git} has no folder {target.folder.relative_to(repository.root)}. Set dir to "
+            "where the target lies in that revision, or commit the folder first."
+        )
+    return target.model_copy(update={"repository": repository, "commit": commit})
+
+
+def _as_checked_out(target: Target) -> Target:
+    """A target needs no git. One that is merely installed within a checkout has no commit."""
+    with suppress(StackmeterError):
+        repository = Repository.holding(target.folder)
+        if (head := repository.find("HEAD")) and repository.has_folder(head, target.folder):
+            dirty = repository.is_dirty(target.folder)
+            return target.model_copy(
+                update={"repository": repository, "commit": head, "dirty": dirty}
+            )
+    return target
 
 
 def _read(file: Path) -> object:
@@ -127,10 +175,10 @@ def _resolve(entry: object, where: str, folders: _Folders) -> Target:
             f"{where}: nothing says how to reach this target. Give it a command, a url, "
             "or use: a folder under targets/ that has one."
         )
-    name = keys.name or keys.use or settings.get("url")
+    name = keys.name or keys.git or keys.use or settings.get("url")
     if not name:
         raise StackmeterError(f"{where}.name: a target with a command needs a name.")
-    return Target(**settings | {"name": name})
+    return folders.target(name, settings, where)
 
 
 def _split_credentials(url: str) -> dict[str, object]:

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from stackmeter.config.values import Block, Seconds, words
 
+_LEAST_HASH = 1_000_000  # git abbreviates a hash to seven digits or more
+
 
 def _text(value: object) -> object:
     """YAML reads `4` and `true` as a number and a truth value, but here they are text."""
@@ -36,6 +38,17 @@ def _variable(name: str) -> str:
     if not name or "=" in name:
         raise ValueError("write each variable as NAME: value")
     return name
+
+
+def _revision(value: object) -> object:
+    """YAML has made 1.1 of the tag 1.10, and 83 of the hash 0123, so only long numbers stand."""
+    if isinstance(value, float) or (isinstance(value, int) and value < _LEAST_HASH):
+        raise ValueError(
+            f"YAML has read this as {value}, which may not be what you wrote; put it in quotes"
+        )
+    if str(value).strip().startswith("-"):
+        raise ValueError("a revision cannot begin with a dash; write a branch, a tag or a hash")
+    return value
 
 
 def _http_url(url: str) -> str:
@@ -74,6 +87,7 @@ class TargetKeys(BaseModel):
     url: Annotated[str, AfterValidator(_http_url)] | None = None
     command: Command | None = None
     dir: Text | None = None
+    git: Annotated[Name, BeforeValidator(_revision)] | None = None
     tools: Names = []
     build: Steps = []
     setup: Steps = []

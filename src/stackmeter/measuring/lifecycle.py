@@ -27,6 +27,7 @@ from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.new_run import claim_folder, link_as_latest
 from stackmeter.store.records import Incident, Manifest, Origin, Resume, Trial
+from stackmeter.store.replacing import refuse_to_lose_files, remove_run
 from stackmeter.store.run_folder import RunFolder, write_whole
 
 _COPY_LOGS_EVERY_SECONDS = 5
@@ -54,10 +55,13 @@ class LiveRun:
         self._asked = request.manifest(now, describe_machine(cores), secrets)
         with ExitStack() as stack:
             wanted = Path(comparison.report).expanduser() if comparison.report else None
-            folder = resumed or claim_folder(wanted)
+            folder = resumed or claim_folder(wanted, overwrite=comparison.overwrite)
             if not (resumed or wanted):
                 stack.callback(_remove_if_empty, folder.path)
             stack.enter_context(folder.locked())
+            self._replaces = comparison.overwrite and not resumed and folder.manifest_file.exists()
+            if self._replaces:
+                refuse_to_lose_files(folder, self._asked)
             self._plan_copies = {
                 folder.plan_file(record): masked_xml(plan.scenario.tree, secrets)
                 for plan, record in zip(request.plans, self._asked.plans, strict=True)
@@ -66,7 +70,7 @@ class LiveRun:
             self.writer = RunWriter(folder, manifest, secrets, self._prepare_folder)
             if resumed:
                 self.writer.add(_resume(manifest, folder.read_trials(manifest), now))
-            trials = folder.read_trials(manifest)
+            trials = folder.read_trials(manifest) if resumed else []
             self._log = Log(
                 [
                     *trials,
@@ -122,13 +126,15 @@ class LiveRun:
 
     def _check_unchanged(self) -> None:
         if self._resumed:
-            then = self.writer.manifest
-            refuse_changes(self._resumed, then, self._asked, self._plan_copies, self._digests())
+            then, digests, targets = self.writer.manifest, self._digests(), self._request.targets
+            refuse_changes(self._resumed, then, self._asked, self._plan_copies, digests, targets)
 
     def _prepare_folder(self) -> None:
         if self._resumed:
             return
         folder = self.writer.folder
+        if self._replaces:  # not sooner, so that it outlives a run that is refused
+            remove_run(folder)
         folder.write_origin(Origin(working_folder=str(Path.cwd()), digests=self._digests()))
         for path, content in self._plan_copies.items():
             write_whole(path, content)

@@ -66,12 +66,25 @@ class RunRequest:
             settings=settings,
             environment=environment,
             study=self.study,
-            targets=[
-                TargetRecord(name=t.name, title=t.title, use=t.use, url=t.url, notes=list(t.notes))
-                for t in self.targets
-            ],
+            targets=[_target_record(target, secrets) for target in self.targets],
             plans=[_record(plan, secrets) for plan in self.plans],
         )
+
+
+def _target_record(target: Target, secrets: Secrets) -> TargetRecord:
+    commit = target.commit
+    return TargetRecord(
+        name=target.name,
+        title=target.title,
+        use=target.use,
+        url=target.url,
+        notes=list(target.notes),
+        revision=target.git,
+        commit=commit.hash if commit else None,
+        commit_subject=secrets.scrub(commit.subject) if commit else None,
+        committed=commit.committed if commit else None,
+        dirty=target.dirty,
+    )
 
 
 def _record(plan: Plan, secrets: Secrets) -> PlanRecord:

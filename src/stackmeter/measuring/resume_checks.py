@@ -19,7 +19,10 @@ from stackmeter.servers.build import digest, source_files
 from stackmeter.store.records import Manifest
 from stackmeter.store.run_folder import RunFolder
 
-_WITHOUT_EFFECT = {"title", "notes", "folder", "services", "url_credentials"}
+_WITHOUT_EFFECT = {
+    *("title", "notes", "folder", "services", "url_credentials"),
+    *("repository", "commit", "dirty"),  # a commit may leave the target as it was
+}
 _KEPT_DIGITS = 8
 _MOST_NAMED = 8
 # A CSV file may be a tidied copy, in a new folder each time. Its content has a digest.
@@ -40,11 +43,13 @@ def refuse_changes(
     now: Manifest,
     plans: Mapping[Path, bytes],
     digests: Mapping[str, str],
+    targets: Sequence[Target],
 ) -> None:
     """A new file is let pass: one that matters is named by another, which has then changed."""
     earlier = folder.read_origin().digests
     changes = [*changed_facts(then, now), *changed_plans(plans)]
     changes += [f"{name} has changed" for name in earlier if digests.get(name) != earlier[name]]
+    changes = list(dict.fromkeys([*changes, *_changed_by_commits(then, targets, folder.path)]))
     if changes:
         lines = "".join(f"\n- {change}" for change in changes[:_MOST_NAMED])
         more = f"\n- and {len(changes) - _MOST_NAMED} more" if changes[_MOST_NAMED:] else ""
@@ -69,12 +74,25 @@ def changed_plans(wrapped: Mapping[Path, bytes]) -> Iterator[str]:
             yield f"plan {saved.stem} is no longer the one saved as {saved}"
 
 
+def _changed_by_commits(then: Manifest, targets: Sequence[Target], run: Path) -> Iterator[str]:
+    """Otherwise the run would name a commit that only its first part had measured."""
+    clean = {each.name: each.commit for each in then.targets if not each.dirty}
+    for target in targets:
+        old, repository = clean.get(target.name), target.repository
+        if old and repository and target.commit and repository.find(old):
+            for file in repository.changed_files(old, target.commit.hash, target.folder):
+                if file.name != "target.yml" and not file.is_relative_to(run.resolve()):
+                    yield f"{file.relative_to(target.folder)} of target {target.name} has changed"
+
+
 def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, str]:
     """Of the settings and files that a manifest cannot hold, by the words that name each."""
     written_by_runs = (run_folder.resolve(), request.private_logs.parent.resolve())
     found = {"comparison.listen": request.comparison.listen or ""}
     for target in _with_services(request.targets):
         found[f"a setting of target {target.name}"] = _settings_digest(target, salt)
+        if target.git and target.commit:
+            found[f"the commit of target {target.name}"] = target.commit.hash
         for name, file in _target_files(target).items():
             if not any(file.is_relative_to(folder) for folder in written_by_runs):
                 found[f"{name} of target {target.name}"] = digest(file)[:_KEPT_DIGITS]
@@ -108,7 +126,7 @@ def _slow_digest(text: str, salt: str) -> str:
 
 def _target_files(target: Target) -> dict[str, Path]:
     """A folder that is not built may be a whole project, with data that its server writes."""
-    if target.url:
+    if target.url or target.git:
         return {}
     if target.build:
         files = list(source_files(target.folder))

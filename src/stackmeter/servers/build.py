@@ -4,16 +4,19 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
-from stackmeter.console import console
+from stackmeter.console import console, printable
+from stackmeter.servers.export import Export
 from stackmeter.servers.shell import Shell
 from stackmeter.tools.cache import cache_dir, cached
 
 _LEFT_OUT = {".git", ".venv", "__pycache__", "node_modules", "reports"}
+# By these files, a run folder and Taurus's artifacts are known under any name.
+_WRITTEN_BY_A_RUN = ({"manifest.json", "trials.jsonl"}, {"effective.json", "merged.json"})
 _TIMEOUT_SECONDS = 1800
 
 
@@ -30,20 +33,56 @@ def built_folder(
             destination = copy / source.relative_to(target.folder)
             destination.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, destination)
-        shell = shell_in(copy)
-        for step in target.build:
-            shell.run(step, "build", _TIMEOUT_SECONDS)
+        _run_steps(target, shell_in(copy))
 
-    return cached(f"build-{_fingerprint(target, tool_versions)}", build)
+    sources = _described(target.folder, source_files(target.folder))
+    return cached(f"build-{_fingerprint(target, tool_versions, sources)}", build)
 
 
-def _fingerprint(target: Target, tool_versions: Mapping[str, str]) -> str:
-    inputs: list[object] = [target.build, dict(tool_versions)]
+def built_revision(
+    target: Target,
+    tool_versions: Mapping[str, str],
+    shell_in: Callable[[Path], Shell],
+    private_folder: Path,
+) -> Path:
+    """The same for a target with `git`, in a copy of the whole commit that is this run's own.
+
+    A baseline's build serves many runs, and must not gather what its server writes in each.
+    """
+    assert target.repository and target.commit
+    export, short = Export.of(target.repository, target.commit.hash), target.commit.short
+    inside = target.folder.relative_to(target.repository.root)
+    for gap in export.gaps():
+        console.print(printable(f"Target {target.name}: {gap}"), style="yellow")
+
+    def build(root: Path) -> None:
+        export.write(root)
+        if target.build:
+            console.print(printable(f"Building {target.name} at {short}"))
+            _run_steps(target, shell_in(root / inside))
+
+    sources = [export.identity(), str(inside) if target.build else None]
+    built = cached(f"revision-{_fingerprint(target, tool_versions, sources)}", build)
+    shutil.copytree(built, private_folder, symlinks=True, dirs_exist_ok=True)
+    return private_folder / inside
+
+
+def _run_steps(target: Target, shell: Shell) -> None:
+    for step in target.build:
+        shell.run(step, "build", _TIMEOUT_SECONDS)
+
+
+def _fingerprint(
+    target: Target, tool_versions: Mapping[str, str], sources: Iterable[object]
+) -> str:
     data = sorted(file for file in bundled("data").iterdir() if file.is_file())
-    for root, files in ((target.folder, source_files(target.folder)), (bundled("data"), data)):
-        for file in files:
-            inputs.append([str(file.relative_to(root)), os.access(file, os.X_OK), digest(file)])
+    inputs = [target.build, dict(tool_versions), *sources, *_described(bundled("data"), data)]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _described(root: Path, files: Iterable[Path]) -> Iterator[object]:
+    for file in files:
+        yield [str(file.relative_to(root)), os.access(file, os.X_OK), digest(file)]
 
 
 def digest(file: Path) -> str:
@@ -56,8 +95,16 @@ def source_files(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]
     real = folder.resolve()
     if real in parents or real == cache_dir().resolve():
         return
-    for entry in sorted(folder.iterdir()):
+    entries = sorted(folder.iterdir())
+    if parents and _is_output({entry.name for entry in entries}):
+        return
+    for entry in entries:
         if entry.is_file():
             yield entry
         elif entry.is_dir() and entry.name not in _LEFT_OUT:
             yield from source_files(entry, (*parents, real))
+
+
+def _is_output(names: set[str]) -> bool:
+    """The folder of a run that has sent no load yet holds only its lock."""
+    return names == {".lock"} or any(marks <= names for marks in _WRITTEN_BY_A_RUN)

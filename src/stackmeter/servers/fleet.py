@@ -18,15 +18,20 @@ from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
-from stackmeter.servers.build import built_folder
+from stackmeter.servers.build import built_folder, built_revision
 from stackmeter.servers.server import Server, StartedServer
 from stackmeter.servers.shell import Output, Shell, expand
 from stackmeter.servers.workspace import Workspace
 from stackmeter.slug import slug
+from stackmeter.tools.cache import cache_dir
 from stackmeter.tools.toolbox import require
 
 _USER = "stackmeter"
 _VERSION_TIMEOUT_SECONDS = 60
+_ONLY_COMMITTED = (
+    "A revision has only the files that were committed. If it needs others, such as node_modules, "
+    "give the target `build` steps that make them."
+)
 
 
 class Fleet:
@@ -65,7 +70,7 @@ class Fleet:
         if tools := sorted({tool for target in everything for tool in target.tools}):
             require(tools)
         for target in everything:
-            if target.build:
+            if target.build or target.git:
                 self._shell(target)
         for service in _needed_by(self._targets):
             self._provide(service)
@@ -136,8 +141,10 @@ class Fleet:
             self._cleanup.callback(server.stop)
             try:
                 server.start()
-            except BaseException:
+            except BaseException as error:
                 server.stop()
+                if isinstance(error, StackmeterError) and target.git and not target.build:
+                    raise StackmeterError(f"{error}\n{_ONLY_COMMITTED}") from None
                 raise
         return server, shell
 
@@ -159,10 +166,14 @@ class Fleet:
         toolbox = require(target.tools) if target.tools else None
         in_folder = partial(self._shell_in, target, toolbox.env if toolbox else {})
         # Looked up once, so that every start runs the same build even if the sources are edited.
-        recipe = repr((target.folder, target.build, target.tools))
+        recipe = repr((target.folder, target.build, target.tools, target.git and target.name))
         if recipe not in self._builds:
             versions = toolbox.versions if toolbox else {}
-            self._builds[recipe] = built_folder(target, versions, in_folder)
+            self._builds[recipe] = (
+                built_revision(target, versions, in_folder, self._workspace.new_folder())
+                if target.git
+                else built_folder(target, versions, in_folder)
+            )
         return in_folder(self._builds[recipe])
 
     def _shell_in(self, target: Target, tools: dict[str, str], folder: Path) -> Shell:
@@ -174,6 +185,8 @@ class Fleet:
             "TARGET_DIR": str(folder),
             "no_proxy": ",".join(filter(None, unproxied)),
         }
+        if target.git:  # a build step's git must not find the checkout that holds the cache
+            variables["GIT_CEILING_DIRECTORIES"] = str(cache_dir())
         return Shell(target.name, folder, variables, self._kept_log(target), self._workspace)
 
     def _log(self, target: Target, secrets: Iterable[str] = ()) -> Output:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -12,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from stackmeter.config.repository import environment_outside_hooks
 from stackmeter.config.secrets import Secrets
 from stackmeter.config.target_keys import Command
 from stackmeter.errors import StackmeterError
@@ -119,7 +119,7 @@ class Shell:
     cpus: Sequence[int] = ()
 
     def start(self, command: Command) -> Process:
-        env = {**os.environ, **self.variables}
+        env = {**environment_outside_hooks(), **self.variables}
         if isinstance(command, str):
             argv = ["/bin/sh", "-c", command]
         else:

@@ -1,4 +1,4 @@
-"""Claim a folder for a new run, never one that holds anything."""
+"""Claim a folder for a new run, never one that holds anything but a run to replace."""
 
 from datetime import datetime
 from itertools import count
@@ -9,18 +9,25 @@ from stackmeter.store.run_folder import RunFolder
 
 REPORTS = Path("reports")
 
+_OF_A_RUN = (
+    " To replace its run, set `overwrite: true` under `comparison`, or give `stackmeter run` "
+    "--overwrite. If that run was cut short, `stackmeter resume` goes on with it."
+)
+_OF_NO_RUN = " `overwrite` replaces only a run, and this holds none that can be read."
 
-def claim_folder(wanted: Path | None) -> RunFolder:
+
+def claim_folder(wanted: Path | None, *, overwrite: bool = False) -> RunFolder:
     """`wanted`, or else a new `reports/<date-time>`."""
     folder = RunFolder((wanted or claim_dated()).absolute())
     # A run that was killed before any load has left only its lock file.
     if folder.path.is_file() or set(folder.path.glob("*")) - {folder.lock_file}:
-        ran = folder.manifest_file.exists()
-        raise StackmeterError(
-            f"{wanted} already exists and is not an empty folder, so nothing was run. "
-            "Name another folder for the report, or move this one away."
-            + (" If its run was cut short, `stackmeter resume` goes on with it." if ran else "")
-        )
+        ran = folder.holds_a_run()
+        if not (ran and overwrite):
+            raise StackmeterError(
+                f"{wanted} already exists and is not an empty folder, so nothing was run. "
+                "Name another folder for the report, or move this one away."
+                + (_OF_A_RUN if ran else _OF_NO_RUN if overwrite else "")
+            )
     folder.path.mkdir(parents=True, exist_ok=True)
     return folder
 

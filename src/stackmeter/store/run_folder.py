@@ -83,6 +83,14 @@ class RunFolder:
             file.truncate(lines.rfind(b"\n") + 1)
         return lines.count(b"\n")
 
+    def holds_a_run(self) -> bool:
+        """Many a project has a manifest.json of its own, so the name is not enough."""
+        try:
+            self.read_manifest()
+        except StackmeterError:
+            return False
+        return True
+
     def read_manifest(self) -> Manifest:
         if not self.manifest_file.is_file():
             raise StackmeterError(

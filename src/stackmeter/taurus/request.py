@@ -26,8 +26,10 @@ from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.measuring.request import RunRequest
 from stackmeter.slug import slug
+from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.config_files import check_config_files
+from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.workers import remote_generator, worker_group
@@ -46,7 +48,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     comparison = comparison.model_copy(update={"seed": seed})
     targets, study, group = [], None, None
     with problems.noting():
-        targets = resolve_targets(comparison.targets, project)
+        targets = resolve_targets(comparison.targets, project, pinned=_commits_so_far())
     with problems.noting():
         study = load_study(comparison.study, project) if comparison.study else None
     with problems.noting():
@@ -96,6 +98,12 @@ def _comparison(block: object, problems: Problems) -> Comparison:
             validated(Comparison, usable | {key: value}, "comparison")
             usable[key] = value
     return Comparison.model_validate(usable)
+
+
+def _commits_so_far() -> dict[tuple[str, str], str]:
+    """A resumed run goes on with the commits that it began with, wherever a branch is now."""
+    targets = RunFolder(path).read_manifest().targets if (path := RESUMED.get()) else []
+    return {(t.name, t.revision): t.commit for t in targets if t.revision and t.commit}
 
 
 def _join_hosts(problems: Problems) -> None:

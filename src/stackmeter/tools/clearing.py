@@ -73,7 +73,7 @@ def _file_size(path: Path) -> int:
 
 def _is_entry(name: str) -> bool:
     """It has an empty lock, and an empty marker or else the name of one that was cut short."""
-    kinds = "|".join([*tool_names(), "build", "gate"])
+    kinds = "|".join([*tool_names(), "build", "gate", "revision"])
     known = marker_file(name).is_file() or re.match(rf"({kinds})-[0-9a-f]{{12}}", name)
     is_empty = not _file_size(lock_file(name)) and not _file_size(marker_file(name))
     return bool(name.strip(".") and known and is_empty)

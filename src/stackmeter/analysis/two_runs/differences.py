@@ -9,7 +9,8 @@ from stackmeter.analysis.results import Difference
 from stackmeter.store.records import Manifest
 
 # These choose the order of trials or what is said of them, and so cannot move a rate.
-_IMMATERIAL = {"seed", "study", "fail_if_slower", "cross_check"}
+_IMMATERIAL = {"seed", "study", "fail_if_slower", "fail_if_worse", "if_undecided", "cross_check"}
+_ONLY_DESCRIBE_A_TARGET = {"notes", "revision", "commit_subject", "committed"}
 
 
 def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> list[Difference]:
@@ -21,7 +22,9 @@ def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> lis
     later_targets = {target.name: target for target in new.targets}
     for target in old.targets:
         if later := later_targets.get(targets.get(target.name, "")):
-            found += _between("target", later.name, target, later, {"notes"})
+            unknown = set() if target.commit and later.commit else {"commit", "dirty"}
+            ignored = _ONLY_DESCRIBE_A_TARGET | unknown
+            found += _between("target", later.name, target, later, ignored)
     later_plans = {plan.name: plan for plan in new.plans}
     for plan in old.plans:
         if later_plan := later_plans.get(plan.name):
