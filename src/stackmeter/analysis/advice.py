@@ -132,5 +132,7 @@ class RunAdviser:
 
 def _on_flaws(evidence: Evidence, baseline: str, target: str) -> str:
     sides = (baseline, evidence.baseline), (target, evidence.target)
+    if evidence.baseline.flaw == evidence.target.flaw:
+        return f"Put this right, then measure again: each target {evidence.target.flaw}."
     flaws = " and ".join(f"{name} {side.flaw}" for name, side in sides if side.flaw)
     return f"Put this right, then measure again: {flaws}."

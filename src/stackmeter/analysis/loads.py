@@ -20,12 +20,13 @@ class Judging:
 
 
 def judging(plan: PlanRecord) -> Judging:
+    latency = METRICS[f"p{plan.percentile}" if plan.percentile else "mean-latency"]
     match plan.load:
         case FixedUsers(by_latency=True):
-            return Judging("latency", METRICS["mean-latency"], fixed_users=True)
+            return Judging("latency", latency, fixed_users=True)
         case FixedUsers():
             return Judging("throughput", METRICS["throughput"], fixed_users=True)
         case ArrivalRate():
-            return Judging("latency", METRICS["mean-latency"])
+            return Judging("latency", latency)
         case CapacitySearch(objective=objective):
             return Judging("capacity", METRICS["capacity"], objective=objective)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Literal
 
@@ -9,6 +10,7 @@ import polars as pl
 
 from stackmeter.analysis.limits import target_cores
 from stackmeter.analysis.sample_figures import requests_in
+from stackmeter.analysis.timings import PERCENTILES, reading
 from stackmeter.analysis.trials import valid
 from stackmeter.store.records import Trial, Usage
 
@@ -50,6 +52,14 @@ def _cpu_per_request(trial: Trial) -> float | None:
     return cpu_ms / successes
 
 
+def _memory(trial: Trial) -> float | None:
+    return trial.target_usage.peak_bytes if trial.target_usage else None
+
+
+def _percentile(name: str, trial: Trial) -> float | None:
+    return next((reading(each, name) for each in trial.timings if each.label is None), None)
+
+
 def _capacity(trial: Trial) -> float | None:
     """A search that found no rate counts as the lowest that it tries, which flatters it."""
     if trial.probe and trial.probe.found:
@@ -76,5 +86,7 @@ METRICS = {
         Metric("capacity", "capacity", "arrivals/s", "higher", 1, _capacity, needs_success=False),
         Metric("cpu-per-request", "CPU time per request", "ms", "lower", -1, _cpu_per_request),
         Metric("cpu-use", "CPU use", "cores", "lower", 1, lambda t: target_cores([t])),
+        Metric("memory", "memory", "bytes", "lower", 1, _memory),
+        *(Metric(p, p, "ms", "lower", -1, partial(_percentile, p)) for p in PERCENTILES),
     )
 }

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from stackmeter.analysis import timings
 from stackmeter.analysis.capacity import finished_searches, is_lower_bound, missed_everywhere
 from stackmeter.analysis.limits import generator_was_limit
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.metrics import Metric
 from stackmeter.analysis.results import Cell
 from stackmeter.analysis.suspects import suspicions
-from stackmeter.analysis.trials import FAILED_SHARE, Run, at_level, failed_share
+from stackmeter.analysis.trials import FAILED_SHARE, Run, at_level, failed_share, grouped
 from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import PlanRecord, TargetRecord, Trial
 
@@ -79,8 +80,13 @@ def observe(
     return Side(target.name, observations, restarted=target.url is None)
 
 
-def side_of(run: Run, plan: PlanRecord, target: TargetRecord, wrk: bool = False) -> Side:
-    """All that a verdict on one target needs: from JMeter's trials, or else from wrk's."""
+def side_of(
+    run: Run, plan: PlanRecord, target: TargetRecord, wrk: bool = False, *, timed: bool = True
+) -> Side:
+    """All that a verdict on one target needs: from JMeter's trials, or else from wrk's.
+
+    Unless `timed`, its conditions leave out what only the plan's own percentile suffers from.
+    """
     asserted = run.trials_of(plan.name, target.name)
     trials = run.trials_of(plan.name, target.name, wrk)
     suspect = next((each.deed for each in suspicions(run, plan.name, target.name)), None)
@@ -98,7 +104,19 @@ def side_of(run: Run, plan: PlanRecord, target: TargetRecord, wrk: bool = False)
             conditions[level] = Conditions(flaw, bound, bound)
         bound = any(each.generator_bound for each in conditions.values())
         conditions[None] = Conditions(failing(asserted) or suspect, bound, bound)
+    for level, each in conditions.items() if timed and plan.percentile else ():
+        conditions[level] = replace(each, flaw=each.flaw or _unreadable(run, plan, level))
     return replace(observe(plan, target, trials), name=run.name(target.name), conditions=conditions)
+
+
+def _unreadable(run: Run, plan: PlanRecord, level: AnyLevel | None) -> str | None:
+    trials = [trial for trial in run.trials_of(plan.name) if level in (None, trial.level)]
+    sides = [
+        [each for trial in own for each in trial.timings if each.label is None]
+        for own in grouped(trials, lambda trial: trial.target).values()
+    ]
+    found = timings.obstacle(sides, f"p{plan.percentile}") if sides else None
+    return found and f"cannot be judged, since {found}"
 
 
 def failing(counts: Sequence[Trial] | Sequence[Cell]) -> str | None:

@@ -219,7 +219,7 @@ class Comparison(Described):
     ratio: Estimate
     """Of `measure`, so that above 1 is faster: the geometric mean over rounds, then over levels."""
     measure: Measure = "throughput"
-    """Throughput and capacity are target over baseline. Mean latency is baseline over target."""
+    """Throughput and capacity are target over baseline. Latency is baseline over target."""
     verdict: Verdict | None
     """What can be said of the target. Null when there was only one round."""
     p_value: float | None = None
@@ -350,6 +350,8 @@ class GateCheck(Described):
     """How much worse the target may be, as a fraction."""
     role: Literal["cause", "victim", "unknown"] | None = None
     """For a label that failed: whether it is slower with one user too, or only waits for others."""
+    reason: str | None = None
+    """Why a limit is undecided, where a longer run would not change that."""
 
 
 class RunWarning(Described):
@@ -625,7 +627,7 @@ class Results(Described):
     capacities: list[CapacityResult] = Field(default=[])
     """One for each target on each plan that has an objective."""
     gate: list[GateCheck] = Field(default=[])
-    """The gate's checks, the gravest first. Empty when there is no gate."""
+    """The gate's checks, if there is one. With `fail-if-worse`, the gravest come first."""
     gate_outcome: GateOutcome | None = None
     """The gravest outcome among those checks. A run that was cut short has not passed."""
     metrics: list[MetricComparison] = Field(default=[])

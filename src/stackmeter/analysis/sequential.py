@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, replace
 
 from stackmeter.analysis.comparisons import Contest
-from stackmeter.analysis.statistics import ALPHA
+from stackmeter.analysis.statistics import ALPHA, LogEstimate
 from stackmeter.analysis.verdicts import PLAN_ALPHA
 
 # Until there are this many starts to show it, two starts of a server may differ by this much.
@@ -39,6 +39,15 @@ class Look:
         return beyond or -reach < self.low <= self.high < reach
 
 
+def look_alpha(starts: int) -> float:
+    """The chance of error that this look may use, on both sides together."""
+    return 2 * ALPHA / (starts * (starts + 1))
+
+
+def with_untold_spread(ratio: LogEstimate, starts: int) -> LogEstimate:
+    return ratio.widened(2 * UNTOLD_SPREAD**2 / starts) if starts < TELLING_STARTS else ratio
+
+
 def look_at(contest: Contest, comparisons: int) -> Look:
     """It has no bounds where the ratio is in doubt for another reason than chance."""
     evidence, starts = contest.evidence(None), contest.speed.starts
@@ -46,9 +55,8 @@ def look_at(contest: Contest, comparisons: int) -> Look:
     if ratio is None or ratio.error is None or evidence.baseline.flaw or evidence.target.flaw:
         return Look(contest)
     differs = (ratio.p_value or 0) < min(PLAN_ALPHA, ALPHA / comparisons)
-    if starts < TELLING_STARTS:
-        ratio = ratio.widened(2 * UNTOLD_SPREAD**2 / starts)
-    reach = ratio.half_width(1 - 2 * ALPHA / (starts * (starts + 1)) / comparisons)
+    ratio = with_untold_spread(ratio, starts)
+    reach = ratio.half_width(1 - look_alpha(starts) / comparisons)
     look = Look(contest, ratio.mean - reach, ratio.mean + reach, differs)
     if evidence.baseline.lower_bound:
         look = replace(look, low=-math.inf)

@@ -10,10 +10,11 @@ import polars as pl
 
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.analysis.statistics import TOO_FEW_STARTS, interval_across_starts
+from stackmeter.analysis.timings import timings_by_trial
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.options import Options, option
 from stackmeter.samples.table import tally
-from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Trial
+from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Timing, Trial
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -37,6 +38,14 @@ class Run:
     def measured(self) -> list[Trial]:
         trials = measured(self.trials)
         return _recounted(trials, self.samples) if self.manifest.format == 1 else trials
+
+    @cached_property
+    def _timings(self) -> dict[int | None, list[Timing]]:
+        return timings_by_trial(self.samples)
+
+    def timings_of(self, trial: Trial) -> list[Timing]:
+        """From its samples, or from its own record while the run is going or if it keeps none."""
+        return self._timings.get(trial.id, trial.timings)
 
     @property
     def options(self) -> Options:

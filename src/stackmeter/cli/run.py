@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from stackmeter.taurus.brought import Brought
 
 _REQUEST, _LOAD, _METHOD = "The request", "The load", "The method"
-_CURL = "As in curl"
+_CURL, _GATE = "As in curl", "The gate"
 _FOR_ANY_REQUEST = ("header", "user", "cookie", "user_agent", "referer", "compressed")
 
 
@@ -38,6 +38,9 @@ def run(
     out: Annotated[
         Path | None, Option("--out", "-o", help="The run folder.", show_default="reports/<time>")
     ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier run in that folder.")
+    ] = False,
     plan: Annotated[
         Path | None,
         _option("A plan of your own", "A .jmx, a Taurus file, a HAR or an OpenAPI 3 file to send."),
@@ -119,7 +122,7 @@ def run(
     keepalive: Annotated[bool, _option(_LOAD, "Reuse connections.")] = True,
     timeout: Annotated[str | None, _option(_LOAD, "For one request.", show_default="30s")] = None,
     judge_by: Annotated[
-        str | None, _option(_METHOD, "throughput, or latency, which a rate always uses.")
+        str | None, _option(_METHOD, "throughput, latency (the mean), p50, p90, p95 or p99.")
     ] = None,
     rounds: Annotated[
         int | None, _option(_METHOD, "Unset: at least 6, then as the precision needs.")
@@ -168,7 +171,19 @@ def run(
     ] = None,
     fail_if_slower: Annotated[
         str | None,
-        _option(_METHOD, "Exit 3 on a shown loss beyond this, as in 10%, or on failures."),
+        _option(_GATE, "Exit 3 on a shown loss beyond this, as in 10%, or on failures."),
+    ] = None,
+    fail_if_worse: Annotated[
+        list[str] | None,
+        _option(
+            _GATE,
+            "Limits on throughput, mean, p50, p90, p95 or p99, as in mean=10%,p99=25%. They hold "
+            "for each label too. May be repeated.",
+        ),
+    ] = None,
+    if_undecided: Annotated[
+        str | None,
+        _option(_GATE, "fail exits 3 when a limit is not shown to be kept.", show_default="pass"),
     ] = None,
 ) -> None:
     """Compare running services: which URL serves more requests a second, and how sure is that?"""
@@ -188,8 +203,9 @@ def run(
     comparison = _settings(flags) | hosts_key(hosts) | {"~targets": targets}
     if plan and keepalive:  # the plan's own setting stands
         del comparison["keepalive"]
-    if not recycle_data:  # so does a Taurus file's
-        del comparison["recycle-data"]
+    for key in ("recycle-data", "overwrite", "fail-if-worse"):  # so does a Taurus file's
+        if not comparison.get(key):
+            comparison.pop(key, None)
     if out:
         comparison["report"] = str(out)
     command = _repeat_command(flags)
@@ -252,6 +268,8 @@ def _repeat_command(flags: dict[str, Any]) -> list[str]:
     command = ["stackmeter", "run", *map(public_url, flags["urls"])]
     for key, given in flags.items():
         flag = f"--{key.replace('_', '-')}"
+        if key == "overwrite":  # it goes with --out, which is left out
+            continue
         if key == "keepalive":
             command += [] if given else ["--no-keepalive"]
         elif isinstance(given, bool):

@@ -19,6 +19,7 @@ MAX_TARGETS = 32
 MAX_PLANS = 20
 MAX_SECONDS = 3600
 
+JudgeBy = Literal["throughput", "latency", "mean", "p50", "p90", "p95", "p99"]
 _Duration = Annotated[Seconds, Field(ge=0.1, le=MAX_SECONDS)]
 
 
@@ -36,8 +37,17 @@ class LoadKeys(Block):
     rate: Annotated[list[Annotated[PerSecond, Field(gt=0, le=MAX_RATE)]], *LISTED] | None = None
     duration: Annotated[list[_Duration], *LISTED] | None = None
     capacity: Capacity | None = None
-    judge_by: Annotated[Literal["throughput", "latency"], BeforeValidator(_lower)] | None = None
+    judge_by: Annotated[JudgeBy, BeforeValidator(_lower)] | None = None
     max_users: Annotated[Whole, Field(ge=1, le=MAX_USERS)] | None = None
+
+    @property
+    def by_latency(self) -> bool:
+        return self.judge_by not in (None, "throughput")
+
+    @property
+    def percentile(self) -> int | None:
+        """The one that targets are judged by."""
+        return int(self.judge_by[1:]) if self.judge_by and self.judge_by[0] == "p" else None
 
     def over(self, general: "LoadKeys") -> "LoadKeys":
         """These keys, with those left unset taken from `general`. Their kind of load stands."""

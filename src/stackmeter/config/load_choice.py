@@ -37,7 +37,7 @@ def fixed_users(
     pairs = product(sorted(users), sorted(requests))
     levels = tuple(Level(users=users, requests=requests) for users, requests in pairs)
     _check_size(plan, levels, "comparison.users and comparison.requests")
-    return FixedUsers(levels, by_latency=keys.judge_by == "latency")
+    return FixedUsers(levels, by_latency=keys.by_latency)
 
 
 def timed_users(
@@ -47,7 +47,7 @@ def timed_users(
     pairs = product(sorted(users), sorted(durations))
     levels = tuple(TimedLevel(users=users, duration=duration) for users, duration in pairs)
     _check_size(plan, levels, "comparison.users and comparison.duration")
-    return FixedUsers(levels, by_latency=keys.judge_by == "latency")
+    return FixedUsers(levels, by_latency=keys.by_latency)
 
 
 def joined(plan: str, loads: Sequence[FixedUsers | ArrivalRate]) -> FixedUsers | ArrivalRate:
@@ -74,6 +74,11 @@ def open_model(plan: str, keys: LoadKeys, least_users: int = 1) -> ArrivalRate |
         raise StackmeterError(
             f"Plan {plan}: at a set rate every target that keeps up has the same throughput. "
             "Remove comparison.judge-by."
+        )
+    if keys.capacity and keys.percentile:
+        raise StackmeterError(
+            f"Plan {plan}: a capacity search is judged by the rate that it finds. Remove "
+            "comparison.judge-by, and give the percentile in comparison.capacity."
         )
     winner = "capacity" if keys.capacity else "rate"
     if replaced := [k for k in ("users", "requests", "rate") if k != winner and getattr(keys, k)]:

@@ -76,7 +76,7 @@ class FixedUsers:
     """A closed model: each user waits for an answer before it sends its next request."""
 
     levels: tuple[Level | TimedLevel, ...]
-    by_latency: bool = False  # targets are judged by mean latency, not by throughput
+    by_latency: bool = False  # targets are judged by latency, not by throughput
 
     @property
     def max_users(self) -> int:

@@ -102,6 +102,7 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         max_users=None if isinstance(load, FixedUsers) else load.max_users,
         pauses=plan.pauses,
         by_latency=load.by_latency if isinstance(load, FixedUsers) else True,
+        percentile=scenario.keys.percentile,
         groups=[
             ThreadGroupRecord(
                 name=group.name,

@@ -289,5 +289,7 @@ class Runner:
     def _record(self, event: Event) -> None:
         for answers in event.answers if isinstance(event, Trial) else ():
             answers.label = self._writer.secrets.scrub(answers.label)
+        for timing in event.timings if isinstance(event, Trial) else ():
+            timing.label = timing.label and self._writer.secrets.scrub(timing.label)
         self._writer.add(event)
         self._log.append(event)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from stackmeter.analysis.trials import timed_by_wrk
 from stackmeter.config.target import Target
-from stackmeter.measuring import cross_check, slices
+from stackmeter.measuring import cross_check, one_user, slices
 from stackmeter.measuring.loads.procedure import Procedure, Round
 from stackmeter.measuring.log import Dropped, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.rounds import (
@@ -68,6 +68,7 @@ class Scheduler:
             if self.manifest.settings.warmup:
                 yield from self._warmup(log, started, plan)
             yield from self._rounds(log, started, plan, now)
+            yield from self._one_user(log, started, plan)
             yield from self._cross_check(log, started, plan)
             yield EndPlan(plan)
         yield Stopped(started.start)
@@ -139,6 +140,16 @@ class Scheduler:
         steps = [procedure.next_trial(each, trials, now) for each in alone]
         opening = next((step for step in steps if step.kind != "measured"), None)
         return opening or slices.sliced(steps, trials, self.manifest.settings.seed)
+
+    def _one_user(self, log: Log, started: Started, name: str) -> Iterator[Step]:
+        plan, trials = self.procedures[name].plan, _trials(log, name)
+        standing, seed = _standing(log, started, name), self.manifest.settings.seed
+        if len(standing) > 1 and one_user.is_wanted(self.manifest, plan, trials):
+            sliced = all((each.plan, each.level) != (name, None) for each in log.of(RunWhole))
+            rounds = started.rounds[name]
+            yield from one_user.owed(
+                plan, started.start, rounds, standing, trials, seed, sliced=sliced
+            )
 
     def _cross_check(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
         standing = {name: self.targets[name] for name in _standing(log, started, plan)}

@@ -24,7 +24,7 @@ from stackmeter.store.records import RunWhole, Trial
 # 5% off the mean response time.
 LEAST_EACH = 10
 LEAST_SLICES = 4
-_SHORTEST_SECONDS = 0.025  # filling and emptying a server can cost it a millisecond
+SHORTEST_SECONDS = 0.025  # filling and emptying a server can cost it a millisecond
 _LONGEST_SWEEP_SECONDS = 1.5  # a connection may lie idle for two sweeps of the targets
 
 _REHEARSAL_SECONDS = 0.25
@@ -64,7 +64,7 @@ def sliced(
     paces = _seconds_per_iteration(trials, targets)
     count = min(
         level.requests // (level.users * LEAST_EACH),
-        int(level.requests * min(paces) / _SHORTEST_SECONDS),
+        int(level.requests * min(paces) / SHORTEST_SECONDS),
     )
     if count < LEAST_SLICES:
         return RunWhole(plan=plan, level=level, reason="slices would be bursts")

@@ -17,6 +17,7 @@ from stackmeter.servers.server import Server
 from stackmeter.store.records import Trial, Usage
 
 _TIMED = ("measured", "cross-check")
+_SETTLED = ("warmup", "rehearsal", "one-user", *_TIMED)  # these wait for the servers to be idle
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Start:
         """The counters are read just before the trial and just after it, never during it."""
         running = self.targets[step.target]
         generator.gather(self._order(step, procedure))
-        if procedure.manifest.settings.warmup and step.kind in ("warmup", "rehearsal", *_TIMED):
+        if procedure.manifest.settings.warmup and step.kind in _SETTLED:
             self._await_idle(generator)
         pids = {name: each.server.pid for name, each in self.targets.items() if each.server.pid}
         idle = {name: pid for name, pid in pids.items() if name != step.target}
@@ -153,6 +154,6 @@ def _sides(step: RunTrial, running: RunningTarget, generator: int | None) -> dic
     """Whose counters are read, by the field of `Trial` that gets them."""
     target: dict[str, Pids] = {"target_usage": (running.server.pid,)}
     if step.kind not in ("lead-in", *_TIMED):
-        return target if step.kind == "warmup" else {}
+        return target if step.kind in ("warmup", "one-user") else {}
     services = tuple(service.pid for service in running.services)
     return {"database_usage": services, **target, "generator_usage": (generator,)}

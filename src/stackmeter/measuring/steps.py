@@ -38,6 +38,8 @@ class RunTrial:
     def __str__(self) -> str:
         if self.is_replay or self.kind == "recording":
             return f"{self.plan}: cross-checking {self.target} at {self.level.users} users"
+        if self.kind == "one-user":
+            return f"{self.plan}: timing {self.target} with one user"
         if self.round:
             return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
         doing = {"verify": "checking", "warmup": "warming", "rehearsal": "rehearsing with"}

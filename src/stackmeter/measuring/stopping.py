@@ -8,6 +8,7 @@ from typing import Self
 import polars as pl
 
 from stackmeter.analysis.comparisons import standing_contests
+from stackmeter.analysis.gate.looks import LimitsLook, width
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.precision import plan_precision
 from stackmeter.analysis.ratios import Ratios
@@ -54,7 +55,7 @@ class Stopping:
 
     precision: float = 0.05
     margin: float = 0.05
-    limit: float | None = None  # of the gate
+    limit: float | None = None  # of `fail-if-slower`
     precision_is_set: bool = False
     starts_are_set: bool = False
 
@@ -66,32 +67,56 @@ class Stopping:
 
     def cuts_short(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
         """Whether a gate is decided, so that the starts that were planned are not needed."""
-        if self.limit is None or self.starts_are_set or plan.rounds:
+        if not (self.limit is not None or manifest.settings.fail_if_worse):
+            return False
+        if self.starts_are_set or plan.rounds:
             return False
         looks = _looks(manifest, plan, trials)
-        return bool(looks) and all(self._gate_is_decided(plan, look, trials) for look in looks)
+        slower = [self._gate_is_decided(plan, look, trials) for look in looks]
+        if not (looks and manifest.settings.fail_if_worse):
+            return bool(looks) and all(slower)
+        if self._all_have_failed(plan, looks, trials):
+            return True
+        limits = LimitsLook.at(Run(manifest, trials, pl.DataFrame()), plan)
+        if limits.broken:
+            return not limits.unexplained
+        return not limits.open and (self.limit is None or all(slower))
 
     def shortfall(
         self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]
     ) -> Shortfall | None:
         """`trials` are all that the plan has had. None means that they are enough."""
-        found = []
-        for look in [] if plan.rounds else _looks(manifest, plan, trials):
+        looks, found = [] if plan.rounds else _looks(manifest, plan, trials), []
+        if looks and manifest.settings.fail_if_worse:
+            limits = LimitsLook.at(Run(manifest, trials, pl.DataFrame()), plan)
+            if limits.broken or self._all_have_failed(plan, looks, trials):
+                return None
+            found = [Shortfall(width(each), each.contest.ratios) for each in limits.open]
+            if self.limit is None:
+                looks = []
+        for look in looks:
             names = look.contest.baseline.name, look.contest.target.name
-            width = (
-                plan_precision(plan, trials, [t for t in manifest.targets if t.name in names]) or 0
-            )
-            if not self._gate_is_decided(plan, look, trials) and width > self._wanted(look):
-                found.append(Shortfall(width, look.contest.speed))
+            pair = [target for target in manifest.targets if target.name in names]
+            reach = plan_precision(plan, trials, pair) or 0
+            if not self._gate_is_decided(plan, look, trials) and reach > self._wanted(look):
+                found.append(Shortfall(reach, look.contest.speed))
         return max(found, key=lambda each: each.width, default=None)
+
+    def _all_have_failed(
+        self, plan: PlanRecord, looks: Sequence[Look], trials: Sequence[Trial]
+    ) -> bool:
+        return all(self._has_failed(plan, look, trials) for look in looks)
+
+    def _has_failed(self, plan: PlanRecord, look: Look, trials: Sequence[Trial]) -> bool:
+        own = (t for t in trials if (t.kind, t.target) == ("measured", look.contest.target.name))
+        # A search overloads its target on purpose.
+        failed = not judging(plan).objective and any(trial.failed for trial in own)
+        return failed or (self.limit is not None and look.breaks(self.limit))
 
     def _gate_is_decided(self, plan: PlanRecord, look: Look, trials: Sequence[Trial]) -> bool:
         if self.limit is None:
             return False
-        own = (t for t in trials if (t.kind, t.target) == ("measured", look.contest.target.name))
-        # A search overloads its target on purpose.
-        failed = not judging(plan).objective and any(trial.failed for trial in own)
-        return failed or look.breaks(self.limit) or look.keeps(self.limit)
+        return self._has_failed(plan, look, trials) or look.keeps(self.limit)
 
     def _wanted(self, look: Look) -> float:
         """An interval must be narrower than the margin or the limit to decide a close contest."""

@@ -71,12 +71,17 @@ class RunWriter:
             case Resume():
                 self.manifest.resumes.append(event)
                 self.manifest.ended, self.manifest.format = None, FORMAT
+                self.manifest.failed_criteria.clear()
                 self.manifest.not_cross_checked.clear()  # they are found again, if they still hold
         return self._save()
 
     def add_notes(self, target: str, notes: Iterable[str]) -> None:
         record = next(each for each in self.manifest.targets if each.name == target)
         record.notes = list(dict.fromkeys([*record.notes, *notes]))
+
+    def add_failed_criteria(self, criteria: Iterable[str]) -> None:
+        self.manifest.failed_criteria += map(self.secrets.scrub, criteria)
+        self._save()
 
     def add_samples(self, trial: Trial, samples: bytes) -> None:
         rows = read_rows(samples)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from lxml import etree
 
-from stackmeter.analysis.results import Results
+from stackmeter.analysis.results import GateCheck, Results
 from stackmeter.report.answers import shortfall
 from stackmeter.report.bounds import shown_ratio
 from stackmeter.report.loads import plan_views
@@ -23,9 +23,9 @@ class _Case(NamedTuple):
 
 
 def junit_xml(results: Results) -> bytes:
-    checks = results.gate
-    gate = [_Case(c.plan, c.target, None if c.passed else "failure", c.message) for c in checks]
-    cases = gate or list(_comparison_cases(results))
+    cases = list(map(_gate_case, results.gate))
+    if not (results.run.settings and results.run.settings.has_gate):
+        cases += _comparison_cases(results)
     if missing := shortfall(results):
         cases.append(_Case("run", "finished", "error", missing))
 
@@ -42,6 +42,17 @@ def junit_xml(results: Results) -> bytes:
             etree.SubElement(element, case.mishap, message=one_line(case.message))
         etree.SubElement(element, "system-out").text = one_line(case.message)
     return etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
+
+
+def _gate_case(check: GateCheck) -> _Case:
+    mishap: _Mishap = "skipped" if check.outcome == "undecided" else None
+    name = ": ".join(part for part in (check.target, check.label, check.metric) if part)
+    return _Case(
+        check.plan or "passfail",
+        name or check.message,
+        mishap if check.passed else "failure",
+        check.message,
+    )
 
 
 def _comparison_cases(results: Results) -> Iterator[_Case]:

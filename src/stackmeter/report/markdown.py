@@ -6,6 +6,7 @@ from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
 from stackmeter.report.blocks import Entry, Table
+from stackmeter.report.gate import gate_view, limits_table
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView, report_title
 from stackmeter.report.sections.study import claims_table, outcome_counts, study_heading
@@ -23,10 +24,7 @@ def summary_markdown(results: Results) -> str:
     if missing := shortfall(results):
         blocks.append(f"**Incomplete.** {missing}")
     if results.gate:
-        failed = [f"- {_plain(check.message)}" for check in results.gate if not check.passed]
-        blocks += (
-            ["**The gate failed.**", "\n".join(failed)] if failed else ["**The gate passed.**"]
-        )
+        blocks += _gate(results)
     blocks.append("\n".join(_answer(plan) for plan in plans))
     if measured := [plan for plan in plans if plan.totals]:
         if by_throughput := [plan for plan in measured if not plan.table()]:
@@ -45,6 +43,13 @@ def summary_markdown(results: Results) -> str:
     # An indented block, which no text inside it can close.
     blocks += ["To repeat it:", f"    {one_line(results.run.command)}"]
     return "\n\n".join(blocks) + "\n"
+
+
+def _gate(results: Results) -> list[str]:
+    gate, table = gate_view(results), limits_table(results)
+    findings = "\n".join(f"- {_plain(finding)}" for finding in gate.findings)
+    blocks = [f"**{gate.headline}**", findings, _plain(gate.advice), _table(table) if table else ""]
+    return [block for block in blocks if block]
 
 
 def _answer(plan: PlanView) -> str:

@@ -13,11 +13,13 @@ from stackmeter.report.bounds import short_ratio
 from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK, Palette
 from stackmeter.report.dashboards import dashboard_links
+from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import report_title, target_names
 from stackmeter.report.sections.files import file_sections
 from stackmeter.report.sections.layout import verdict_badge
 from stackmeter.report.sections.method import method_section
+from stackmeter.report.sections.metrics import metric_sections
 from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import study_section
 from stackmeter.report.sections.summary import overview_panels, warnings_on
@@ -31,8 +33,11 @@ def render_page(results: Results, out: Path) -> tuple[str, list[Drawing]]:
     """The page for the folder `out`, where it looks for dashboards to link to."""
     plans, palette = plan_views(results), Palette(target_names(results))
     overview = overview_panels(plans, palette)
+    metrics, gated = metric_sections(results), any(check.metric for check in results.gate)
     sections = [
+        *(metrics if gated else []),
         *(plan_section(plan, dashboard_links(out, plan)) for plan in plans if plan.totals),
+        *([] if gated else metrics),
         *([study_section(results.study)] if results.study else []),
         *([two_runs_section(results.two_runs)] if results.two_runs else []),
         *(
@@ -75,7 +80,8 @@ def _templates() -> Environment:
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
-    templates.globals |= {f.__name__: f for f in (answer, short_ratio, verdict_badge, warnings_on)}
+    helpers = answer, gate_view, short_ratio, verdict_badge, warnings_on
+    templates.globals |= {helper.__name__: helper for helper in helpers}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
     templates.filters["with_code"] = _with_code
     templates.filters["kind"] = lambda entry: type(entry).__name__

@@ -27,7 +27,7 @@ class RatioWording(NamedTuple):
 
 
 class PlanView(ABC):
-    wording: ClassVar[RatioWording]
+    wording: RatioWording
     level_parts: ClassVar[tuple[str, str]]  # what the two parts of a level's key count
     preposition: ClassVar[str] = "at"  # comes before a level's name
     # The verdicts of single levels that are worth a note when the plan's own is another.

@@ -1,7 +1,7 @@
 """The table and sentences that end a run, for a terminal or a CI log."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rich.console import Console
@@ -14,6 +14,7 @@ from stackmeter.console import console as standard_error
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
 from stackmeter.report.blocks import Entry
+from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
@@ -21,6 +22,7 @@ from stackmeter.report.units import PER_SECOND
 from stackmeter.report.warnings import warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
+_TONES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow"}
 _MOST_SYMPTOMS = 3
 _WIDEST = 100
 
@@ -33,14 +35,19 @@ class _Paragraph(NamedTuple):
 
 def print_summary(results: Results, console: Console = standard_error) -> None:
     plans = plan_views(results)
+    _print(_gate(results), console)
     for table in _tables([plan for plan in plans if plan.totals]):
         console.print()
         console.print(table, soft_wrap=False)
-    for text, style, indent in [*_answers(results, plans), *_warnings(results), *_gate(results)]:
+    _print([*_answers(results, plans), *_warnings(results), *_gate_again(results)], console)
+    console.print()
+
+
+def _print(paragraphs: Iterable[_Paragraph], console: Console) -> None:
+    for text, style, indent in paragraphs:
         width = min(console.width, _WIDEST) - indent
         for line in textwrap.wrap(one_line(text), width, break_on_hyphens=False) or [""]:
             console.print(Text(" " * indent + line, style))
-    console.print()
 
 
 def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
@@ -66,11 +73,19 @@ def _warnings(results: Results) -> Iterator[_Paragraph]:
 
 
 def _gate(results: Results) -> Iterator[_Paragraph]:
-    if failed := [check.message for check in results.gate if not check.passed]:
-        yield from (_Paragraph(), _Paragraph("The gate failed.", "bold red"))
-        yield from (_Paragraph(message, indent=2) for message in failed)
-    elif results.gate:
-        yield from (_Paragraph(), _Paragraph("The gate passed.", "bold green"))
+    if results.gate:
+        gate = gate_view(results)
+        yield from (_Paragraph(), _Paragraph(gate.headline, _TONES[gate.tone]))
+        yield from (_Paragraph(finding, indent=2) for finding in gate.findings)
+        if gate.advice:
+            yield _Paragraph(gate.advice, "dim", indent=2)
+
+
+def _gate_again(results: Results) -> Iterator[_Paragraph]:
+    """A CI log is read from its end, and warnings can push the gate off the screen."""
+    if results.gate and results.warnings:
+        gate = gate_view(results)
+        yield from (_Paragraph(), _Paragraph(gate.in_brief, _TONES[gate.tone]))
 
 
 def _tables(plans: list[PlanView]) -> Iterator[Table]:

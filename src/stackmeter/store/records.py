@@ -19,7 +19,7 @@ from stackmeter.config.study import Study
 from stackmeter.generator import Answers, Slicing
 from stackmeter.servers.jit import Jit
 
-FORMAT = 3
+FORMAT = 4
 OLDEST_RESUMABLE = 2  # in format 1, targets shared their users
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
 
@@ -30,6 +30,7 @@ TrialKind = Literal[
     "rehearsal",  # untimed, whole or in slices, to see whether slices change what is measured
     "measured",
     "interrupted",  # it was measured, in a round that was cut short and then repeated
+    "one-user",  # untimed without a round; it tells a slow label from those that wait for it
     "recording",  # JMeter sends the requests that wrk is to replay
     "lead-in",  # wrk's, untimed
     "cross-check",  # wrk's, timed
@@ -71,6 +72,18 @@ class Probe(BaseModel):
     found: Found | None = None  # on the last trial of a search
 
 
+class Timing(BaseModel):
+    """The response times of one label in one trial, in milliseconds."""
+
+    label: str | None  # None for all of its requests
+    count: int
+    mean: float
+    p50: float
+    p90: float
+    p95: float
+    p99: float
+
+
 class Trial(BaseModel):
     """One line of `trials.jsonl`. Only measured trials keep their samples."""
 
@@ -92,6 +105,7 @@ class Trial(BaseModel):
     invalid: str | None = None  # why its rate must not be used
     generator_load: float | None = None  # the busiest remote worker's share of its cores
     mean_latency_ms: float | None = None  # kept only where targets are judged by it
+    timings: list[Timing] = []  # kept only where a limit or the verdict is on them
     arrivals: Arrivals | None = None
     probe: Probe | None = None  # its `round` then numbers the search
     found_closed: bool = False  # it failed only on idle connections that the server had closed
@@ -181,7 +195,8 @@ class PlanRecord(BaseModel):
     keepalive: bool = True
     gated: bool = True  # False when it ran unchanged, in a new JMeter for each trial
     pauses: bool = False  # its users wait between requests, which sets most of its throughput
-    by_latency: bool = False  # targets are judged by mean latency, not by throughput
+    by_latency: bool = False  # targets are judged by latency, not by throughput
+    percentile: int | None = None  # of that latency; None for its mean
     objective: Objective | None = None  # set for a capacity search
     max_users: int | None = None  # set where passes fall due at a rate
     groups: list[ThreadGroupRecord] = []  # where it has several under load
@@ -217,6 +232,10 @@ class Settings(BaseModel):
     cross_check: Literal["auto"] | bool = "auto"
     slices: Literal["auto", False] = "auto"
     own_users: bool = False  # whether each target had users of its own, as since format 2
+
+    @property
+    def has_gate(self) -> bool:
+        return self.fail_if_slower is not None or bool(self.fail_if_worse)
 
 
 class Environment(BaseModel):
@@ -257,6 +276,7 @@ class Manifest(BaseModel):
     resumes: list[Resume] = []
     not_cross_checked: dict[str, str] = {}  # what stood in the way, by plan
     run_whole: list[RunWhole] = []
+    failed_criteria: list[str] = []  # those of Taurus's `passfail` that failed the run
     study: Study | None = None  # a copy, so that the run can be reported without its file
 
 

@@ -50,6 +50,6 @@ class ComparingProvisioning(Local):  # type: ignore[misc]
 
     def post_process(self) -> None:
         if self._session:
-            self._session.conclude()
+            self._session.stop()  # Taurus skips `shutdown` on a full disk
         else:
             super().post_process()

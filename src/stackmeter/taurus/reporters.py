@@ -1,9 +1,12 @@
 """Pass measured trials on to the Taurus reporters that the user added."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
+from bzt import AutomatedShutdown
 from bzt.engine import Engine
+from bzt.modules.passfail import PassFailStatus
 
 from stackmeter.console import console
 from stackmeter.jmeter.jmx import http_samplers
@@ -31,6 +34,21 @@ def drop_base_modules(engine: Engine) -> None:
     first_service = next(iter(engine.services), None)
     if first_service and first_service.parameters.get("module") == "monitoring":
         engine.services.remove(first_service)
+
+
+def failed_criteria(engine: Engine) -> list[str]:
+    """Those for which Taurus is about to exit with 3."""
+    if not isinstance(engine.stopping_reason, AutomatedShutdown):
+        return []
+    reporters = [each for each in engine.reporters if isinstance(each, PassFailStatus)]
+    met = (c for each in reporters for c in each.criteria if c.is_triggered and c.fail)
+    return [_as_written(c.config, c.message) for c in met] or [str(engine.stopping_reason)]
+
+
+def _as_written(criterion: Mapping[str, object], message: str | None) -> str:
+    label = f" of {criterion['label']}" if criterion.get("label") else ""
+    test = f"{criterion['subject']}{label} {criterion['condition']} {criterion['threshold']}"
+    return f"{message} ({test})" if message else test
 
 
 class KpiFile:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from bzt import NormalShutdown, RCProvider, TaurusException
-from bzt.engine import Engine
+from bzt.engine import Engine, Service
 
 from stackmeter.analysis.results import Results
 from stackmeter.console import console, printable
@@ -18,11 +18,12 @@ from stackmeter.errors import StackmeterError
 from stackmeter.measuring.lifecycle import LiveRun
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
+from stackmeter.report.gate import gate_view
 from stackmeter.report.terminal import print_summary
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.check import check_configuration
 from stackmeter.taurus.embedded import RESUMED
-from stackmeter.taurus.reporters import KpiFile, drop_base_modules
+from stackmeter.taurus.reporters import KpiFile, drop_base_modules, failed_criteria
 from stackmeter.taurus.request import read_request
 from stackmeter.taurus.signals import signals_held, stop_on_signals
 
@@ -49,6 +50,9 @@ class Session:
             for plan in self._request.plans
         }
         self._trials = self._run.results()
+        conclusion = _Conclusion(self)
+        engine.services.insert(0, conclusion)
+        engine.prepared.append(conclusion)
 
     def advance(self) -> bool:
         """Run trials for one turn of Taurus's loop, so that it never sleeps. True when done."""
@@ -66,7 +70,7 @@ class Session:
             self._trials.close()
 
     def conclude(self) -> None:
-        """Taurus calls this even when it has skipped `stop`, as it does on a full disk."""
+        """Write the report, and end as it says."""
         try:
             self.stop()
         finally:
@@ -83,6 +87,8 @@ class Session:
         folder = self._run.writer.folder
         with _as_taurus_error(self._engine):
             try:
+                if criteria := failed_criteria(self._engine):
+                    self._run.writer.add_failed_criteria(criteria)
                 if self._request.comparison.dashboards:
                     stop_on_signals()
                     write_dashboards(folder)
@@ -90,6 +96,17 @@ class Session:
                 with signals_held():
                     results = _write_report(folder)
         return results
+
+
+class _Conclusion(Service):  # type: ignore[misc]
+    """Taurus concludes services after reporters, and `passfail` may fail a run only then."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+
+    def post_process(self) -> None:
+        self._session.conclude()
 
 
 def check_instead(engine: Engine) -> NoReturn:
@@ -135,10 +152,12 @@ def _write_report(folder: RunFolder) -> Results:
 
 
 def _exit_by(results: Results) -> None:
-    if failed := [check.message for check in results.gate if not check.passed]:
-        raise _GateFailed(printable(" ".join(failed)))
+    if results.gate_outcome == "failed":
+        raise _GateFailed(printable(gate_view(results).in_brief))
     if not results.complete:
         raise _RunError("Not every planned trial was measured. The report says why.")
+    if not all(check.passed for check in results.gate):
+        raise _GateFailed(printable(gate_view(results).in_brief))
     if silent := [cell for cell in results.totals if cell.failed == cell.requests]:
         raise _RunError(
             printable(f"No request to {silent[0].target} succeeded in {silent[0].plan}.")

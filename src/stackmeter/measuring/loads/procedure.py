@@ -9,6 +9,7 @@ import polars as pl
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.sample_figures import requests_in
+from stackmeter.analysis.timings import timings_by_trial
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.target import Target
 from stackmeter.generator import Outcome
@@ -79,6 +80,9 @@ class Procedure(ABC):
 
     def judge(self, step: RunTrial, result: Result, earlier: Sequence[Trial]) -> None:
         """Fill in what it means, once it is known whether its target survived it."""
+        needs_timings = self.manifest.settings.fail_if_worse or self.plan.scenario.keys.percentile
+        if needs_timings and step.round:
+            result.trial.timings = timings_by_trial(result.table).get(None, [])
         if result.generator_ran_out and not result.trial.invalid:
             result.trial.invalid = "The generator ran out of ports or open files."
 

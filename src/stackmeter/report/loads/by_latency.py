@@ -1,9 +1,9 @@
-"""What the loads that are judged by mean latency share."""
+"""What the loads that are judged by latency share."""
 
 from collections.abc import Iterator
 from typing import ClassVar
 
-from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.analysis.results import Cell, Estimate, Results
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table
@@ -22,13 +22,30 @@ class ByLatency(PlanView):
     notable = ("faster", "slower", "equivalent")
     headings: ClassVar[tuple[str, str]]  # over a level's load, and the figure beside it
 
+    def __init__(self, results: Results, name: str) -> None:
+        super().__init__(results, name)
+        percent = self.record.percentile if self.record else None
+        self.percentile = f"p{percent}" if percent else None
+        if at := self.percentile:
+            self.wording = RatioWording(
+                f"Speed at {at}",
+                f"The baseline's {at} over the target's",
+                f"answered {{ratio}} times as quickly at {at}",
+                f"answered {{requests}} {{ratio}} times as quickly as {{baseline}} at {at}",
+            )
+
     def figure(self, total: Cell) -> Estimate:
+        if self.percentile:
+            return Estimate(value=getattr(total.latency_ms, self.percentile))
         return total.mean_latency_ms
 
     def held_back(self, total: Cell) -> bool:
         return False  # it is the ratio that is a bound, and a longer bar would be a worse one
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
+        if self.percentile:
+            whole = figures.whole(self.figure(total).value)
+            return figures.Rounded(whole), f"ms at {self.percentile}"
         return figures.estimate(total.mean_latency_ms), "ms"
 
     def alone(self, total: Cell) -> str:
@@ -37,25 +54,30 @@ class ByLatency(PlanView):
         return self.all_failed(total) or answered + mean.bracket
 
     def postscript(self) -> list[str]:
+        if self.percentile and self.totals:
+            own = (f"{t.target} {figures.whole(self.figure(t).value)}" for t in self.totals)
+            return [f"Milliseconds at {self.percentile}: {listed(own)}."]
         return time_per_request(self) if self.overall else []
 
     def method(self) -> Iterator[str]:
-        yield f"The verdicts on {self.name} compare mean latency, not throughput."
+        measure = f"each trial's {self.percentile}" if self.percentile else "mean latency"
+        yield f"The verdicts on {self.name} compare {measure}, not throughput."
 
     def table(self) -> Table:
+        tail = self.percentile or "p99"
         rows: list[list[Entry]] = [
             [
                 cell.target,
                 figures.rate(cell.level.key[0]),
                 figures.number(cell.arrivals.achieved if cell.arrivals else cell.latency_ms.mean),
-                figures.whole(cell.latency_ms.p99),
+                figures.whole(getattr(cell.latency_ms, tail)),
                 figures.whole(cell.failed),
                 *self.ratio_and_verdict(cell),
             ]
             for cell in self.cells
             if cell.level
         ]
-        return Table([self.name, *self.headings, "p99 ms", "Failed", "Ratio", "Verdict"], rows)
+        return Table([self.name, *self.headings, f"{tail} ms", "Failed", "Ratio", "Verdict"], rows)
 
 
 def time_per_request(plan: PlanView) -> list[str]:

@@ -18,8 +18,13 @@ _OWN_USERS = (
 )
 
 
+_LIMITS = (
+    "A limit is broken when its whole interval lies beyond it, and the difference is clear among "
+    "all the run's checks. It is kept when the whole interval lies within it. A short pass with "
+    "one user, in which nothing queues, tells a slow request from those that wait behind it."
+)
 _EARLY_END = (
-    "With a gate, starts are added only until its limit is shown to be broken or kept, by a rule "
+    "With a gate, starts are added only until its limits are shown to be broken or kept, by a rule "
     "that allows for looking after every start."
 )
 
@@ -57,7 +62,8 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         *([_OWN_USERS] if settings.own_users else []),
         warmup,
         *_on_cross_checks(results),
-        *([_EARLY_END] if settings.fail_if_slower is not None and open_ended else []),
+        *([_EARLY_END] if settings.has_gate and open_ended else []),
+        *([_LIMITS] if settings.fail_if_worse else []),
         "Intervals are 95%, and come from the scatter between trials and between starts. "
         "Figures are rounded to the digits that their intervals support.",
         "Faster or slower means a difference that is both statistically clear and beyond the "

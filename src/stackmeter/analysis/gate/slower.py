@@ -1,22 +1,19 @@
-"""The gate for CI: fail on a regression that is shown, or on failures, and never on noise."""
+"""The check of each target: on its failures, and on `fail-if-slower` if that is set."""
 
 from stackmeter.analysis.capacity import missed_everywhere
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.loads import judging
-from stackmeter.analysis.results import Cell, Comparison, CrossCheck, GateCheck, Results
+from stackmeter.analysis.results import Cell, Comparison, CrossCheck, GateCheck, GateOutcome, Results
 from stackmeter.analysis.suspects import suspicions
 from stackmeter.analysis.trials import Run
 from stackmeter.analysis.verdicts import plans_shown, strict_level_alpha
 from stackmeter.store.records import PlanRecord
 
 
-def check_gate(run: Run, results: Results) -> list[GateCheck]:
-    """One check for each plan and target, or none when `fail-if-slower` is not set."""
-    limit = run.manifest.settings.fail_if_slower
-    if limit is None:
-        return []
-    standing = results.standing()
-    lost = regressions(standing, limit)
+def target_checks(run: Run, results: Results) -> list[GateCheck]:
+    """One for each plan and target."""
+    limit, standing = run.manifest.settings.fail_if_slower, results.standing()
+    lost = {} if limit is None else regressions(standing, limit)
     overall = {(c.plan, c.target): c for c in standing if c.level is None}
     checks = []
     for plan in results.run.plans:
@@ -29,15 +26,23 @@ def check_gate(run: Run, results: Results) -> list[GateCheck]:
                 if judging(plan).objective
                 else _fault(cells, len(plan.levels))
             ) or next(changed, None)
-            if not fault and key in lost:
-                fault = f"{_standing(lost[key])}, beyond the limit of {limit * 100:g}%"
-            finding = fault or _clearance(overall.get(key), limit, plan)
+            outcome: GateOutcome = "failed" if fault else "passed"
+            finding = fault or _clean_record(plan)
+            if not fault and limit is not None and key in overall:
+                if key in lost:
+                    outcome = "failed"
+                    finding = f"{_standing(lost[key])}, beyond the limit of {limit * 100:g}%"
+                else:
+                    own = [each for each in standing if (each.plan, each.target) == key]
+                    outcome = "passed" if _is_kept(own, limit) else "undecided"
+                    finding = _clearance(overall[key], limit, plan, outcome)
             checks.append(
                 GateCheck(
                     plan=plan.name,
                     target=target.name,
-                    passed=not fault,
+                    passed=outcome != "failed",
                     message=f"On {plan.name}, {target.name} {finding}.",
+                    outcome=outcome,
                 )
             )
     return checks
@@ -104,15 +109,29 @@ def _fault(cells: list[Cell], levels: int) -> str | None:
     return None
 
 
-def _clearance(comparison: Comparison | None, limit: float, plan: PlanRecord) -> str:
-    passed = "met the objective" if judging(plan).objective else "answered every request"
-    if comparison is None:
-        return passed
+def _clean_record(plan: PlanRecord) -> str:
+    return "met the objective" if judging(plan).objective else "answered every request"
+
+
+def _is_kept(comparisons: list[Comparison], limit: float) -> bool:
+    """`comparisons` are the plan's and then its levels', none of which may read beyond it."""
+    whole = comparisons[0]
+    if whole.baseline in whole.lower_bounds or whole.ratio.low is None:
+        return False
+    return max(_lost(whole.ratio.low), *(_lost(each.ratio.value) for each in comparisons)) <= limit
+
+
+def _clearance(comparison: Comparison, limit: float, plan: PlanRecord, outcome: GateOutcome) -> str:
+    passed = _clean_record(plan)
+    if outcome == "passed" and comparison.ratio.high:
+        return f"{_standing(comparison)}, and is shown not to be over {limit * 100:g}% slower"
     if comparison.measure == "capacity" and comparison.generator_bound:
         return f"{passed}, and is not shown to be over {limit * 100:g}% slower"
     if comparison.ratio.low is None:
         return f"{passed}; its speed cannot be judged without two rounds to compare"
     because = f", since {excuse}" if (excuse := _excuse(comparison)) else ""
+    if not because and comparison.baseline in comparison.lower_bounds:
+        because = f", though {comparison.baseline}'s figure is only a lower bound"
     return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower{because}"
 
 
