@@ -8,6 +8,7 @@ import random
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -73,6 +74,10 @@ class Behaviour:
     straggling: float = 0  # the share of a slice that goes on its slowest answers
     busy_share: float = 1  # of the time that it takes, the rest being spent waiting
     threads: int = 1
+    # What each label costs, as a multiple of the usual. Each user sends them in turn.
+    labels: dict[str, float] = field(default_factory=lambda: {"page": 1})
+    stall: tuple[str, int, float] = ("", 1, 0)  # a label, one in how many of it, and the seconds
+    megabytes: float = 1
 
 
 @dataclass
@@ -172,10 +177,11 @@ class FakeMachine:
     def meter(self, run, sides, idle):
         began, outcome = self.clock, run()
         threads = {server.pid: server.behaviour.threads for server in self.servers}
+        sizes = {server.pid: server.behaviour.megabytes for server in self.servers}
         used = {
             side: Consumption(
                 sum(self.cpu_seconds.get(pid, 0) for pid in pids),
-                1 << 20,
+                int(sum(sizes.get(pid, 1) for pid in pids) * 2**20),
                 threads=sum(threads.get(pid, 1) for pid in pids),
             )
             for side, pids in sides.items()
@@ -261,18 +267,22 @@ class FakeGenerator(_Sliced):
         machine, level = self._machine, self._order.level
         server, each = machine.serve(self._order, self._cost)
         began = machine.clock
-        rows, ends = [], []
+        rows, ends, costs = [], [], server.behaviour.labels.items()
+        labels = [islice(cycle(costs), user, None) for user in range(level.users or 1)]
         for number in range(level.requests):
             if isinstance(level, Rate):
                 sent = began + number / level.rate
             else:
                 sent = began if number < level.users else ends[number - level.users]
-            ends.append(max([sent, *ends[-1:]]) + each)
+            label, cost = next(labels[number % (level.users or 1)])
+            stalled, one_in, pause = server.behaviour.stall
+            stalls = label == stalled and machine.random.randrange(one_in) == 0
+            ends.append(max([sent, *ends[-1:]]) + each * cost + pause * stalls)
             code, message = self._answer(server, number % (level.users or 1), sent)
             start, elapsed = int(sent * 1000), int(ends[-1] * 1000) - int(sent * 1000)
             success = str(code == "200").lower()
             rows.append(
-                f"{start},{elapsed},page,{code},{message},t,{success},,9,1,1,0,0,{number},0"
+                f"{start},{elapsed},{label},{code},{message},t,{success},,9,1,1,0,0,{number},0"
             )
         machine.clock = ends[-1] + GAP
         body, good = server.behaviour.body, sum(",true," in row for row in rows)

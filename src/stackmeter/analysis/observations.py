@@ -104,8 +104,11 @@ def side_of(
             conditions[level] = Conditions(flaw, bound, bound)
         bound = any(each.generator_bound for each in conditions.values())
         conditions[None] = Conditions(failing(asserted) or suspect, bound, bound)
-    for level, each in conditions.items() if timed and plan.percentile else ():
-        conditions[level] = replace(each, flaw=each.flaw or _unreadable(run, plan, level))
+    if timed and plan.percentile:
+        conditions = {
+            at: replace(each, flaw=each.flaw or _unreadable(run, plan, at))
+            for at, each in conditions.items()
+        }
     return replace(observe(plan, target, trials), name=run.name(target.name), conditions=conditions)
 
 

@@ -72,7 +72,9 @@ def obstacle(sides: Sequence[Sequence[Timing]], metric: str) -> str | None:
         )
     typical = [_typical(side, metric) for side in sides]
     if min(typical) < RESOLUTION_MS and max(typical) < _CLEAR_MS:
-        return f"{metric} is under {RESOLUTION_MS:g} ms, and JMeter's clock counts whole milliseconds"
+        return (
+            f"{metric} is under {RESOLUTION_MS:g} ms, and JMeter's clock counts whole milliseconds"
+        )
     return None
 
 

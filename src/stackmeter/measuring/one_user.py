@@ -48,14 +48,16 @@ def owed(
     for name in targets:
         sizings = [trial for trial in own if (trial.target, trial.round) == (name, None)]
         if not sizings or (sizings[-1].seconds < _SIZING_SECONDS and len(sizings) < _MOST_SIZINGS):
-            level = Level(users=users, requests=users * 4 ** len(sizings))
-            yield RunTrial(plan.name, name, "one-user", level, new_connections=not own)
+            sizing = Level(users=users, requests=users * 4 ** len(sizings))
+            yield RunTrial(plan.name, name, "one-user", sizing, new_connections=not own)
             return
         paces.append(max(sizings[-1].seconds, 0.001) / sizings[-1].level.requests)
     if max(paces) > _LONGEST_ITERATION_SECONDS:
         return
     requests = max(users, round(_TRIAL_SECONDS / max(paces)))
-    level = next((trial.level for trial in own if trial.round), Level(users=users, requests=requests))
+    level = next(
+        (trial.level for trial in own if trial.round), Level(users=users, requests=requests)
+    )
     count = min(level.requests // (users * LEAST_EACH), int(_TRIAL_SECONDS / SHORTEST_SECONDS))
     done = {(trial.round, trial.target) for trial in own if trial.start == start}
     for number in rounds:

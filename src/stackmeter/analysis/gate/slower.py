@@ -3,7 +3,14 @@
 from stackmeter.analysis.capacity import missed_everywhere
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.loads import judging
-from stackmeter.analysis.results import Cell, Comparison, CrossCheck, GateCheck, GateOutcome, Results
+from stackmeter.analysis.results import (
+    Cell,
+    Comparison,
+    CrossCheck,
+    GateCheck,
+    GateOutcome,
+    Results,
+)
 from stackmeter.analysis.suspects import suspicions
 from stackmeter.analysis.trials import Run
 from stackmeter.analysis.verdicts import plans_shown, strict_level_alpha

@@ -58,7 +58,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
     ]
     rates = rates_under_wrk(old)
     rates.update(rates_under_wrk(new))
-    unset = {"fail_if_slower": None, "fail_if_worse": {}, "study": None}
+    unset: dict[str, object] = {"fail_if_slower": None, "fail_if_worse": {}, "study": None}
     settings = new.manifest.settings.model_copy(update=unset)
     return Results(
         complete=before.complete and after.complete,
