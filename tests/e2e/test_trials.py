@@ -20,7 +20,7 @@ def run(tmp_path_factory):
         {"module": "final-stats", "dump-csv": str(scratch / "stats.csv")},
         {"module": "passfail", "criteria": ["hits of b/page/70>299, continue as failed"]},
     ]
-    comparison |= {"warmup": "0.3s", "cross-check": False}
+    comparison |= {"warmup": "0.3s", "cross-check": False, "fail-if-slower": "90%"}
     config = {"comparison": comparison, "reporting": reporting}
     return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)
 
@@ -64,9 +64,14 @@ def test_taurus_reporters_see_measured_trials_by_target_plan_and_level(run):
     assert counts == {"": 1200} | dict.fromkeys(labels, 300)
 
 
-def test_a_passfail_criterion_exits_3_and_the_report_is_still_written(run):
+def test_a_passfail_criterion_exits_3_and_every_output_agrees(run):
     assert run.status == 3, run.output
     assert run.results["complete"]
+    assert run.results["gate_outcome"] == "failed"
+    files = ("summary.md", "index.html", "junit.xml")
+    for text in (run.output, *((run.folder / name).read_text() for name in files)):
+        assert "passfail was met: hits of b/page/70" in text
+        assert "The gate passed" not in text
 
 
 @pytest.fixture(scope="module")

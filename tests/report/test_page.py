@@ -161,6 +161,27 @@ def test_names_and_errors_that_hold_markup_stay_text(hostile_report, open_report
     assert "The gate failed" in page.locator("#gate").inner_text()
 
 
+@pytest.mark.parametrize(
+    ("limits", "tone", "words"),
+    [
+        ({"mean": 0.1}, "bad", "<b>: mean time is"),
+        ({"p99": 0.1}, "unsure", "The gate is undecided"),
+        ({"memory": 0.1}, "good", "The gate passed"),
+    ],
+)
+def test_the_gate_heads_the_page_in_the_colour_of_its_outcome(
+    tmp_path, open_report, limits, tone, words
+):
+    options = {"users": [10], "labels": ["<b>", "cart"], "settings": {"fail_if_worse": limits}}
+    write_outputs(SimulatedRun(rates={"old": 1000, "new": 500}, **options).analyse(), tmp_path)
+    page = open_report(tmp_path, width=PHONE)
+
+    assert words in page.locator(f"#gate.{tone}").inner_text()
+    assert page.locator("#gate").bounding_box()["y"] < page.locator(".finding").bounding_box()["y"]
+    assert page.locator("#metrics").get_by_role("cell", name="<b>").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
+
+
 def test_eight_targets_with_long_names_are_told_apart_on_a_phone(tmp_path, open_report):
     names = [f"http://staging.example.test/{number}/{'long/' * 12}" for number in range(8)]
     rates = {name: 500 * number for number, name in enumerate(names, 1)}

@@ -85,7 +85,7 @@ def _gate_again(results: Results) -> Iterator[_Paragraph]:
     """A CI log is read from its end, and warnings can push the gate off the screen."""
     if results.gate and results.warnings:
         gate = gate_view(results)
-        yield from (_Paragraph(), _Paragraph(gate.in_brief, _TONES[gate.tone]))
+        yield from (_Paragraph(), _Paragraph(gate.headline, _TONES[gate.tone]))
 
 
 def _tables(plans: list[PlanView]) -> Iterator[Table]:

@@ -15,7 +15,7 @@ _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "even
 _MOST_ROWS, _MOST_REASONS = 60, 4
 _INTRO = (
     "Each figure is the target's over the baseline's, so above 1 is worse. One with no verdict "
-    "beside it is inconclusive."
+    "is inconclusive: among this many figures, an interval can leave out 1 by chance."
 )
 
 
