@@ -48,7 +48,7 @@ def test_the_default_report_is_one_file_small_enough_to_mail(default_report, tmp
     (tmp_path / "index.html").write_bytes(page_alone)
 
     assert len(page_alone) < 3_000_000
-    assert open_report(tmp_path).locator(".chart svg:visible").count() == 20
+    assert open_report(tmp_path).locator(".chart svg:visible").count() == 23
 
 
 def test_the_first_screen_has_each_answer_with_its_warning_beside_it(default_report, open_report):

@@ -49,8 +49,10 @@ main()
 
 @pytest.fixture(scope="module", params=RELEASED, ids=lambda folder: folder.name)
 def reported(request):
-    """The results then, and the results now."""
-    folder = RunFolder(request.param)
+    return then_and_now(RunFolder(request.param))
+
+
+def then_and_now(folder):
     manifest = folder.read_manifest()
     now = analyse(manifest, folder.read_trials(), read_run_samples(folder, manifest))
     return json.loads((folder.path / "results.json").read_bytes()), now.model_dump(mode="json")
@@ -72,6 +74,23 @@ def test_every_released_field_keeps_its_value(reported):
     kept |= CORRECTED.get(then["run", "command"], {})
     assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
     assert kept["complete",]
+
+
+def test_a_sliced_run_of_format_3_keeps_even_its_intervals_and_its_failed_gate():
+    folder = RunFolder(Path(__file__).with_name("released") / "45e3cb6-slices")
+    then, now = then_and_now(folder)
+
+    assert folder.read_manifest().format == 3
+    assert {trial["slices"] for trial in now["trials"]} == {4}
+    assert {row["label"] for row in now["labels"]} == {"list", "cart"}
+    assert [check["target"] for check in now["gate"] if not check["passed"]] == ["branch"]
+    then, now = (dict(leaves(results)) for results in (then, now))
+    kept = {path: value for path, value in then.items() if path[-1] in UNCERTAINTY}
+    assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
+
+
+def test_none_is_taken_for_a_leak(reported):
+    assert "memory-leak" not in {warning["code"] for warning in reported[1]["warnings"]}
 
 
 def test_every_interval_is_still_given_and_holds_its_value(reported):

@@ -4,9 +4,11 @@ SimulatedRun(rates={"old": 1000, "new": 1200}, users=[10, 100]).write(tmp_path /
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import count as count_from
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -69,6 +71,9 @@ class SimulatedRun:
     wrk_rates: Figure = 0  # what a cross-check reads; 0 leaves it out
     wrk_failing: Figure = 0
     wrk_cores: Figure = 0.4
+    # Megabytes, by target, start, users and requests served. Plans then begin with warm-up trials.
+    memory: Callable[[str, int, int, int], float] | None = None
+    warmup_trials: Figure = 3  # each as large as a measured one
     urls: Sequence[str] = ()  # the targets that were already running
     cut_after: int | None = None  # trials
     settings: Mapping[str, Any] = field(default_factory=dict)  # fields of Settings
@@ -88,6 +93,8 @@ class SimulatedRun:
             clock += trials[-1].seconds + 0.1
         if self.wrk_rates:
             trials += list(self._cross_check(trials, random))
+        if self.memory:
+            trials = self.with_memory(list(self._with_warmups(trials)), self.memory)
         return self._manifest(clock), trials, pl.concat(frames)
 
     def analyse(self) -> Results:
@@ -217,6 +224,29 @@ class SimulatedRun:
                 target_usage=Usage(cpu_seconds=0.98 * seconds),
                 generator_usage=Usage(cpu_seconds=_figure(self.wrk_cores, *place) * seconds),
             )
+
+    def _with_warmups(self, trials: list[Trial]) -> Iterator[Trial]:
+        warmed, ids = set(), count_from(len(trials) + 1)
+        for trial in trials:
+            if (visit := (trial.plan, trial.target, trial.start)) not in warmed:
+                warmed.add(visit)
+                for _ in range(int(_figure(self.warmup_trials, *visit[:2], trial.level))):
+                    changes = {"id": next(ids), "kind": "warmup", "round": None}
+                    yield trial.model_copy(update=changes, deep=True)
+            yield trial
+
+    def with_memory(self, trials: list[Trial], megabytes: Callable[..., float]) -> list[Trial]:
+        """In the order of a real run, whose levels ascend once in each start."""
+        trials.sort(
+            key=lambda t: (t.start, self.plans.index(t.plan), t.kind == "cross-check", t.level.key)
+        )
+        served = Counter()
+        for trial in trials:
+            life = trial.target, trial.start
+            served[life] += trial.requests
+            if usage := trial.target_usage:
+                usage.peak_bytes = round(1e6 * megabytes(*life, trial.level.users, served[life]))
+        return trials
 
     def _manifest(self, clock: float) -> Manifest:
         complete = self.cut_after is None

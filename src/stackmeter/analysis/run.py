@@ -8,6 +8,8 @@ from stackmeter.analysis.capacity import capacities
 from stackmeter.analysis.cells import cells_of, trial_results
 from stackmeter.analysis.comparisons import compare_targets
 from stackmeter.analysis.gate import check_gate
+from stackmeter.analysis.memory import memory_courses
+from stackmeter.analysis.ranking import rank_targets
 from stackmeter.analysis.results import Results, RunDescription
 from stackmeter.analysis.study import set_beside_study
 from stackmeter.analysis.trials import Run, run_seconds
@@ -20,6 +22,7 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     run = Run(manifest, trials, samples)
     results = describe(run)
     results.comparisons, results.cross_checks = compare_targets(run)
+    results.rankings = rank_targets(run)
     results.study = set_beside_study(run)
     results.gate = check_gate(run, results)
     return results
@@ -50,4 +53,5 @@ def describe(run: Run) -> Results:
         warnings=find_warnings(run, cells, found),
         trials=trial_results(run),
         capacities=found,
+        memory=memory_courses(run),
     )

@@ -7,6 +7,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report.bounds import both_held_back, shown_ratio
 from stackmeter.report.plan_view import PlanView, baseline_name
+from stackmeter.report.sections.ranking import ranking_sentences
 from stackmeter.report.sections.study import delay_sentences
 from stackmeter.report.warnings import INCOMPLETE
 
@@ -31,7 +32,9 @@ def answer(plan: PlanView) -> Answer:
         found = _pair(plan, rated[0]) if len(plan.overall) == 1 else _field(plan)
         sentence = f"{found}, measured with wrk." if plan.all_by_wrk else f"{found}."
     delays = delay_sentences(plan.results.study, plan.name)
-    notes = plan.preface() + delays + _exceptions(plan) + plan.postscript()
+    notes = (
+        plan.preface() + ranking_sentences(plan) + delays + _exceptions(plan) + plan.postscript()
+    )
     return Answer(sentence, notes + _no_interval(plan) + _advice(plan))
 
 

@@ -1,6 +1,6 @@
 """Results from imported result files. A file is one trial, and the files of a side one target."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from stackmeter.analysis.advice import UnpairedAdviser
@@ -9,7 +9,9 @@ from stackmeter.analysis.files.cells import cell_of, label_cells
 from stackmeter.analysis.files.imported import PLAN, Imported
 from stackmeter.analysis.files.timeline import peak_users, timeline
 from stackmeter.analysis.files.warnings import comparison_warnings, file_warnings, is_paced
+from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.observations import Conditions, Observation, Side, failing
+from stackmeter.analysis.ranking import Field, rank
 from stackmeter.analysis.ratios import compare
 from stackmeter.analysis.results import (
     Cell,
@@ -37,6 +39,9 @@ def analyse_files(files: Sequence[Imported], command: str, margin: float) -> Res
     cells = [cell_of(side) for side in sides.values()]
     labels = [cell for side in sides.values() for cell in label_cells(side)]
     paced = {t.target for t, file in zip(totals, described, strict=True) if is_paced(t, file)}
+    by_side = grouped(totals, lambda total: total.target)
+    observed = [_side(name, own, name in paced) for name, own in by_side.items()]
+    field = Field(PLAN, "throughput", METRICS["throughput"], observed, paired=False)
     return Results(
         complete=not any(file.digest.source.is_cut_short for file in files),
         run=RunDescription(
@@ -51,7 +56,8 @@ def analyse_files(files: Sequence[Imported], command: str, margin: float) -> Res
         cells=cells,
         labels=labels,
         totals=totals,
-        comparisons=_compare_sides(totals, paced, margin),
+        comparisons=_compare_sides(observed, by_side, margin),
+        rankings=rank([field], margin),
         warnings=[
             *(w for f, total in zip(files, totals, strict=True) for w in file_warnings(f, total)),
             *comparison_warnings(cells, labels, described, paced),
@@ -61,10 +67,11 @@ def analyse_files(files: Sequence[Imported], command: str, margin: float) -> Res
     )
 
 
-def _compare_sides(totals: Sequence[Cell], paced: set[str], margin: float) -> list[Comparison]:
-    """`totals` has one cell per file. `paced` names the sides whose rate the plan had set."""
-    files = grouped(totals, lambda total: total.target)
-    old, *others = (_side(name, own, name in paced) for name, own in files.items())
+def _compare_sides(
+    sides: Sequence[Side], files: Mapping[str, Sequence[Cell]], margin: float
+) -> list[Comparison]:
+    """`files` has a cell for each file of each side."""
+    old, *others = sides
     adviser = UnpairedAdviser(margin, _TO_DECIDE)
     contests = [
         Contest(PLAN, "throughput", old, new, compare(old, new, paired=False), adviser)
@@ -78,6 +85,7 @@ def _compare_sides(totals: Sequence[Cell], paced: set[str], margin: float) -> li
 
 
 def _side(name: str, totals: Sequence[Cell], paced: bool) -> Side:
+    """`paced` is whether the plan had set its rate."""
     rates = [total.throughput.value for total in totals]
     observations = [Observation(PLAN, name, "throughput", rate) for rate in rates if rate]
     conditions = Conditions(failing(totals), generator_bound=paced)

@@ -10,6 +10,7 @@ from stackmeter.analysis.warnings import (
     bottlenecks,
     circumstances,
     failures,
+    leaks,
     steadiness,
     suspects,
 )
@@ -28,6 +29,7 @@ def find_warnings(
         *circumstances.incidents(run),
         *failures.failures(run, cells),
         *suspects.suspects(run),
+        *leaks.memory_leaks(run),
         *failures.cross_check_failed(run),
         *arrivals.generator_behind(run, cells),
         *arrivals.rate_not_reached(run, cells),

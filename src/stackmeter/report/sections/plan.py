@@ -11,13 +11,17 @@ from stackmeter.report.sections.latency import (
     percentile_entries,
 )
 from stackmeter.report.sections.layout import failed_entry
-from stackmeter.report.sections.resources import resource_panels
+from stackmeter.report.sections.ranking import ranking_panels
+from stackmeter.report.sections.resources import growth_panels, resource_panels
 
 
 def plan_section(plan: PlanView, dashboards: dict[str, str]) -> Section:
     """`dashboards` has a link for each target whose JMeter dashboard is there."""
     context: dict[str, object] = {"dashboards": dashboards}
-    return Section(plan.anchor, plan.name, _intro(plan), plan.panels(), "plan.html.j2", context)
+    panels = [*ranking_panels(plan), *plan.panels()]
+    if plan.overloads:  # it has no detail panels, which is where the others have this one
+        panels += growth_panels(plan)
+    return Section(plan.anchor, plan.name, _intro(plan), panels, "plan.html.j2", context)
 
 
 def detail_panels(plan: PlanView) -> list[Panel]:

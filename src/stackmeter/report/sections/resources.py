@@ -1,13 +1,16 @@
 """What a plan cost each target in CPU time and memory."""
 
+from stackmeter.analysis.memory import Growth, typical_growth
 from stackmeter.analysis.results import Cell, Estimate, Resources
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Noted, Panel
+from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.charts.cell_figures import cell_chart
-from stackmeter.report.charts.chart import from_zero
+from stackmeter.report.charts.chart import Chart, from_zero
+from stackmeter.report.charts.memory import memory_chart
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
+from stackmeter.slug import slug
 
 
 def resource_panels(plan: PlanView) -> list[Panel]:
@@ -27,7 +30,34 @@ def resource_panels(plan: PlanView) -> list[Panel]:
         table = cell_table(plan, "Peak memory", lambda cell: figures.size(_peak(cell)), watched)
         caption = "The most that the target's processes held during a trial; lower is better."
         panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))
-    return panels
+    return panels + growth_panels(plan)
+
+
+def growth_panels(plan: PlanView) -> list[Panel]:
+    courses = [course for course in plan.results.memory if course.plan == plan.name]
+    rows: list[list[Entry]] = [
+        [TargetName(target), *_growth_entries(growth)]
+        for target in plan.targets
+        if (growth := typical_growth(course for course in courses if course.target == target))
+    ]
+    if not rows:
+        return []
+    title = "Growth with requests served"
+    caption = (
+        "Each line is the memory of one start of a target, and the table gives its median start. "
+        "A leak keeps climbing after warm-up. A step may only be a heavier load, or a runtime that "
+        "has enlarged its heap."
+    )
+    names = f"{slug(plan.name)}_memory-by-requests", f"{plan.name}: Memory against requests served"
+    chart = Chart(*names, memory_chart(courses, plan.palette), wide=True, shrinks=True)
+    headings = ["Target", "Growth", "A request", "After warm-up", "Most since", "Requests since"]
+    return [Panel(title, caption, chart, Table(headings, rows), wide=True)]
+
+
+def _growth_entries(growth: Growth) -> list[Entry]:
+    gained = max(growth.size, 0)
+    sizes = gained, gained / growth.requests, growth.before, growth.after
+    return [*map(figures.size, sizes), figures.whole(growth.requests)]
 
 
 def _cpu_caption(plan: PlanView) -> str:
