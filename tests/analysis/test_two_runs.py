@@ -88,3 +88,10 @@ def test_one_round_gives_no_verdict():
 def test_runs_with_nothing_in_common_are_refused_with_what_each_has():
     with pytest.raises(StackmeterError, match=r"run-0 has .* on page .* run-1 has .* on file"):
         compared({}, {"plans": ["file"]}, rounds=1)
+
+
+def test_a_latency_is_never_set_against_a_throughput():
+    old, new = (Run(*SimulatedRun().build()) for _ in range(2))
+    new.manifest.plans[0].by_latency = True
+    with pytest.raises(StackmeterError, match="judge-by"):
+        compare_runs(old, new, "stackmeter compare")

@@ -36,7 +36,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
         )
         raise StackmeterError(
             f"The runs share no plan, target and level: {'. '.join(had)}. Repeat one of them "
-            "with the other's plans, target names and levels."
+            "with the other's plans, target names, levels and judge-by."
         )
     two_runs = TwoRuns(
         old=_compared(old, matches.keys()),
@@ -145,6 +145,6 @@ def _warnings(runs: TwoRuns) -> Iterator[RunWarning]:
             yield warning(
                 "unmatched",
                 f"Only the {age} run has {phrase}.",
-                "Plans and targets are matched by name, and levels and objectives exactly.",
+                "Plans and targets are matched by name; levels, objectives and judge-by must agree.",
                 "What has no match is left out; repeat a run to include it.",
             )

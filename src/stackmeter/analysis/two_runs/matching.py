@@ -33,7 +33,7 @@ def match_places(old: Run, new: Run) -> dict[Place, Place]:
         (plan, target, level): match
         for plan, target, level in places(old)
         if target in targets and (match := (plan, targets[target], level)) in later
-        if judging(old.plan(plan)).objective == judging(new.plan(plan)).objective
+        if judging(old.plan(plan)) == judging(new.plan(plan))
     }
 
 
