@@ -143,12 +143,12 @@ def warned_of(pairs, starts: int) -> int:
 
 @pytest.mark.parametrize(("starts", "most"), [(1, 15), (2, 2), (3, 0)])
 def test_twins_that_collect_garbage_are_seldom_warned_of(starts, most):
-    twins = ((collected(seed), collected(-seed)) for seed in range(1, 501))
+    twins = ((collected(seed), collected(seed + 10_000)) for seed in range(1, 501))
 
     assert warned_of(twins, starts) <= most
 
 
 def test_a_leak_is_mostly_seen_under_collected_garbage():
-    pairs = ((collected(seed), collected(-seed, leak=0.008)) for seed in range(1, 201))
+    pairs = ((collected(seed), collected(seed + 10_000, leak=0.008)) for seed in range(1, 201))
 
     assert warned_of(pairs, starts=2) >= 180

@@ -16,7 +16,7 @@ from stackmeter.store.records import Trial
 LEAST_BYTES, LEAST_SHARE = 2e6, 0.05
 LEAST_STEPS = 2  # in a start: one alone cannot tell a jump from a slope
 # With fewer steps in the whole run, a collector's jumps can fall in most of them by chance.
-TELLING_STEPS, MOST_UNEVEN = 4, 2
+TELLING_STEPS, MOST_UNEVEN = 4, 1.3
 FLAT_SHARE = 0.25  # of the growing target's bytes a request
 
 
