@@ -16,6 +16,7 @@ from benchmarks.calibration import (
     fidelity,
     identical,
     readings,
+    regressions,
     scale,
     simulated,
     slowed,
@@ -77,6 +78,15 @@ def _slowed(
 @app.command("gate", help="The cases of `slowed` that have a gate.")
 def _gate() -> None:
     _slowed("loss-10,loss-50")
+
+
+@app.command("regressions", help=regressions.__doc__)
+def _regressions(
+    cases: str = ",".join(regressions.CASES), runs: int | None = typer.Option(None, min=0)
+) -> None:
+    chosen = _among(cases, regressions.CASES)
+    for text in regressions.regressions(FOLDER / "regressions", chosen, runs):
+        print(text, flush=True)
 
 
 @app.command("fidelity", help=fidelity.__doc__)

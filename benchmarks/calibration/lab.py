@@ -63,17 +63,25 @@ def bzt(folder: Path, config: dict[str, Any]) -> Kept:
     folder.mkdir(parents=True)
     settings = {"check-updates": False, "artifacts-dir": str(folder / "taurus")}
     (folder / "taurus.json").write_text(json.dumps(config | {"settings": settings}))
-    began = time.monotonic()
+    done = timed(folder, ["bzt", str(folder / "taurus.json")])
+    if done.status not in (0, 3):
+        raise StackmeterError(f"A run failed. {folder / 'output.txt'} says why.")
+    return keep(done)
+
+
+def timed(folder: Path, command: Sequence[str], cwd: Path | None = None) -> Kept:
+    """Run `bzt` or `stackmeter`, with its output in the folder's output.txt."""
+    program, began = Path(sys.executable).with_name(command[0]), time.monotonic()
     with (folder / "output.txt").open("w") as output:
-        command = [str(Path(sys.executable).with_name("bzt")), str(folder / "taurus.json")]
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen([program, *command[1:]], cwd=cwd, stdout=output, stderr=output)
         _, ending, usage = os.wait4(process.pid, 0)
     process.returncode = status = os.waitstatus_to_exitcode(ending)
-    if status not in (0, 3):
-        raise StackmeterError(f"A run failed. {folder / 'output.txt'} says why.")
-    done = Kept(folder, status, time.monotonic() - began, usage.ru_maxrss * 1024)
-    facts = {"status": status, "seconds": done.seconds, "peak_bytes": done.peak_bytes}
-    (folder / "done.json").write_text(json.dumps(facts))
+    return Kept(folder, status, time.monotonic() - began, usage.ru_maxrss * 1024)
+
+
+def keep(done: Kept) -> Kept:
+    facts = {"status": done.status, "seconds": done.seconds, "peak_bytes": done.peak_bytes}
+    (done.folder / "done.json").write_text(json.dumps(facts))
     return done
 
 
