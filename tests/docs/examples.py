@@ -11,9 +11,11 @@ from tests.support.repositories import commit, git, new_repository
 from tests.support.runs import ROOT, TOY_SERVER
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SHOP = ROOT / "examples" / "shop"
 RELEASED_RUN = ROOT / "tests" / "store" / "released" / "0.1.0"
 
 _SAVED_AS = re.compile(r"[Ss]ave\s+this\s+as\s+`([^`]+)`")
+_NEEDS_GIT = re.compile(r"git:|gate\.yml")
 _PASS_ON = f"""
 const [program, ...rest] = {TOY_SERVER!r};
 require("child_process").spawn(program, rest, {{ stdio: "inherit" }});
@@ -63,12 +65,14 @@ EXAMPLES = [example for page in PAGES for example in examples_in(page)]
 
 
 def write_project(scratch, page):
-    """A checkout with two runs and some result files, a server, and what `page` says to save."""
+    """A checkout with two runs and some result files, servers, and what `page` says to save."""
     project = scratch / "project"
     for folder in (project, scratch / "main", scratch / "app"):
         folder.mkdir()
         (folder / "server.js").write_text(_PASS_ON, encoding="utf-8")
     shutil.copy(ROOT / "taurus.yml", project)
+    for name in ("gate.yml", "shop.py"):
+        shutil.copy(SHOP / name, project)
     for folder in ("plans", "data"):
         shutil.copytree(ROOT / folder, project / folder)
     for name in ("latest", "monday"):
@@ -81,7 +85,7 @@ def write_project(scratch, page):
             file = project / example.saved_as
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(example.text, encoding="utf-8")
-    if any(example.page == page and "git:" in example.text for example in EXAMPLES):
+    if any(example.page == page and _NEEDS_GIT.search(example.text) for example in EXAMPLES):
         commit(new_repository(project), "The project")
         git(project, "update-ref", "refs/remotes/origin/main", "HEAD")
         git(project, "tag", "v1.4")

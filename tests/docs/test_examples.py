@@ -13,7 +13,8 @@ Only checked, by the code that a run would check them with:
 - lists of targets, a `target.yml` and a study;
 - other `stackmeter` commands by their flags, and by the targets and plans that they name;
 - `make` by its targets, `python -m` by its module, and anything else by the shell's syntax alone.
-The `run` steps of a CI workflow count as `sh` blocks.
+The steps of a GitHub workflow or a GitLab job count as `sh` blocks.
+`gate.yml` is the example shop's, unless the page saves another. tests/action runs that one.
 """
 
 import dataclasses
@@ -34,7 +35,7 @@ from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
 from stackmeter.config.target_keys import TargetKeys
 from stackmeter.tools.toolbox import require
-from tests.docs.examples import EXAMPLES, write_project
+from tests.docs.examples import EXAMPLES, SHOP, write_project
 from tests.support.runs import (
     BLANK_CHARTS,
     ROOT,
@@ -84,12 +85,18 @@ def test_no_example_escapes_under_another_languages_name():
     assert not [str(e) for e in EXAMPLES if e.language in ("yml", "bash", "shell", "console")]
 
 
+def test_the_manual_shows_the_shops_gate_as_it_is():
+    shown = [e.text for e in EXAMPLES if "shop.py" in e.text and "execution:" in e.text]
+
+    assert shown == [(SHOP / "gate.yml").read_text(encoding="utf-8")]
+
+
 @of_language("yaml")
 def test_a_yaml_example_works(example, project, toy_port):
     content = yaml.safe_load(example.text)
-    if isinstance(content, list) and any(isinstance(s, dict) and "run" in s for s in content):
-        for step in filter(lambda step: "run" in step, content):
-            try_shell(dataclasses.replace(example, text=step["run"]), project, toy_port)
+    if scripts := list(scripts_in(content)):
+        for script in scripts:
+            try_shell(dataclasses.replace(example, text=script), project, toy_port)
     elif isinstance(content, list):
         assert len(resolve_targets(content, project)) == len(content)
     elif content.keys() & TAURUS_KEYS:
@@ -104,6 +111,16 @@ def test_a_yaml_example_works(example, project, toy_port):
 @of_language("sh")
 def test_a_shell_example_works(example, project, toy_port):
     try_shell(example, project, toy_port)
+
+
+def scripts_in(content):
+    """Those of a GitHub workflow or a list of its steps, or of GitLab jobs."""
+    if isinstance(content, list):
+        yield from (step["run"] for step in content if isinstance(step, dict) and "run" in step)
+    elif not content.keys() & TAURUS_KEYS:
+        for job in content.get("jobs", content).values():
+            if isinstance(job, dict):
+                yield from [*scripts_in(job.get("steps", [])), *job.get("script", [])]
 
 
 def try_taurus_file(text, project, toy_port):
