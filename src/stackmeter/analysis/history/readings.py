@@ -1,0 +1,170 @@
+"""What one run says of one target on one plan: ratios to the baseline, and its own figures."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from stackmeter.analysis.history.model import PERCENTILES, Figure
+from stackmeter.analysis.loads import judging
+from stackmeter.analysis.observations import failing
+from stackmeter.analysis.results import (
+    Cell,
+    Comparison,
+    CrossCheck,
+    Estimate,
+    MetricComparison,
+    Results,
+)
+from stackmeter.store.records import PlanRecord
+
+_BOUND = "the load generator was the limit, so the figure is only a bound"
+
+
+class Reading(NamedTuple):
+    figure: Estimate
+    doubt: str | None = None
+    generator: str = "jmeter"
+
+
+Readings = dict[Figure, Reading]
+
+
+def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> str | None:
+    """Why no figure that rests on these targets can be taken for speed."""
+    if not results.complete:
+        return "the run was cut short"
+    totals = {cell.target: cell for cell in results.totals if cell.plan == plan.name}
+    rows = [row for row in results.standing() if row.plan == plan.name and row.level is None]
+    for name in targets:
+        if name not in totals or totals[name].failed == totals[name].requests:
+            return f"{name} answered no request"
+        # A capacity search overloads its target on purpose.
+        if not plan.objective and (failed := failing([totals[name]])):
+            return f"{name} {failed}"
+        # A run of one target has no comparison to say so, only a warning.
+        changed = any(
+            w.code == "answers-changed" and name in w.targets and plan.name in w.plans
+            for w in results.warnings
+        )
+        if changed or any(name in row.cannot_win for row in rows):
+            return f"{name} could neither win nor tie, as for changed answers"
+    return None
+
+
+def ratios(results: Results, plan: PlanRecord, baseline: str, target: str) -> Readings:
+    found: Readings = {}
+    if row := _judged(results, plan, target):
+        ratio = _inverse(row.ratio) if row.measure == "latency" else row.ratio
+        doubt = _BOUND if row.lower_bounds or row.generator_bound else None
+        generator = row.generator if isinstance(row, CrossCheck) else "jmeter"
+        found[Figure(metric=row.measure)] = Reading(ratio, doubt, generator)
+    for figure, each in _metric_rows(results, plan, target):
+        found[figure] = Reading(each.ratio, _doubt(each))
+    return _usable(found, results, plan, [baseline, target])
+
+
+def own_figures(results: Results, plan: PlanRecord, target: str) -> Readings:
+    """From the cells where possible, since every run has those, with or without a baseline."""
+    found = {
+        figure: Reading(Estimate(value=row.target_value), _doubt(row))
+        for figure, row in _metric_rows(results, plan, target)
+    }
+    for capacity in results.capacities:
+        if (capacity.plan, capacity.target) == (plan.name, target):
+            doubt = "the search ended at a limit, so it is a bound" if capacity.at_least else None
+            found[Figure(metric="capacity")] = Reading(capacity.rate, doubt)
+    if not plan.objective:
+        for figure, reading in _of_cells(results, plan, target):
+            doubt = found[figure].doubt if figure in found else None
+            found[figure] = reading._replace(doubt=reading.doubt or doubt)
+    return _usable(found, results, plan, [target])
+
+
+def _judged(results: Results, plan: PlanRecord, target: str) -> Comparison | None:
+    wanted = plan.name, target, None
+    return next((r for r in results.standing() if (r.plan, r.target, r.level) == wanted), None)
+
+
+def _metric_rows(
+    results: Results, plan: PlanRecord, target: str
+) -> Iterator[tuple[Figure, MetricComparison]]:
+    for row in results.metrics:
+        if (row.plan, row.target) != (plan.name, target):
+            continue
+        if row.level is None:
+            yield Figure(metric=row.metric, label=row.label), row
+        elif row.level.users == 1 and row.metric == "mean" and not _only_one_user(plan):
+            yield Figure(metric="mean", label=row.label, one_user=True), row
+
+
+def _only_one_user(plan: PlanRecord) -> bool:
+    return {level.users for level in plan.levels} == {1}
+
+
+def _doubt(row: MetricComparison) -> str | None:
+    return row.reason if row.metric in PERCENTILES else None
+
+
+def _of_cells(results: Results, plan: PlanRecord, target: str) -> Iterator[tuple[Figure, Reading]]:
+    total = next(t for t in results.totals if (t.plan, t.target) == (plan.name, target))
+    if judging(plan).measure == "latency":
+        yield Figure(metric="latency"), Reading(total.mean_latency_ms)
+    elif isinstance(row := _judged(results, plan, target), CrossCheck):
+        doubt = _BOUND if target in row.lower_bounds else None
+        yield Figure(metric="throughput"), Reading(row.target_throughput, doubt, row.generator)
+    else:
+        doubt = _BOUND if total.generator_bound else None
+        yield Figure(metric="throughput"), Reading(total.throughput, doubt)
+    if usage := total.target_usage:
+        yield Figure(metric="cpu"), Reading(usage.cpu_ms_per_request)
+        yield Figure(metric="memory"), Reading(Estimate(value=usage.peak_bytes))
+    for label, cells in ({None: [total]} | _label_cells(results, plan, [target])).items():
+        yield Figure(metric="mean", label=label), _across([c.mean_latency_ms for c in cells])
+        for name in PERCENTILES:
+            values = [Estimate(value=getattr(cell.latency_ms, name)) for cell in cells]
+            yield Figure(metric=name, label=label), _across(values)
+
+
+def _label_cells(
+    results: Results, plan: PlanRecord, targets: Sequence[str]
+) -> dict[str | None, list[Cell]]:
+    cells: dict[str | None, list[Cell]] = defaultdict(list)
+    for cell in results.labels:
+        if cell.plan == plan.name and cell.target in targets:
+            cells[cell.label].append(cell)
+    return cells
+
+
+def _across(levels: Sequence[Estimate]) -> Reading:
+    """The geometric mean. Levels share their starts, so the interval is not narrowed."""
+    means = {}
+    for part in ("value", "low", "high"):
+        values = [getattr(level, part) for level in levels]
+        means[part] = geometric_mean(values) if all(map(_positive, values)) else None
+    return Reading(levels[0] if len(levels) == 1 else Estimate(**means))
+
+
+def _usable(found: Readings, results: Results, plan: PlanRecord, targets: list[str]) -> Readings:
+    """A rare label can fail, and so be quick, without spoiling the plan as a whole."""
+    spoilt = {
+        label
+        for target in targets
+        for label, cells in _label_cells(results, plan, [target]).items()
+        if failing(cells)
+    }
+    return {
+        figure: reading
+        for figure, reading in found.items()
+        if _positive(reading.figure.value) and figure.label not in spoilt
+    }
+
+
+def _positive(value: float | None) -> bool:
+    return value is not None and 0 < value < math.inf
+
+
+def _inverse(ratio: Estimate) -> Estimate:
+    value, low, high = (1 / end if end else None for end in (ratio.value, ratio.high, ratio.low))
+    return Estimate(value=value, low=low, high=high)

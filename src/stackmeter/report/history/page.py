@@ -1,0 +1,156 @@
+"""The history's `index.html`: the steps first, then each target's trends, then the runs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from stackmeter.analysis.history.model import Figure, History, Move, Series, Step, Trend
+from stackmeter.report import figures
+from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table
+from stackmeter.report.charts.chart import Chart
+from stackmeter.report.charts.drawing import Drawing
+from stackmeter.report.charts.palette import IN_THE_DARK
+from stackmeter.report.history import wording
+from stackmeter.report.history.chart import trend_chart, unit, written
+from stackmeter.report.text import one_line, shortened
+
+_STEP_CHARTS = 8
+_OPEN_CHARTS = 4  # for each plan and target
+_TREND_CHARTS = 36  # shared among them. Further trends are only in a table.
+
+
+class _Finding(NamedTuple):
+    step: Step
+    chart: Chart | None
+    moves: Table
+
+
+def render_history(history: History) -> str:
+    newest_first = history.steps[::-1]
+    findings = [
+        _finding(history, step, place, place < _STEP_CHARTS)
+        for place, step in enumerate(newest_first)
+    ]
+    each = max(1, _TREND_CHARTS // max(1, len(history.series)))
+    sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
+    charts = [f.chart for f in findings] + [p.chart for s in sections for p in s.panels]
+    return _templates().get_template("history.html.j2").render(
+        history=history,
+        findings=findings,
+        sections=sections,
+        open_charts=_OPEN_CHARTS,
+        runs=_runs(history),
+        drawings={chart.name: Drawing(chart) for chart in charts if chart},
+    )
+
+
+def _same(one: Figure, other: Figure) -> bool:
+    return (one.metric, one.label, one.one_user) == (other.metric, other.label, other.one_user)
+
+
+def _steps_in(history: History, series: Series, trend: Trend) -> Iterator[tuple[Step, Move]]:
+    for step in history.steps:
+        for move in step.moves if step.target == series.target else []:
+            if move.plan == series.plan and _same(move, trend):
+                yield step, move
+
+
+def _chart(history: History, series: Series, trend: Trend, name: str) -> Chart:
+    steps = [step for step, _ in _steps_in(history, series, trend)]
+    title = wording.trend_name(trend, series.plan)
+    return Chart(name, title, trend_chart(history, series, trend, steps))
+
+
+def _badge(move: Move, text: str | None = None) -> Badge:
+    return Badge(text or ("worse" if move.worse else "better"), "bad" if move.worse else "good")
+
+
+def _finding(history: History, step: Step, place: int, drawn: bool) -> _Finding:
+    lead = step.moves[0]
+    series = history.series_of(lead.plan, step.target)
+    trend = next(each for each in series.trends if _same(each, lead))
+    several = len({move.plan for move in step.moves}) > 1
+    rows: list[list[Entry]] = [
+        [
+            wording.trend_name(move, move.plan) + f" ({move.plan})" * several,
+            figures.ratio(move.ratio),
+            _badge(move),
+        ]
+        for move in step.moves
+    ]
+    chart = _chart(history, series, trend, f"step-{place}") if drawn else None
+    return _Finding(step, chart, Table(["Trend", "After over before", "Change"], rows))
+
+
+def _section(history: History, series: Series, number: int, most: int) -> Section:
+    def interest(trend: Trend) -> tuple[bool, bool, bool, bool]:
+        stepped = any(_steps_in(history, series, trend))
+        usual = trend.metric in ("mean", "p99", "cpu", "memory")
+        return not trend.judged, not (stepped and usual), not usual, trend.label is not None
+
+    charted = sorted(series.trends, key=interest)[:most]
+    panels = [
+        Panel(
+            wording.trend_name(trend, series.plan),
+            "Higher is better." if trend.higher_is_better else "Lower is better.",
+            _chart(history, series, trend, f"trend-{number}-{place}"),
+        )
+        for place, trend in enumerate(charted)
+    ]
+    rows = [_trend_row(history, series, trend) for trend in series.trends]
+    table = Table(["Trend", "Unit", "Runs", "First", "Last", "Steps"], rows, text_columns=2)
+    title = f"{series.target} on {series.plan}"
+    intro = wording.basis_sentence(series) if rows else "No run has a usable figure."
+    return Section(f"series-{number}", title, intro, panels, context={"table": table})
+
+
+def _trend_row(history: History, series: Series, trend: Trend) -> list[Entry]:
+    steps = list(_steps_in(history, series, trend))
+    at = ", ".join(str(step.run + 1) for step, _ in steps)
+    return [
+        wording.trend_name(trend, series.plan),
+        unit(series, trend),
+        str(len(trend.points)),
+        *(written(series, trend, trend.points[end]) for end in (0, -1)),
+        _badge(steps[-1][1], f"run {at}") if steps else "",
+    ]
+
+
+def _runs(history: History) -> Table:
+    notes: dict[int, list[str]] = {run: [] for run in range(len(history.runs))}
+    for step in history.steps:
+        notes[step.run].append("a step")
+    for change in history.changes:
+        notes[change.run].append(f"{change.kind} changed")
+    for series in history.series:
+        for run, reason in series.left_out.items():
+            notes[run].append(reason)
+    rows: list[list[Entry]] = [
+        [
+            f"{place + 1}. "
+            + ", ".join(wording.short_commit(t) or t.name for t in run.targets[1:] or run.targets),
+            shortened(run.targets[-1].commit_subject or "", 80),
+            "; ".join(dict.fromkeys(notes[place])),
+            run.began.strftime("%Y-%m-%d %H:%M %Z"),
+            shortened(run.path, 60),
+        ]
+        for place, run in enumerate(history.runs)
+    ]
+    return Table(["Run", "Commit", "Notes", "Began", "File"], rows[::-1], text_columns=3)
+
+
+def _templates() -> Environment:
+    packages = ("stackmeter.report.history", "stackmeter.report")
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in packages]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
+    )
+    templates.globals |= {"figures": figures, "wording": wording, "in_the_dark": IN_THE_DARK}
+    templates.filters["kind"] = lambda entry: type(entry).__name__
+    templates.filters["with_code"] = one_line  # the shared macros name it, for a run's warnings
+    return templates

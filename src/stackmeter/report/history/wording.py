@@ -1,0 +1,145 @@
+"""The sentences that the history's page and terminal summary share."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from stackmeter.analysis.history.model import Change, Figure, History, Move, Series, Step
+from stackmeter.analysis.history.shifts import FEWEST
+from stackmeter.report import figures
+from stackmeter.report.text import shortened
+from stackmeter.store.records import TargetRecord
+
+_METRICS = {
+    "latency": "mean time (the judged figure)",
+    "mean": "mean time",
+    "cpu": "CPU time per request",
+}
+_CHANGED = {"machine": "the machine", "settings": "the settings", "load": "the load"}
+
+
+def metric_name(figure: Figure) -> str:
+    return _METRICS.get(figure.metric, figure.metric) + " with one user" * figure.one_user
+
+
+def trend_name(figure: Figure, plan: str) -> str:
+    return f"{plan if figure.label is None else figure.label}: {metric_name(figure)}"
+
+
+def short_commit(target: TargetRecord) -> str:
+    return (target.commit or "")[:7] + "+" * (target.dirty and bool(target.commit))
+
+
+def measured_in(history: History, run: int, name: str | None = None) -> TargetRecord:
+    """The target of that name in a run, or else the run's last."""
+    own = (s.measured[run] for s in history.series if s.target == name and run in s.measured)
+    return next(own, history.runs[run].targets[-1])
+
+
+def run_name(history: History, run: int, target: str | None = None) -> str:
+    began = history.runs[run].began.strftime("%Y-%m-%d %H:%M")
+    commit = short_commit(measured_in(history, run, target))
+    return f"run {run + 1} ({commit or began})"
+
+
+def headline(history: History) -> str:
+    runs = figures.counted(len(history.runs), "run")
+    if history.steps:
+        return f"{figures.counted(len(history.steps), 'step')} in {runs}"
+    longest = max((_usable(series) for series in history.series), default=0)
+    return f"No step found in {runs}" if longest >= 2 * FEWEST else "Too few runs to look for steps"
+
+
+def _usable(series: Series) -> int:
+    return max((sum(not p.doubt for p in trend.points) for trend in series.trends), default=0)
+
+
+def movement(move: Move) -> str:
+    ratio = figures.ratio(move.ratio)
+    way = "rose" if (move.ratio.value or 1) > 1 else "fell"
+    return f"{trend_name(move, move.plan)} {way} to {ratio.value} times what it was{ratio.bracket}"
+
+
+def step_place(history: History, step: Step) -> str:
+    """Where a step lies, as surely as that is known."""
+    new = measured_in(history, step.run, step.target)
+    old = run_name(history, step.previous, step.target)
+    if step.commit:
+        subject = f' "{shortened(new.commit_subject, 80)}"' if new.commit_subject else ""
+        place = f"commit {step.commit[:7]}{subject}{' with uncommitted changes' * new.dirty}"
+        place += f", run {step.run + 1}"
+    else:
+        place = run_name(history, step.run, step.target)
+    if step.earliest < step.latest:
+        last = run_name(history, step.latest, step.target)
+        text = f"In {step.target}, after {old} and no later than {last}. The likeliest is {place}."
+    else:
+        text = f"In {step.target}, at {place}. The run before is {old}."
+    if new.commit and not step.commit:
+        text += " Both measured the same commit, so the cause lies elsewhere."
+    if step.coincides:
+        changed = " and ".join(_CHANGED[kind] for kind in step.coincides)
+        text += f" There, {changed} changed too, which may be the cause."
+    return text
+
+
+def change_sentence(history: History, change: Change) -> str:
+    what = _CHANGED[change.kind].capitalize() + (f" of {change.plan}" if change.plan else "")
+    parts = [
+        f"{name} from {shortened(old or 'none', 60)} to {shortened(new or 'none', 60)}"
+        for name, (old, new) in change.differences.items()
+    ]
+    return f"{what} changed at {run_name(history, change.run)}: {'; '.join(parts)}."
+
+
+def change_effect(history: History) -> str:
+    own = any(series.basis == "own" for series in history.series)
+    if own or any(change.kind == "load" for change in history.changes):
+        return (
+            "Figures are not compared across a change of load, nor own figures across a change of "
+            "machine or settings. A commit that made a step just there would be missed."
+        )
+    return "Ratios are still compared across it, since both targets of a run share a machine."
+
+
+def basis_sentence(series: Series) -> str:
+    if series.baseline is None:
+        return f"These are the own figures of {series.target}, which was measured alone."
+    commit = short_commit(series.baseline)
+    first = series.baseline.name + (f" at {commit}" if commit else "")
+    if series.basis == "fixed":
+        unsure = "" if commit else " It has no commit, and is known by its name and versions."
+        return f"These are ratios to {first}, the baseline of every run.{unsure}"
+    if series.basis == "chained":
+        return (
+            f"Each run's baseline is the previous run's target, so the ratios are chained back to "
+            f"{first}. Their errors add up, and a run that is left out counts as no change."
+        )
+    return (
+        f"The runs do not share one baseline, so these are the own figures of {series.target} and "
+        "not ratios. They move with the machine as well as with the code."
+    )
+
+
+def order_sentence(history: History) -> str:
+    if history.order == "began":
+        return "Runs are in the order that they began, since not all of them have a commit."
+    guess = (
+        " Commits of the same second are in the order of their runs. To order them by ancestry, "
+        "run this command inside their repository."
+    )
+    return "Runs are in the order of their commits." + guess * history.guessed_order
+
+
+def left_out(history: History) -> Iterator[str]:
+    """The latest first, since that is the one that a reader is waiting for."""
+    plans = defaultdict(list)
+    for series in history.series:
+        for run, reason in series.left_out.items():
+            plans[run, reason].append(series.plan)
+    for (run, reason), names in sorted(plans.items(), reverse=True):
+        own = ", ".join(dict.fromkeys(names))
+        yield f"The figures of {run_name(history, run)} on {own} are left out: {reason}."
+
+
+def skipped(history: History) -> list[str]:
+    return [f"Skipped {each.path}: {each.reason}." for each in history.skipped]
