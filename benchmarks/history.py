@@ -192,7 +192,7 @@ _QUIET = SimulatedHistory(means=(0.03, 0.06))
 UNCHANGED = {
     "16 runs": _USUAL,
     "6 runs": replace(_USUAL, runs=6),
-    "100 runs": replace(_USUAL, runs=100),
+    "60 runs": replace(_USUAL, runs=60),
     "16 runs, intervals half as wide as they should be": replace(_USUAL, honesty=0.5),
     "16 runs, one in ten upset as a whole": replace(_USUAL, upsets=0.1),
     "16 runs, chained": replace(_USUAL, baseline="previous"),
@@ -229,11 +229,13 @@ def detections(history: SimulatedHistory, count: int) -> list[int]:
     return [int(each) for each in tally]
 
 
-def main(histories: int = 400) -> None:
+def main(histories: int = 200) -> None:
     print("| No change | Histories with a false step |\n|---|---|")
     for name, history in UNCHANGED.items():
         print(f"| {name} | {false_steps(history, histories) / histories:.1%} |", flush=True)
-    print("\n| One slow commit of 16 | Found | At that very commit | Names the label | Other step |")
+    print(
+        "\n| One slow commit of 16 | Found | At that very commit | Names the label | Other step |"
+    )
     print("|---|---|---|---|---|")
     for name, history in SLOWED.items():
         shares = (f"{count / histories:.1%}" for count in detections(history, histories))

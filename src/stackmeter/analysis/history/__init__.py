@@ -9,7 +9,9 @@ from stackmeter.analysis.history.series import gather
 from stackmeter.analysis.history.steps import find_steps
 
 
-def analyse_history(sources: Sequence[Source], ancestors: Mapping[str, int] | None = None) -> History:
+def analyse_history(
+    sources: Sequence[Source], ancestors: Mapping[str, int] | None = None
+) -> History:
     """`ancestors` orders commits of the same second, by how many ancestors each has."""
     ordered, by_commit, guessed = in_order(sources, ancestors or {})
     gathered, changed = gather(ordered), changes([source.results for source in ordered])

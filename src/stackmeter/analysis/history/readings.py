@@ -61,14 +61,15 @@ def ratios(results: Results, plan: PlanRecord, baseline: str, target: str) -> Re
         generator = row.generator if isinstance(row, CrossCheck) else "jmeter"
         found[Figure(metric=row.measure)] = Reading(ratio, doubt, generator)
     for figure, each in _metric_rows(results, plan, target):
-        found[figure] = Reading(each.ratio, _doubt(each))
+        found[figure] = Reading(each.ratio, _doubt(each, row))
     return _usable(found, results, plan, [baseline, target])
 
 
 def own_figures(results: Results, plan: PlanRecord, target: str) -> Readings:
     """From the cells where possible, since every run has those, with or without a baseline."""
+    judged = _judged(results, plan, target)
     found = {
-        figure: Reading(Estimate(value=row.target_value), _doubt(row))
+        figure: Reading(Estimate(value=row.target_value), _doubt(row, judged))
         for figure, row in _metric_rows(results, plan, target)
     }
     for capacity in results.capacities:
@@ -103,8 +104,10 @@ def _only_one_user(plan: PlanRecord) -> bool:
     return {level.users for level in plan.levels} == {1}
 
 
-def _doubt(row: MetricComparison) -> str | None:
-    return row.reason if row.metric in PERCENTILES else None
+def _doubt(row: MetricComparison, judged: Comparison | None) -> str | None:
+    """A busy generator is given as a reason too, but it can only hide a step in a time."""
+    only_hidden = judged and judged.generator_bound and row.ratio.value
+    return row.reason if row.metric in PERCENTILES and not only_hidden else None
 
 
 def _of_cells(results: Results, plan: PlanRecord, target: str) -> Iterator[tuple[Figure, Reading]]:

@@ -126,7 +126,10 @@ def _test(
     before, after = sign * (middle - values[start:cut]), sign * (values[cut:end] - middle)
     # Two runs cannot show which of them is an outlier, so the nearer one has to make the case.
     gap, variance = 0.0, 0.0
-    for side, own, inner in ((before, old_variance, start), (after, new_variance, len(values) - end)):
+    for side, own, inner in (
+        (before, old_variance, start),
+        (after, new_variance, len(values) - end),
+    ):
         if len(side) < bar.runs + bool(inner) or (side > 0).sum() <= len(side) / 2:
             return size, 0
         gap += float(side.min()) if len(side) == FEWEST else abs(size.mean) / 2

@@ -12,7 +12,7 @@ from stackmeter.analysis.history.model import PERCENTILES, Change, Figure, Move,
 from stackmeter.analysis.history.series import Entry, Gathered, half_width
 from stackmeter.analysis.history.shifts import FEWEST, Bar, Shift, level_shifts, link_shifts
 
-PAGE_ALPHA = 0.02  # shared among all trends, and all places in them
+PAGE_ALPHA = 0.05  # shared among all trends, and all places in them
 _PERCENTILE_SHARE = 0.1  # of a mean's, since percentiles are many and have heavy tails
 _PERCENTILE_RUNS = 4  # on each side, since two or three wild ones in a row are not rare
 _DRIFT = 0.05  # of a machine between runs, which no run's interval shows and only a ratio cancels
@@ -131,6 +131,14 @@ def _joint_misfit(group: Sequence[_Found], other: _Found) -> float:
     return together - min(_totals(group).values())
 
 
+def _clearest_first(group: Sequence[_Found]) -> list[_Found]:
+    """Under load, a label that only waits can move the most. With one user, none has to wait."""
+    ranked = sorted(group, key=lambda each: -each.shift.clearance)
+    cause = next((each.figure.label for each in ranked if each.figure.one_user), None)
+    lead = next(each for each in ranked if cause in (None, each.figure.label))
+    return [lead, *(each for each in ranked if each is not lead)]
+
+
 def _step(group: Sequence[_Found], changes: Sequence[Change]) -> Step:
     measured = {run: target for each in group for run, target in each.series.measured.items()}
     totals = {run: total for run, total in _totals(group).items() if run in measured}
@@ -141,7 +149,6 @@ def _step(group: Sequence[_Found], changes: Sequence[Change]) -> Step:
     likely = [each for each, total in totals.items() if total <= limit]
     previous = max(each for each in measured if each < likely[0])
     commit = measured[run].commit
-    clearest = sorted(group, key=lambda each: -each.shift.clearance)
     plans = {None, *(each.series.plan for each in group)}
     between = [c for c in changes if previous < c.run <= likely[-1] and c.plan in plans]
     return Step(
@@ -159,6 +166,6 @@ def _step(group: Sequence[_Found], changes: Sequence[Change]) -> Step:
                 ratio=shift.size.estimate(),
                 worse=(shift.size.mean > 0) != figure.higher_is_better,
             )
-            for series, figure, shift in clearest
+            for series, figure, shift in _clearest_first(group)
         ],
     )

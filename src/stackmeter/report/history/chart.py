@@ -68,7 +68,9 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
         "height": 180,
         "layer": [
             *_backdrop(series, axis),
-            layer(doubts, {"type": "rect", "color": _STEP, "opacity": 0.15}, x=x, x2={"field": "end"}),
+            layer(
+                doubts, {"type": "rect", "color": _STEP, "opacity": 0.15}, x=x, x2={"field": "end"}
+            ),
             layer([{"run": run - 0.5} for run in sorted(changes)], dashed, x=x),
             layer(
                 [{"run": step.run - 0.5} for step in steps],

@@ -35,13 +35,17 @@ def render_history(history: History) -> str:
     each = max(1, _TREND_CHARTS // max(1, len(history.series)))
     sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
     charts = [f.chart for f in findings] + [p.chart for s in sections for p in s.panels]
-    return _templates().get_template("history.html.j2").render(
-        history=history,
-        findings=findings,
-        sections=sections,
-        open_charts=_OPEN_CHARTS,
-        runs=_runs(history),
-        drawings={chart.name: Drawing(chart) for chart in charts if chart},
+    return (
+        _templates()
+        .get_template("history.html.j2")
+        .render(
+            history=history,
+            findings=findings,
+            sections=sections,
+            open_charts=_OPEN_CHARTS,
+            runs=_runs(history),
+            drawings={chart.name: Drawing(chart) for chart in charts if chart},
+        )
     )
 
 

@@ -76,6 +76,9 @@ def step_place(history: History, step: Step) -> str:
         text = f"In {step.target}, at {place}. The run before is {old}."
     if new.commit and not step.commit:
         text += " Both measured the same commit, so the cause lies elsewhere."
+    label = step.moves[0].label
+    if label is not None and not any(move.one_user and move.label == label for move in step.moves):
+        text += f" No trend with one user confirms it, so {label} may only be waiting for others."
     if step.coincides:
         changed = " and ".join(_CHANGED[kind] for kind in step.coincides)
         text += f" There, {changed} changed too, which may be the cause."

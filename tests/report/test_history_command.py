@@ -1,0 +1,143 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from benchmarks.history import EPOCH, SimulatedHistory
+from stackmeter.analysis.results import ComparedRun, TwoRuns
+from stackmeter.cli.main import app
+from stackmeter.errors import StackmeterError
+from stackmeter.report.history import build_history
+from stackmeter.report.history.finding import find_runs
+from tests.support.reports import MARKUP
+
+RELEASED = Path(__file__).parents[1] / "store/released"
+SLOWED = SimulatedHistory(runs=8, slow_from=4, labels=("cart",), means=(0.02, 0.03))
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("stackmeter.report.history.page._TREND_CHARTS", 6)  # drawing is slow
+
+
+def save(sources):
+    for path, _, results in sources:
+        Path("reports", path).mkdir(parents=True)
+        Path("reports", path, "results.json").write_text(results.model_dump_json())
+
+
+def history(*arguments):
+    return CliRunner().invoke(app, ["history", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_summary_names_the_commit_and_json_stands_alone():
+    sources = SLOWED.sources()
+    sources[4].results.run.targets[1].commit_subject = "[red]Add\x1b[2J a query"
+    sources[7].results.environment = sources[7].results.environment.model_copy(update={"cores": 4})
+    save(sources)
+    shown = history("reports", "-o", "out")
+    commit = sources[4].results.run.targets[1].commit
+    assert "Worse: cart: mean time with one user rose to 1.3" in shown.stderr
+    assert f'at commit {commit[:7]} "[red]Add [2J a query"' in shown.stderr
+    assert "The machine changed at run 8" in shown.stderr
+    printed = history("reports", "-o", "out", "--json").stdout
+    assert printed == Path("out/history.json").read_text()
+    assert [step["commit"] for step in json.loads(printed)["steps"]] == [commit]
+
+
+def test_each_run_counts_once_and_what_is_no_run_is_skipped_with_a_reason():
+    sources = SLOWED.sources()[:5]
+    side = ComparedRun(path="old", began=EPOCH, unmatched=[])
+    sources[2].results.two_runs = TwoRuns(old=side, new=side, differences=[])
+    sources[3].results.run.began = None
+    save([*sources[:4], sources[4]._replace(path="2025-03-01_10-00-00-bisect/first")])
+    Path("reports/latest").symlink_to("run-1")
+    Path("reports/loop").symlink_to(".")
+    shutil.copy("reports/run-0/results.json", "copy.json")
+    for name, text in {"cut/results.json": '{"format"', "trend/history.json": "{}"}.items():
+        Path("reports", name).parent.mkdir()
+        Path("reports", name).write_text(text)
+    runs, skipped = find_runs([Path("reports"), Path("copy.json"), Path("reports/latest")])
+    assert [run.path for run in runs] == [f"reports/run-{n}/results.json" for n in (0, 1)]
+    reasons = ["bisect", "not the results.json", "two runs", "result files", "history"]
+    assert all(word in each.reason for word, each in zip(reasons, skipped, strict=True))
+
+
+def test_the_results_of_every_release_give_trends():
+    found, out = build_history([RELEASED], None)
+    assert len(found.runs) == len(list(RELEASED.glob("*/results.json")))
+    assert found.skipped == found.steps == []
+    judged = {trend.metric for series in found.series for trend in series.trends if trend.judged}
+    assert judged == {"throughput", "latency", "capacity"}
+    assert "Too few runs" in (out / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("paths", "out", "words"),
+    [
+        (["missing"], None, "missing does not exist"),
+        (["empty"], None, "Found no run in empty"),
+        (["reports"], "reports/run-0", "would be lost"),
+        (["reports"], "reports/run-0/results.json", "Give another -o"),
+    ],
+)
+def test_bad_arguments_are_explained_and_nothing_is_written(paths, out, words):
+    save(SLOWED.sources()[:1])
+    Path("empty").mkdir()
+    with pytest.raises(StackmeterError, match=words):
+        build_history(list(map(Path, paths)), out and Path(out))
+    assert [file.name for file in Path().rglob("*.*")] == ["results.json"]
+
+
+def test_git_orders_the_commits_of_one_second():
+    def git(*words):
+        env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *words]
+        return subprocess.check_output(command, env=env, text=True).strip()
+
+    git("init", "--quiet")
+    sources = SLOWED.sources()[:3]
+    for place, (_, _, results) in enumerate(sources):
+        git("commit", "--quiet", "--allow-empty", "--message", str(place))
+        results.run.began = EPOCH - timedelta(hours=place)
+        results.run.targets[1].commit = git("rev-parse", "HEAD")
+        results.run.targets[1].committed = EPOCH
+    save(sources)
+    found, _ = build_history([Path("reports")], Path("out"))
+    assert [Path(run.path).parent.name for run in found.runs] == ["run-0", "run-1", "run-2"]
+    assert not found.guessed_order
+
+
+def test_other_commands_do_not_load_the_change_point_library():
+    code = "import sys, stackmeter.cli.main, stackmeter.report.history; print(*sys.modules)"
+    assert (
+        "ruptures" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+
+
+@pytest.mark.integration
+def test_the_page_leads_with_the_step_keeps_text_as_text_and_fits_a_phone(open_report):
+    sources = SLOWED.sources()
+    for _, _, results in sources:
+        results.run.targets[1].commit_subject = MARKUP
+        for row in results.metrics:
+            row.label = row.label and MARKUP + "x" * 80
+    sources[0].results.complete = False
+    save(sources)
+    _, out = build_history([Path("reports")], Path("out").absolute())
+    page = open_report(out, width=390)
+    assert page.locator("h1").inner_text() == "1 step in 8 runs"
+    assert page.locator(".finding .sentence").inner_text().startswith(MARKUP)
+    assert page.locator(".finding svg title").count() == 8
+    assert "the run was cut short" in page.locator("#answer .banner").inner_text()
+    assert page.locator("img, script").count() == 0
+    assert page.locator("figure:visible").count() < page.locator("figure").count()
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
