@@ -7,8 +7,9 @@ import polars as pl
 from stackmeter.analysis.capacity import capacities
 from stackmeter.analysis.cells import cells_of, trial_results
 from stackmeter.analysis.comparisons import compare_targets
-from stackmeter.analysis.gate import check_gate
+from stackmeter.analysis.gate import check_gate, gate_outcome
 from stackmeter.analysis.memory import memory_courses
+from stackmeter.analysis.metric_comparisons import metric_contests, metric_rows
 from stackmeter.analysis.ranking import rank_targets
 from stackmeter.analysis.results import Results, RunDescription
 from stackmeter.analysis.study import set_beside_study
@@ -24,7 +25,10 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     results.comparisons, results.cross_checks = compare_targets(run)
     results.rankings = rank_targets(run)
     results.study = set_beside_study(run)
-    results.gate = check_gate(run, results)
+    contests = [each for plan in manifest.plans for each in metric_contests(run, plan)]
+    results.metrics = metric_rows(contests, manifest.settings.margin)
+    results.gate = check_gate(run, results, contests)
+    results.gate_outcome = gate_outcome(results)
     return results
 
 

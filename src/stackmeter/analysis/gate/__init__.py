@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.gate.checks import limit_checks
 from stackmeter.analysis.gate.slower import regressions, target_checks
-from stackmeter.analysis.metric_comparisons import MetricContest, metric_contests, metric_rows
+from stackmeter.analysis.metric_comparisons import MetricContest
 from stackmeter.analysis.results import GateCheck, GateOutcome, Results
 from stackmeter.analysis.trials import Run
 
@@ -13,15 +13,7 @@ __all__ = ["GRAVITY", "check_gate", "gate_outcome", "regressions"]
 GRAVITY: tuple[GateOutcome | None, ...] = ("failed", "undecided", "passed")
 
 
-def check_gate(run: Run, results: Results) -> list[GateCheck]:
-    contests = [each for plan in run.manifest.plans for each in metric_contests(run, plan)]
-    results.metrics = metric_rows(contests, run.manifest.settings.margin)
-    results.gate = gate_checks(run, results, contests)
-    results.gate_outcome = gate_outcome(results)
-    return results.gate
-
-
-def gate_checks(run: Run, results: Results, contests: Sequence[MetricContest]) -> list[GateCheck]:
+def check_gate(run: Run, results: Results, contests: Sequence[MetricContest]) -> list[GateCheck]:
     """None unless a limit is set, or Taurus has failed the run."""
     manifest, settings = run.manifest, run.manifest.settings
     checks = target_checks(run, results) if settings.has_gate else []

@@ -85,6 +85,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
         warnings=[*_warnings(two_runs), *before.warnings, *after.warnings],
         trials=before.trials + after.trials,
         capacities=before.capacities + after.capacities,
+        memory=before.memory + after.memory,
         two_runs=two_runs,
     )
 

@@ -13,7 +13,9 @@ from stackmeter.slug import slug
 
 _TONES: dict[str, Tone] = {
     "faster": "good",
+    "better": "good",
     "slower": "bad",
+    "worse": "bad",
     "equivalent": "even",
     "inconclusive": "unsure",
 }
@@ -64,8 +66,11 @@ def cell_table(
 
 
 def verdict_badge(comparison: Comparison) -> Badge:
-    name = verdict_name(comparison)
-    return Badge(name, _TONES.get(name, "plain"))
+    return badge_for(verdict_name(comparison))
+
+
+def badge_for(verdict: str) -> Badge:
+    return Badge(verdict, _TONES.get(verdict, "plain"))
 
 
 def ratio_entry(comparison: Comparison) -> Noted:

@@ -7,11 +7,11 @@ from stackmeter.analysis.results import MetricComparison, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.config.limits import MetricName
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, Tone
+from stackmeter.report.blocks import Entry, Noted, Panel, Section, Table
+from stackmeter.report.sections.layout import badge_for
 
 _HEADINGS = {"mean": "Mean", "cpu": "CPU a request", "memory": "Memory"}
 _ONE_USER = "Mean with one user"
-_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "equivalent": "even"}
 _MOST_ROWS, _MOST_REASONS = 60, 4
 _INTRO = (
     "Each figure is the target's over the baseline's, so above 1 is worse. One with no verdict "
@@ -54,8 +54,8 @@ def _table(rows: Sequence[MetricComparison], plans: int, *, by_level: bool = Fal
 
 
 def _entry(row: MetricComparison) -> Entry:
-    tone = _TONES.get(row.verdict)
-    return Noted(figures.ratio(row.ratio), badge=Badge(row.verdict, tone) if tone else None)
+    badge = None if row.verdict == "inconclusive" else badge_for(row.verdict)
+    return Noted(figures.ratio(row.ratio), badge=badge)
 
 
 def _caption(rows: Sequence[MetricComparison]) -> str:

@@ -8,13 +8,12 @@ from stackmeter.analysis.results import Place, Ranking, Verdict
 from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
+from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.plan_view import PlanView
+from stackmeter.report.sections.layout import badge_for
 
 _LONGEST_CHAIN = 5
 _MOST_NAMED = 3
-_MEASURES = {"throughput": "throughput", "latency": "mean latency", "capacity": "capacity"}
-_TONES: dict[str, Tone] = {"faster": "good", "equivalent": "even", "inconclusive": "unsure"}
 _LINKS: dict[Verdict | None, str] = {
     "faster": "is faster than",
     "slower": "is slower than",  # in the rounds that they share, where one missed some
@@ -59,7 +58,7 @@ def _ranking(plan: PlanView) -> Ranking | None:
 
 
 def _measure(ranking: Ranking) -> str:
-    return _MEASURES[ranking.measure] + " under wrk" * (ranking.generator == "wrk")
+    return ranking.measure + " under wrk" * (ranking.generator == "wrk")
 
 
 def _order(places: Sequence[Place]) -> str:
@@ -114,4 +113,4 @@ def _against_next(place: Place) -> Entry:
         return ""
     verdict = place.verdict or "no verdict"
     ratio = figures.ratio(place.ahead_by) if place.ahead_by.value else "unknown"
-    return Noted(ratio, badge=Badge(verdict, _TONES.get(verdict, "plain")))
+    return Noted(ratio, badge=badge_for(verdict))
