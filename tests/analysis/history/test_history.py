@@ -47,7 +47,7 @@ def test_a_slow_commit_is_one_finding_that_leads_with_its_label():
 def test_a_label_that_only_waits_does_not_lead_however_far_it_moved():
     (step,) = analyse_history(replace(SLOWED, others=0.6).sources()).steps
     assert step.moves[0].label == "cart"
-    assert step.moves[1].ratio.value > step.moves[0].ratio.value
+    assert max(move.ratio.value for move in step.moves) > 1.15 * step.moves[0].ratio.value
 
 
 def test_false_steps_are_rare_and_true_ones_are_found():
