@@ -134,6 +134,13 @@ class Repository:
         inside = "/".join(folder.relative_to(self.root).parts)
         return self.answer("cat-file", "-t", f"{commit.hash}:{inside}") == "tree"
 
+    def check_folder(self, commit: Commit, folder: Path, revision: str) -> None:
+        if not self.has_folder(commit, folder):
+            raise StackmeterError(
+                f"{revision} has no folder {folder.relative_to(self.root)}. Set the target's dir "
+                "to where it lies in that revision, or commit the folder first."
+            )
+
     def is_dirty(self, folder: Path) -> bool:
         """As in `git describe --dirty`, files that git does not track are not counted."""
         return bool(self.git("status", "--porcelain", "--untracked-files=no", *self._only(folder)))

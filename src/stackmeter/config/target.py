@@ -48,7 +48,23 @@ def resolve_targets(
 
     `pinned` gives commits by a target's name and revision, for branches that may have moved.
     """
-    folders = _Folders(project_dir.resolve(), pinned or {})
+    return _each(entries, where, _Folders(project_dir.resolve(), pinned or {}))
+
+
+def declared_targets(entries: Iterable[object], project_dir: Path) -> list[Target]:
+    """The settings alone. Their folders and revisions need not exist."""
+    return _each(entries, "comparison.targets", _Folders(project_dir.resolve(), None))
+
+
+def as_mapping(entry: object) -> object:
+    if isinstance(entry, str | int):
+        return {"url" if "://" in str(entry) else "use": entry}
+    if isinstance(entry, dict):
+        return {key: value for key, value in entry.items() if value is not None}
+    return entry
+
+
+def _each(entries: Iterable[object], where: str, folders: "_Folders") -> list[Target]:
     targets: dict[str, Target] = {}
     problems = Problems()
     for index, entry in enumerate(entries):
@@ -67,7 +83,8 @@ def resolve_targets(
 class _Folders:
     """The folders that hold a target.yml. The project's own hide bundled ones of the same name."""
 
-    def __init__(self, project_dir: Path, pinned: Mapping[tuple[str, str], str]) -> None:
+    def __init__(self, project_dir: Path, pinned: Mapping[tuple[str, str], str] | None) -> None:
+        """With None for `pinned`, no target's folder or revision is looked up."""
         self.project_dir = project_dir
         self._pinned = pinned
         roots = (bundled("targets"), project_dir / "targets")
@@ -106,6 +123,8 @@ class _Folders:
     def target(self, name: str, settings: dict[str, Any], where: str) -> Target:
         folder_set_at = settings.pop("folder_set_at")
         target = Target(**settings | {"name": name})
+        if self._pinned is None:
+            return target
         if target.git:
             try:
                 return _at_revision(target, self._pinned.get((name, target.git), target.git))
@@ -121,11 +140,7 @@ class _Folders:
 def _at_revision(target: Target, revision: str) -> Target:
     repository = Repository.holding(target.folder)
     commit = repository.commit(revision)
-    if not repository.has_folder(commit, target.folder):
-        raise StackmeterError(
-            f"{target.git} has no folder {target.folder.relative_to(repository.root)}. Set dir to "
-            "where the target lies in that revision, or commit the folder first."
-        )
+    repository.check_folder(commit, target.folder, revision)
     return target.model_copy(update={"repository": repository, "commit": commit})
 
 
@@ -157,11 +172,7 @@ def _read(file: Path) -> object:
 
 
 def _resolve(entry: object, where: str, folders: _Folders) -> Target:
-    if isinstance(entry, str | int):
-        entry = {"url" if "://" in str(entry) else "use": entry}
-    if isinstance(entry, dict):
-        entry = {key: value for key, value in entry.items() if value is not None}
-    keys = validated(TargetEntry, entry, where)
+    keys = validated(TargetEntry, as_mapping(entry), where)
     settings = folders.complete(keys, folders.project_dir, where)
     if "url" in settings:
         if extra := [key for key in _ONLY_WHEN_STARTED if settings.get(key)]:

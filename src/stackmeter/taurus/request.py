@@ -27,6 +27,7 @@ from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.measuring.request import RunRequest
 from stackmeter.slug import slug
 from stackmeter.store.run_folder import RunFolder
+from stackmeter.taurus.bisect.overrides import apply_overrides
 from stackmeter.taurus.command import repeat_command
 from stackmeter.taurus.config_files import check_config_files
 from stackmeter.taurus.embedded import RESUMED
@@ -43,6 +44,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     problems, project = Problems(), _project_folder(engine)
     with problems.noting():
         check_config_files(engine)
+        apply_overrides(engine)
     comparison = _comparison(engine.config.get("comparison") or {}, problems)
     seed = random.randrange(1_000_000) if comparison.seed is None else comparison.seed
     comparison = comparison.model_copy(update={"seed": seed})

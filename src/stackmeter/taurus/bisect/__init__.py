@@ -1,0 +1,1 @@
+"""The runs of `stackmeter bisect`, each in a Taurus of its own."""
