@@ -4,7 +4,6 @@ The cases are an extra query, a stall, a leak and no change; then `bisect` and `
 commits, of which one has the extra query. With `--runs 0`, only the edits themselves are timed.
 """
 
-import json
 import re
 import shutil
 import subprocess
@@ -13,11 +12,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from benchmarks.calibration import shop
 from benchmarks.calibration.lab import Kept, keep, kept, timed
 from benchmarks.calibration.shop_client import against_example
+from stackmeter.analysis.history.model import History, Step
 from stackmeter.errors import StackmeterError
 
 # The edit to the working tree, and the runs.
@@ -89,18 +88,17 @@ def _history(folder: Path) -> Iterator[str]:
         (r.folder / "run" for r in runs),
     )
     found = subprocess.check_output([program, "history", *folders, "-o", folder / "page", "--json"])
-    yield from _steps(json.loads(found)["steps"], commits)
+    yield from step_lines(History.model_validate_json(found).steps, commits)
 
 
-def _steps(steps: Sequence[dict[str, Any]], commits: Sequence[str]) -> Iterator[str]:
+def step_lines(steps: Sequence[Step], commits: Sequence[str]) -> Iterator[str]:
     for step in steps:
-        moves = (
-            f"{move['label'] or 'the plan'} {move['metric']} {move['ratio']['value']:.2f}"
-            for move in step["moves"]
-        )
-        place = f"commit {commits.index(step['commit']) + 1}" if step["commit"] else "no commit"
-        yield f"A step in {step['target']} at {place}: {', '.join(moves)}."
-    slow = sum(step["commit"] == commits[_SLOW] for step in steps)
+        place = f"commit {commits.index(step.commit) + 1}" if step.commit else "no commit"
+        yield f"A step in {step.target} at {place}:"
+        for move in step.moves:
+            alone = " with one user" if move.one_user else ""
+            yield f"  {move.label or 'the plan'} {move.metric}{alone}: {move.ratio.value:.2f}"
+    slow = sum(step.commit == commits[_SLOW] for step in steps)
     yield f"Steps at the slow commit: {slow}. Elsewhere: {len(steps) - slow}."
 
 

@@ -5,7 +5,10 @@ import json
 import pytest
 
 from benchmarks.calibration import shop
+from benchmarks.calibration.regressions import step_lines
 from benchmarks.calibration.shop_client import PATHS, customer_of
+from stackmeter.analysis.history.model import Move, Step
+from stackmeter.analysis.results import Estimate
 from stackmeter.errors import StackmeterError
 
 
@@ -72,3 +75,25 @@ def test_the_leak_keeps_kilobytes_of_each_request(repository, usual_answers):
 def test_an_edit_that_no_longer_applies_says_so(repository):
     with pytest.raises(StackmeterError, match="no longer has 'gone'"):
         shop.Edit("Rename", {"gone": "here"}).apply(repository)
+
+
+def test_only_a_step_at_the_eleventh_commit_counts_as_found():
+    commits = [f"hash{number}" for number in range(16)]
+    move = Move(plan="shop", label="cart", metric="mean", ratio=Estimate(value=1.3), worse=True)
+    steps = [
+        Step(
+            target="branch",
+            run=n,
+            earliest=n,
+            latest=n,
+            previous=n - 1,
+            commit=commits[n],
+            moves=[move],
+        )
+        for n in (10, 11, 12)
+    ]
+
+    lines = list(step_lines(steps, commits))
+
+    assert lines[:2] == ["A step in branch at commit 11:", "  cart mean: 1.30"]
+    assert lines[-1] == "Steps at the slow commit: 1. Elsewhere: 2."
