@@ -146,6 +146,6 @@ def _warnings(runs: TwoRuns) -> Iterator[RunWarning]:
             yield warning(
                 "unmatched",
                 f"Only the {age} run has {phrase}.",
-                "Plans and targets are matched by name; levels, objectives and judge-by must agree.",
+                "Plans and targets are matched by name, and levels and measures exactly.",
                 "What has no match is left out; repeat a run to include it.",
             )
