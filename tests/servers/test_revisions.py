@@ -20,6 +20,7 @@ from tests.support.targets import write_target
 def project(tmp_path, monkeypatch):
     monkeypatch.setenv("STACKMETER_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")  # which is where LFS is often set up
     folder = new_repository(tmp_path / "my projéct")
     commit(folder, "First", {"app/version": "old", "shared/word": "sibling"})
     git(folder, "tag", "v1")

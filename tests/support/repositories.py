@@ -10,7 +10,10 @@ _SETTINGS = ("user.name=Test", "user.email=test@example.com", "protocol.file.all
 
 def git(folder, *words):
     settings = [word for each in _SETTINGS for word in ("-c", each)]
-    env = environment_outside_hooks() | {"GIT_CONFIG_GLOBAL": os.devnull}
+    env = environment_outside_hooks() | {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
     command = ["git", "-C", folder, *settings, *words]
     return subprocess.run(command, env=env, check=True, capture_output=True).stdout.decode().strip()
 

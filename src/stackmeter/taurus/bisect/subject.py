@@ -54,6 +54,8 @@ def _configured(file: Path) -> tuple[object, Secrets]:
             offline = Path(folder, "offline.yml")
             offline.write_text("settings: {check-updates: false}", encoding="utf-8")
             engine.configure([str(file), str(offline)], read_config_files=False)
+            if not isinstance(engine.config["settings"].get("env"), dict):
+                raise StackmeterError("settings.env: should be a mapping of keys to values")
             engine.artifacts_dir = folder
             engine.eval_env()
     except TaurusException as error:
