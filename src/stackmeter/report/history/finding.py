@@ -51,7 +51,7 @@ def _walk(path: Path, seen: set[Path], depth: int) -> Iterator[Path | Skipped]:
     elif RunFolder(path).manifest_file.is_file() and RunFolder(path).trials_file.is_file():
         reason = "it has no results.json yet, which `stackmeter report` would write"
         yield Skipped(path=str(path), reason=reason)
-    elif (path / "bisect.json").is_file() or re.search(r"\d-bisect(-\d+)?$", path.name):
+    elif re.search(r"\d-bisect(-\d+)?$", path.name):
         yield Skipped(path=str(path), reason="it is the output of `stackmeter bisect`")
     else:
         if (path / "history.json").is_file():
