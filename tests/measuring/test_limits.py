@@ -79,6 +79,15 @@ def test_memory_has_a_limit_of_its_own(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("limit", "fails"), [("50%", True), ("500%", False)])
+def test_a_leak_is_warned_of_and_fails_once_it_is_past_the_limit(tmp_path, limit, fails):
+    main = {"megabytes": 30}
+    results = gated(tmp_path, {"memory": limit}, main, {"warmup": 5}, **main, leak=0.02).results
+    assert "memory-leak" in {warning.code for warning in results.warnings}
+    assert (results.gate_outcome == "failed") == fails
+    assert results.gate[0].message.startswith("branch: memory keeps growing") == fails
+
+
 @pytest.mark.parametrize("limits", [{"throughput": "10%"}, {"cpu": "10%"}])
 def test_a_slower_server_breaks_a_limit_on_its_rate_or_its_cost(tmp_path, limits):
     (check,) = failed(gated(tmp_path, limits, rate=200).results)

@@ -78,6 +78,7 @@ class Behaviour:
     labels: dict[str, float] = field(default_factory=lambda: {"page": 1})
     stall: tuple[str, int, float] = ("", 1, 0)  # a label, one in how many of it, and the seconds
     megabytes: float = 1
+    leak: float = 0  # megabytes for each request
 
 
 @dataclass
@@ -177,7 +178,7 @@ class FakeMachine:
     def meter(self, run, sides, idle):
         began, outcome = self.clock, run()
         threads = {server.pid: server.behaviour.threads for server in self.servers}
-        sizes = {server.pid: server.behaviour.megabytes for server in self.servers}
+        sizes = {s.pid: s.behaviour.megabytes + s.behaviour.leak * s.served for s in self.servers}
         used = {
             side: Consumption(
                 sum(self.cpu_seconds.get(pid, 0) for pid in pids),

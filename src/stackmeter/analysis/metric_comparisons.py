@@ -1,5 +1,6 @@
 """Each target against the baseline in every metric, for a plan and for each of its labels."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from statistics import geometric_mean
 
 from stackmeter.analysis import timings
 from stackmeter.analysis.loads import judging
+from stackmeter.analysis.memory import leaks_beside, tracks
 from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.observations import Conditions, Observation, Side, observe, side_of
 from stackmeter.analysis.ratios import Ratios, compare
@@ -53,6 +55,14 @@ class MetricContest:
     levels: Sequence[Reading] = ()
     ratios: Ratios = field(default_factory=Ratios)  # for how its rounds and starts scatter
     one_user: Reading | None = None  # from the one-user pass, which compares means
+    leaks: bool = False  # the target's memory kept growing, and the baseline's did not
+
+    def leaks_past(self, reach: float) -> bool:
+        """A leak scatters its own ratio, as each start serves another number of requests.
+
+        Its steady growth shows that the difference is no chance, so the estimate is enough.
+        """
+        return self.leaks and self.overall.cost is not None and self.overall.cost.mean > reach
 
 
 def metric_rows(contests: Sequence[MetricContest], margin: float) -> list[MetricComparison]:
@@ -69,7 +79,9 @@ def metric_rows(contests: Sequence[MetricContest], margin: float) -> list[Metric
             baseline=contest.baseline,
             target=contest.target,
             ratio=reading.cost.estimate() if reading.cost else Estimate(value=None),
-            verdict=_VERDICTS.get(verdict, "inconclusive"),
+            verdict="worse"
+            if reading is contest.overall and contest.leaks_past(math.log1p(margin))
+            else _VERDICTS.get(verdict, "inconclusive"),
             baseline_value=reading.values[0],
             target_value=reading.values[1],
             reason=reading.reason,
@@ -109,6 +121,9 @@ class _Measurements:
         self.plan, self.target = plan, target
         self.trials = run.trials_of(plan.name, target.name)
         self.conditions = side_of(run, plan, target, timed=False).conditions
+        place = plan.name, run.name(target.name)
+        warmed = tracks(run) if run.manifest.settings.warmup != 0 else []
+        self.memory = [each for each in warmed if (each.course.plan, each.course.target) == place]
         self.loaded = _by_label(run, self.trials)
         own = (t for t in run.trials if (t.plan, t.target) == (plan.name, target.name))
         passes = {t.round: t for t in own if t.kind == "one-user" and t.round and not t.failed}
@@ -143,7 +158,8 @@ def _contests(old: _Measurements, new: _Measurements) -> Iterator[MetricContest]
         cpu = (each.usage("cpu-per-request", each.conditions) for each in (old, new))
         yield _contest(old.plan, "cpu", None, *cpu)
         memory = (each.usage("memory", _flaws_only(each.conditions)) for each in (old, new))
-        yield _contest(old.plan, "memory", None, *memory)
+        contest = _contest(old.plan, "memory", None, *memory)
+        yield replace(contest, leaks=leaks_beside(new.memory, old.memory))
 
 
 def _labels(old: _Measurements, new: _Measurements) -> list[str]:

@@ -99,6 +99,8 @@ def _ratio_in_brackets(comparison: Comparison) -> str:
 
 
 def _advice(plan: PlanView) -> list[str]:
+    if any(check.metric for check in plan.results.gate):  # the gate gives its own
+        return []
     if plan.overall and not any(each.verdict or each.advice for each in plan.overall):
         return ["One round cannot show how much trials vary. For a verdict, run more rounds."]
     advised = grouped((each for each in plan.overall if each.advice), lambda each: each.advice)

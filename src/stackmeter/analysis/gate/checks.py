@@ -75,6 +75,8 @@ def _finding(run: Run, judged: Judged, ratio: Estimate | None, reason: str | Non
     assert ratio
     where = " with one user" if is_one_user(judged.reading) else f" at {level}," if level else ""
     figure = f"{subject}{where} is {_times(ratio, contest.baseline)}"
+    if contest.leaks and judged.outcome == "failed":
+        figure = f"{subject} keeps growing, and is {ratio.value:,.2f} times {contest.baseline}'s"
     return {
         "failed": f"{figure}; the limit is {limit}.",
         "undecided": f"{figure}, which may or may not be within the limit of {limit}.",
@@ -83,8 +85,9 @@ def _finding(run: Run, judged: Judged, ratio: Estimate | None, reason: str | Non
 
 
 def _blame(judged: Judged, role: Role | None, culprits: Culprits) -> list[str]:
-    others = len(culprits.causes[_MOST_NAMED:])
-    names = [*culprits.causes[:_MOST_NAMED], *([f"{others} more"] if others else [])]
+    names = culprits.causes
+    if len(names) > _MOST_NAMED + 1:
+        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} others"]
     match role:
         case "cause" if not is_one_user(judged.reading):
             return ["It is slower with one user too, so it is a cause."]

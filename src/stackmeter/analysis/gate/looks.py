@@ -55,8 +55,10 @@ def width(limited: Limited) -> float:
 
 def _breaks(limited: Limited, reading: Reading, tests: int) -> bool:
     starts = limited.contest.ratios.starts
-    if starts < _LEAST_STARTS or reading.cost is None or not limited.is_beyond(reading):
+    if starts < _LEAST_STARTS or reading.cost is None:
         return False
+    if not limited.is_beyond(reading) or limited.contest.leaks:
+        return limited.contest.leaks_past(limited.reach)
     p_value = with_untold_spread(reading.cost, starts).p_value
     return p_value is not None and p_value < look_alpha(starts) / tests
 

@@ -82,7 +82,7 @@ def judge_limits(limited: Sequence[Limited]) -> list[Judged]:
     shown = holm([r.cost.p_value if r.cost and can_lose(r.evidence) else None for _, r in tests])
     broken: dict[int, Reading] = {}
     for (each, reading), differs in zip(tests, shown, strict=True):
-        if differs and each.is_beyond(reading):
+        if (differs and each.is_beyond(reading)) or each.contest.leaks_past(each.reach):
             broken.setdefault(id(each), reading)
     return [
         Judged(each, "failed", broken[id(each)])
