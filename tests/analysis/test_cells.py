@@ -35,9 +35,10 @@ def test_only_measured_trials_and_their_samples_count():
     trials[0].kind = "warmup"
     unrecorded = trials.pop()
     gone = pl.col("trial").is_in([trials[0].id, unrecorded.id])
-    assert analyse(manifest, trials, samples) == analyse(
-        manifest, trials[1:], samples.filter(~gone)
-    )
+    whole = analyse(manifest, trials, samples)
+    measured = analyse(manifest, trials[1:], samples.filter(~gone))
+    # The course of memory is the one thing that covers the warm-up.
+    assert whole.model_dump(exclude={"memory"}) == measured.model_dump(exclude={"memory"})
 
 
 def test_an_invalid_trial_gives_no_rate_and_no_ratio():
