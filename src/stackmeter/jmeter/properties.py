@@ -1,4 +1,4 @@
-"""The properties and flags that JMeter starts with. docs/method.md has what each is worth."""
+"""The properties and flags that JMeter starts with. docs/calibration.md has what each is worth."""
 
 import re
 from collections.abc import Mapping
