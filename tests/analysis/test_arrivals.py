@@ -7,7 +7,9 @@ from stackmeter.analysis.trials import Run
 from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
+from stackmeter.report.answers import answer
 from stackmeter.report.build import write_outputs
+from stackmeter.report.loads import plan_views
 from tests.support.queueing import OBJECTIVE, queued, run_at_rates, searched_run, trial_of
 from tests.support.simulated_run import ENVIRONMENT
 
@@ -89,7 +91,7 @@ def test_a_loss_of_capacity_fails_the_gate():
     results = analyse(*searched_run({"old": 400, "new": 250}, settings={"fail_if_slower": 0.1}))
     assert results.comparisons[0].verdict == "slower"
     assert not results.gate[1].passed
-    assert "of old's capacity" in results.gate[1].message
+    assert "37% slower than old" in results.gate[1].message
 
 
 def test_two_lower_bounds_are_never_equivalent():
@@ -103,7 +105,7 @@ def test_a_loss_against_a_lower_bound_is_at_most_what_it_reads():
     settings = {"fail_if_slower": 0.1}
     results = analyse(*searched_run({"old": 900, "new": 200}, top_rate=400, settings=settings))
     assert (results.comparisons[0].verdict, results.comparisons[0].ratio.low) == ("slower", None)
-    assert "had at most" in results.gate[1].message
+    assert "was at least 49% slower" in results.gate[1].message
 
 
 def test_a_lower_bound_cannot_lose():
@@ -165,3 +167,16 @@ def test_arrivals_that_were_never_sent_fail_the_gate():
         False,
         "On page, old was never sent 30 of 600 arrivals.",
     )
+
+
+@pytest.mark.parametrize(("stall_ms", "is_mentioned"), [(1000, True), (80, False)])
+def test_a_stall_is_in_the_headline_and_the_bars_say_that_shorter_is_better(stall_ms, is_mentioned):
+    manifest, trials, samples = run_at_rates({"old": 500, "new": 500}, [200])
+    stalled = (pl.col("trial") == trials[-1].id) & (pl.col("start") % 1000 < 10)
+    samples = samples.with_columns(pl.col("elapsed") + stall_ms * stalled)
+    [plan] = plan_views(analyse(manifest, trials, samples))
+    sentence = answer(plan).sentence
+
+    assert ("new stalled for up to 1,005 ms (its median was" in sentence) == is_mentioned
+    assert sentence.count("stalled") == is_mentioned
+    assert "a shorter bar is better" in plan.bar_cue

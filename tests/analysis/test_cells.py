@@ -109,7 +109,8 @@ def test_concurrency_is_the_most_requests_in_flight_in_any_millisecond(spans):
 
 def test_many_different_causes_are_summed_up():
     causes = ["timeout"] * 5 + [f"wrong body {n}" for n in range(100)]
-    found = failures_of(pl.DataFrame({"cause": causes, "success": False}))
+    alike = {"success": False, "label": "page", "status": "200", "assertion": None}
+    found = failures_of(pl.DataFrame({"cause": causes, **alike}))
     assert (found[0].cause, found[0].count, len(found)) == ("timeout", 5, 21)
     assert sum(failure.count for failure in found) == 105
 

@@ -24,8 +24,8 @@ def test_there_is_a_check_for_each_plan_and_target():
 
 def test_a_shown_regression_fails():
     (message,) = failures_of(rates={"old": 1000, "new": 800})
-    assert message.startswith("On page, new had ")
-    assert message.endswith("beyond the limit of 10%.")
+    assert message.startswith("On page, new was 20% slower than old")
+    assert message.endswith("the limit is 10% slower.")
 
 
 def test_a_shown_loss_within_the_limit_passes():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from stackmeter.analysis.run import analyse
 from stackmeter.config.loads import Level
 from stackmeter.config.study import Study
+from stackmeter.report.sections.study import found
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 
 CLAIM = {"says": "It wins.", "plan": "page", "target": "new", "expect": "higher", "against": "old"}
@@ -123,7 +124,7 @@ def test_a_claim_about_rates_goes_by_the_cross_check_and_says_so(metric, expect)
 
     assert (word(result.direction), word(result.size)) == ("reproduced", "reproduced")
     assert result.generator == "wrk"
-    assert "with wrk" in result.direction.reason
+    assert "with wrk" in found(result)
 
 
 def test_a_target_that_fails_reproduces_nothing():

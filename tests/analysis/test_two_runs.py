@@ -73,10 +73,10 @@ def test_a_run_that_failed_quickly_is_not_faster():
 def test_every_warning_says_which_run_it_is_about_and_spells_options_as_that_run_did():
     typed = {"manifest": {"command": "stackmeter run http://127.0.0.1/"}, "settings": {"warmup": 0}}
     warnings = warned(
-        compared({"rates": {"a": 900}, "failing": 0.1}, typed | {"rates": {"a": 900}})
+        compared({"rates": {"a": 900}, "failing": 0.1, "reach": 0.5}, typed | {"rates": {"a": 900}})
     )
     assert warnings["failures"].symptom.startswith("a (old) failed")
-    assert "comparison.timeout" in warnings["failures"].remedy
+    assert "comparison.requests" in warnings["concurrency-not-reached"].remedy
     assert warnings["not-warm"].message.startswith("In the new run: The targets")
     assert "Leave --warmup unset" in warnings["not-warm"].remedy
 
@@ -86,7 +86,7 @@ def test_one_round_gives_no_verdict():
 
 
 def test_runs_with_nothing_in_common_are_refused_with_what_each_has():
-    with pytest.raises(StackmeterError, match=r"run-0 has .* on page .* run-1 has .* on file"):
+    with pytest.raises(StackmeterError, match=r"run-0 has page, and run-1 has file"):
         compared({}, {"plans": ["file"]}, rounds=1)
 
 

@@ -70,7 +70,7 @@ def test_targets_that_trade_places_are_not_equivalent():
     overall, *levels = SimulatedRun(rates=rates, rounds=20, starts=10).analyse().comparisons
     assert [level.verdict for level in levels] == ["faster", "slower"]
     assert overall.verdict == "inconclusive"
-    assert "differ at some level" in overall.advice
+    assert "differ at some load" in overall.advice
 
 
 def test_quick_failures_do_not_make_a_target_faster():

@@ -105,7 +105,8 @@ def test_an_ordinary_run_has_only_a_handful_of_warnings():
     assert [(w.code, w.plans, len(w.targets), len(w.levels)) for w in warnings] == [
         ("generator-bound", ["page"], 1, 5),
         ("generator-bound", ["page"], 1, 5),
-        ("concurrency-not-reached", ["page", "record", "fibonacci"], 2, 2),
+        ("concurrency-not-reached", ["page"], 2, 2),
+        ("concurrency-not-reached", ["record", "fibonacci"], 2, 2),
         ("below-clock-resolution", ["page"], 2, 1),
     ]
 
@@ -130,3 +131,29 @@ def test_cpu_time_that_could_not_be_read_is_noted_with_the_reason():
     (note,) = analyse(manifest, trials, samples).warnings
     assert (note.code, note.target) == ("usage-unknown", "new")
     assert "it ignores SIGCHLD" in note.cause
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "severity"),
+    [
+        ("generator-bound", {"generator_cores": 0.97}, "warning"),
+        ("generator-bound", {"generator_cores": 0.97, "wrk_rates": 9000}, "note"),
+        ("concurrency-not-reached", {"reach": 0.5}, "warning"),
+        ("concurrency-not-reached", {"reach": 0.5, "wrk_rates": 9000}, "note"),
+        ("drift", {"drift": -0.3}, "note"),
+        ("drift", {"drift": -0.3, "rates": {"only": 900}}, "warning"),
+        ("noisy", {"scatter": 0.3}, "note"),
+        ("not-warm", {"manifest": {"warmups": [CLIMBING]}}, "warning"),
+    ],
+)
+def test_only_what_changes_the_conclusion_is_a_warning(code, options, severity):
+    assert {each.severity for each in warnings_of(**options) if each.code == code} == {severity}
+
+
+def test_a_target_that_alone_slows_down_over_the_run_gets_a_warning():
+    manifest, trials, samples = SimulatedRun().build()
+    for trial in trials:
+        trial.seconds *= 1.08**trial.round if trial.target == "new" else 1
+    warnings = analyse(manifest, trials, samples).warnings
+
+    assert [(w.target, w.severity) for w in warnings if w.code == "drift"] == [("new", "warning")]

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 
+from stackmeter.store.run_folder import RunFolder
 from tests.support.runs import ROOT, bzt_command, finish, start
 
 pytestmark = pytest.mark.integration
@@ -92,3 +93,12 @@ def test_the_terminal_shows_time_left_and_ends_with_the_report(run):
 def test_nothing_is_left_in_the_checkout(run):
     # Python, and the linters that run beside the tests, keep caches there.
     assert {line for line in run.litter if not re.search(r"(__pycache__|_cache)/", line)} == set()
+
+
+def test_taurus_logs_no_warning_in_a_run_that_succeeds(run):
+    assert "Done performing with code: 0" in run.output
+    assert re.findall(r"WARNING.*", run.output) == []
+
+
+def test_the_manifest_counts_the_trials_so_that_a_loss_would_show(run):
+    assert RunFolder(run.folder).read_manifest().trial_count == len(run.trials)

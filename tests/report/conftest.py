@@ -38,8 +38,8 @@ def open_report(browser) -> Iterator[Callable[..., Page]]:
     """Opens a report offline. The test fails if the page logs anything or asks for anything."""
     contexts, complaints = [], []
 
-    def open_(folder: Path, width: int = 1200, **options) -> Page:
-        viewport = {"width": width, "height": 900}
+    def open_(folder: Path, width: int = 1200, height: int = 900, **options) -> Page:
+        viewport = {"width": width, "height": height}
         contexts.append(browser.new_context(offline=True, viewport=viewport, **options))
         page, address = contexts[-1].new_page(), (folder / "index.html").as_uri()
         page.on("console", lambda message: complaints.append(message.text))

@@ -90,7 +90,7 @@ def test_no_name_becomes_markup_or_a_mention_in_the_summary(hostile_report):
 def test_each_chart_is_also_a_titled_file_of_its_own(default_report):
     page = html.parse(default_report / "index.html")
     shown = {name.removeprefix("chart-") for name in page.xpath("//*[svg]/@id")}
-    files = {file.stem: etree.parse(file) for file in (default_report / "charts").iterdir()}
+    files = {file.stem: etree.parse(file) for file in default_report.glob("charts/*.svg")}
 
     assert shown == set(files)
     words = set(files["fibonacci_throughput-per-second"].getroot().itertext())

@@ -59,8 +59,8 @@ def test_the_first_screen_has_each_answer_with_its_warning_beside_it(default_rep
     assert "slower" in record
     assert "cannot tell" in page
     assert "more rounds will not help" in page
-    assert "Generator bound" in page
-    assert "Generator bound" not in record + fibonacci
+    assert "The load generator was the limit" in page
+    assert "The load generator was the limit" not in record + fibonacci
     box = findings[-1].bounding_box()
     assert box["y"] + box["height"] < 900
 

@@ -4,8 +4,9 @@ import pytest
 from lxml import html
 
 from stackmeter.report.answers import answer
+from stackmeter.report.charts.drawing import draw
 from stackmeter.report.loads import plan_views
-from stackmeter.report.page import render_page
+from stackmeter.report.page import Page
 from stackmeter.report.sections.ranking import ranking_panels
 from tests.support.reports import MARKUP
 from tests.support.simulated_run import SimulatedRun
@@ -80,7 +81,8 @@ def page(tmp_path_factory):
         requests=1000,
         memory=lambda name, start, users, served: 25 + served * 0.004 * (name == "c"),
     )
-    return html.fromstring(render_page(run.analyse(), tmp_path_factory.mktemp("page"))[0])
+    page = Page(run.analyse(), tmp_path_factory.mktemp("page"))
+    return html.fromstring(page.html(draw(page.charts)))
 
 
 def panel(page, title: str):

@@ -1,3 +1,5 @@
+import re
+
 import lxml.html
 
 from stackmeter.config.study import load_study
@@ -33,6 +35,18 @@ def test_the_report_gives_each_claims_finding_with_the_figures_and_the_scale(tmp
     assert "page ran with 10 users (the study: 10, 100, 200, 500, 1000)" in summary
 
 
+def test_claims_are_in_words_and_the_same_way_up_as_the_rest_of_the_report(tmp_path):
+    section, summary = report_of(load_study("iis", tmp_path), tmp_path)
+    ratio = re.search(r"aspnet served ([\d.]+) times as many fibonacci", summary)[1]
+    claim = words(section.find_class("claim")[2])
+
+    assert f"On fibonacci, aspnet served {ratio} times as many requests as express" in claim
+    assert "aspnet was clearly faster than express." in claim
+    headings = [words(heading) for heading in section.findall(".//table")[0].iter("th")]
+    assert headings[1:3] == ["Express on Node 6.2.2", "C# Web API on IIS"]
+    assert "aspnet for C# Web API on IIS" in words(section.find("header"))
+
+
 def test_markup_in_a_study_stays_text(tmp_path):
     markup = "<blink>a | b</blink>"
     study = load_study("iis", tmp_path)
@@ -42,6 +56,6 @@ def test_markup_in_a_study_stays_text(tmp_path):
     section, summary = report_of(study.model_copy(update=texts), tmp_path)
 
     assert not section.findall(".//blink")
-    assert words(section).count(markup) == 4
+    assert words(section).count(markup) == 5
     assert "<blink>" not in summary
     assert r"a \| b" in summary

@@ -59,8 +59,8 @@ def test_each_outcome_is_said_in_a_sentence(run, expected):
 def test_a_warning_about_several_targets_gives_its_remedy_once():
     text = " ".join(printed(SimulatedRun(generator_cores=0.99, target_cores=0.4)).split())
 
-    assert text.count("Warning: Generator bound") == 1
-    assert text.count("give the generator more cores") == 1
+    assert text.count("Warning: The load generator was the limit") == 1
+    assert text.partition("Warning")[2].count("a machine with more cores") == 1
     assert "times the CPU time" not in text
 
 

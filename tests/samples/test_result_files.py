@@ -244,3 +244,14 @@ REFUSED = {
 def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(StackmeterError, match=rf"only-0\.jtl: .*{message}"):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("written", [as_csv, as_xml])
+def test_a_row_with_a_negative_time_is_set_aside_with_a_note(tmp_path, written):
+    clean = read(tmp_path, written(SAMPLES))
+    results = read(tmp_path, written([*SAMPLES, Sample(900, -3, "Checkout")]))
+    [note] = [each for each in results.warnings if each.code == "negative-time"]
+
+    assert figures(results) == figures(clean)
+    assert note.severity == "note"
+    assert "'Checkout'" in note.symptom

@@ -26,6 +26,7 @@ def queued(level, capacity, trial=1, base_ms=2, failing=0):
         pl.DataFrame(columns | {"success": success})
         .with_columns(trial=trial, label=pl.lit("page"), bytes=100, transaction=False)
         .with_columns(cause=pl.when(~pl.col("success")).then(pl.lit("500")))
+        .with_columns(status="cause", assertion=None)
         .select(SCHEMA.names())
         .cast(SCHEMA)
     )

@@ -59,6 +59,7 @@ class SimulatedRun:
     rates: Figure = field(default_factory=lambda: {"old": 1000, "new": 1300})
     failing: Figure = 0  # the share of requests that fail
     failure: tuple[str, str] = ("500", "Internal Server Error")  # response code and message
+    assertion: str | None = None  # the message of the one that those requests fail
     labels: Sequence[str] = ()  # by default one, named as the plan
     transaction: str | None = None  # the label of a row around each pass through the labels
     scatter: float = 0.03
@@ -154,6 +155,8 @@ class SimulatedRun:
                 "label": labels * level.requests,
                 "success": success,
                 "cause": [None if fine else " ".join(self.failure) for fine in success],
+                "status": [None if fine else self.failure[0] for fine in success],
+                "assertion": [None if fine else self.assertion for fine in success],
                 "bytes": np.where(success, 1200, 90),
                 "transaction": np.full(count, False),
             }
@@ -168,7 +171,7 @@ class SimulatedRun:
                     pl.col("trial", "start").first(),
                     pl.col("elapsed", "bytes").sum(),
                     pl.col("success").all(),
-                    pl.col("cause").drop_nulls().first(),
+                    pl.col("cause", "status", "assertion").drop_nulls().first(),
                 )
                 .with_columns(label=pl.lit(self.transaction), transaction=True)
                 .select(SCHEMA.names())
@@ -297,7 +300,7 @@ class SimulatedRun:
             threadName=pl.lit("Users 1-1"),
             dataType=pl.when(~pl.col("transaction")).then(pl.lit("text")),
             success="success",
-            failureMessage=pl.lit(None, pl.String),
+            failureMessage=pl.col("assertion").cast(pl.String),
             bytes="bytes",
             trial="trial",
         )

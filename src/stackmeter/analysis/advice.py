@@ -56,10 +56,10 @@ class RunAdviser:
     margin: float
     run_seconds: float
     options: Options
+    more_generator: str  # the step that would let it send more
     generator: str = "JMeter"
     searched: bool = False
     cross_checked: bool = False  # these are JMeter's figures, and wrk's stand in for them
-    not_cross_checked: str | None = None  # the obstacle
 
     def advise(self, evidence: Evidence, alpha: float, level_differs: bool) -> str:
         ratio, key = evidence.ratio, self.options.key
@@ -76,24 +76,16 @@ class RunAdviser:
             return self._on_generator()
         if level_differs and margin_gap(ratio, self.margin) <= 0:
             return (
-                "The targets are close overall but differ at some level. Read the levels, "
-                f"or run only the one that matters to you with {key('users')}."
+                "The targets are close overall but differ at some load. Run only the load that "
+                f"matters to you, with {key('users')}."
             )
         return self._on_length(ratio, alpha)
 
     def _on_generator(self) -> str:
-        key = self.options.key
-        if self.searched:
-            return (
-                "A capacity is known only as a lower bound, so more searches will not help. Give "
-                f"the generator more cores with {key('cpus')} or {key('workers')}."
-            )
-        why = (
-            f" There is no cross-check: {self.not_cross_checked}." if self.not_cross_checked else ""
-        )
+        if self.searched:  # its warning has the step to take
+            return "A capacity is known only as a lower bound, so more searches will not help."
         return (
-            f"{self.generator} was the limit, so more rounds will not help. Give it more cores "
-            f"with {key('cpus')}, or make each request heavier.{why}"
+            f"{self.generator} was the limit, so more rounds will not help. {self.more_generator}"
         )
 
     def _on_length(self, ratio: LogEstimate, alpha: float) -> str:
@@ -110,7 +102,7 @@ class RunAdviser:
             return (
                 "A url target is never restarted, so the difference between one start of a "
                 "server and the next stays in the interval, and more rounds are unlikely to "
-                f"decide. Give the target as a command, or widen {key('margin')}."
+                "decide. Give the target as a command, so that it can be restarted."
             )
         growth = ((ratio.error or 0) ** 2 - lasting) / room if room > 0 else MAX_ROUNDS
         growth = max(growth, LEAST_GROWTH)
@@ -119,8 +111,8 @@ class RunAdviser:
         if rounds > MAX_ROUNDS or (restarted and starts > MAX_STARTS):
             return (
                 f"The difference is so near the {self.margin * 100:g}% margin, for this much "
-                "scatter, that no run of a sensible length will decide. Choose another "
-                f"{key('margin')}, or steady the trials with a larger {key('requests')}."
+                "scatter, that no run of a sensible length will decide. Steady the trials with a "
+                f"larger {key('requests')}."
             )
         overrides = f"{self.options.setting('starts', starts)} " * restarted
         minutes = max(1, math.ceil(self.run_seconds * rounds / self.ratios.rounds / 60))

@@ -22,6 +22,7 @@ from stackmeter.analysis.verdicts import (
     outside_margin,
     strict_level_alpha,
 )
+from stackmeter.analysis.warnings.wording import more_generator
 from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import PlanRecord, TargetRecord, Trial
 
@@ -158,10 +159,10 @@ def _contest(
         run.manifest.settings.margin,
         run_seconds(run.manifest, run.measured) or 0,
         run.options,
+        more_generator(run),
         generator="wrk" if wrk else "JMeter",
         searched=judged.objective is not None,
         cross_checked=checked,
-        not_cross_checked=None if wrk else run.manifest.not_cross_checked.get(plan.name),
     )
     levels = [level for level in plan.levels if level in old.conditions or level in new.conditions]
     cpu = compare(old_cpu, new_cpu, paired=True)

@@ -36,6 +36,11 @@ class Estimate(Described):
     high: float | None = None
     """The upper end of the interval."""
 
+    def inverse(self) -> "Estimate":
+        """Of a ratio: the same, the other way up."""
+        value, low, high = (1 / end if end else None for end in (self.value, self.high, self.low))
+        return Estimate(value=value, low=low, high=high)
+
 
 class Latency(Described):
     """Milliseconds, over all requests, failed ones included. Percentiles are by nearest rank."""
@@ -63,6 +68,14 @@ class Failure(Described):
     """The reason, in a line."""
     count: int
     """How many."""
+    label: str | None = None
+    """The kind of request that failed most often for that reason."""
+    other_labels: int = 0
+    """How many other kinds failed for it too."""
+    status: str | None = None
+    """The response code of such a request. Null if it got no answer."""
+    assertion: str | None = None
+    """The message of the assertion that it failed, if the plan has one."""
 
 
 class Resources(Described):
@@ -77,14 +90,14 @@ class Resources(Described):
 
 
 class ArrivalFigures(Described):
-    """The schedule of a level that is a rate. An arrival is one pass through the workload."""
+    """The schedule of a level that is a rate. An arrival is one iteration of the workload."""
 
     offered: float
-    """Arrivals that fell due each second."""
+    """Arrivals scheduled for each second."""
     achieved: float | None
     """Arrivals completed a second with no failed request, without invalid trials."""
     due: int
-    """Arrivals that fell due, in all trials."""
+    """Arrivals scheduled, in all trials."""
     late: int
     """Those sent over 10 ms after they were due."""
     unsent: int
@@ -359,6 +372,8 @@ class RunWarning(Described):
 
     code: str
     """A stable name for the kind of warning."""
+    severity: Literal["warning", "note"] = "warning"
+    """A warning changes what a reader should conclude. A note does not."""
     plan: str | None = None
     """The plan, when it concerns exactly one."""
     target: str | None = None
@@ -519,6 +534,12 @@ class ClaimResult(Described):
     """Whether it is of the claimed size. Null when no size is claimed."""
     generator: Literal["jmeter", "wrk"] = "jmeter"
     """What sent the requests behind `ratio`."""
+    users: int | None = None
+    """The users of `target`, where the claim is about one number of them."""
+    against_users: int | None = None
+    """The users of `against`, where they are another number."""
+    inverted: bool = False
+    """Whether `target` comes first in the run. The reasons are then about 1 over `ratio`."""
 
 
 class FigureRow(Described):
@@ -595,6 +616,8 @@ class StudyResult(Described):
     """A sentence for each plan whose load was not the study's."""
     differences: list[str]
     """What else differs: versions, cores and settings."""
+    originals: dict[str, str] = Field(default={})
+    """The study's own server that each target stands in for."""
     delays: list[Delay] = Field(default=[])
     """What one kind of request loses to the others, on each target at each level."""
 
@@ -605,7 +628,7 @@ class Results(Described):
     format: int = 1
     """The version of this layout."""
     complete: bool
-    """False when the run was cut short."""
+    """False when the run was cut short, or its folder has lost a part."""
     run: RunDescription
     """What was run."""
     environment: Environment
@@ -619,7 +642,7 @@ class Results(Described):
     comparisons: list[Comparison]
     """Each target against the baseline, per plan and per level."""
     warnings: list[RunWarning]
-    """Reasons for doubt, the gravest first."""
+    """Warnings and notes, the gravest first."""
     trials: list[TrialResult]
     """Every measured trial, in the order that they ran."""
     cross_checks: list[CrossCheck] = Field(default=[])

@@ -50,18 +50,26 @@ def peak_concurrency(samples: pl.DataFrame) -> int | None:
 
 
 def failures_of(samples: pl.DataFrame) -> list[Failure]:
-    failed = samples.select("cause", "success").filter(~pl.col("success"))
-    return failures_from_counts(failed.group_by("cause").len("count"))
+    reasons = "cause", "label", "status", "assertion"
+    failed = samples.select(*reasons, "success").filter(~pl.col("success"))
+    return failures_from_counts(failed.group_by(reasons).len("count"))
 
 
 def failures_from_counts(causes: pl.DataFrame) -> list[Failure]:
     """The commonest causes first. The counts add up to every failed sample."""
+    example = "label", "status", "assertion"
     counts = (
-        causes.group_by(pl.col("cause").cast(pl.String).fill_null("No cause recorded"))
-        .agg(len=pl.col("count").sum())
-        .sort("len", "cause", descending=[True, False])
+        causes.with_columns(pl.col("cause", *example).cast(pl.String))
+        .sort("count", *example, descending=[True, False, False, False])
+        .group_by(pl.col("cause").fill_null("No cause recorded"))
+        .agg(
+            pl.col("count").sum(),
+            pl.col(example).first(),
+            other_labels=pl.col("label").n_unique() - 1,
+        )
+        .sort("count", "cause", descending=[True, False])
     )
-    failures = [Failure(cause=cause, count=n) for cause, n in counts.head(MOST_CAUSES).iter_rows()]
-    if rest := int(counts["len"].slice(MOST_CAUSES).sum()):
+    failures = [Failure(**row) for row in counts.head(MOST_CAUSES).iter_rows(named=True)]
+    if rest := int(counts["count"].slice(MOST_CAUSES).sum()):
         failures.append(Failure(cause=OTHER_CAUSES, count=rest))
     return failures

@@ -11,7 +11,7 @@ from stackmeter.config.objective import Objective
 
 
 class Level(BaseModel, frozen=True):
-    """`requests` passes through the workload, shared out among `users`."""
+    """`requests` iterations of the workload, shared out among `users`."""
 
     users: int
     requests: int
@@ -27,7 +27,7 @@ class Level(BaseModel, frozen=True):
 
 
 class TimedLevel(BaseModel, frozen=True):
-    """`users` begin passes through the workload for `duration` seconds, and finish the last."""
+    """`users` begin iterations of the workload for `duration` seconds, and finish the last."""
 
     users: int
     duration: float
@@ -47,7 +47,7 @@ class TimedLevel(BaseModel, frozen=True):
 
 
 class Rate(BaseModel, frozen=True):
-    """`rate` passes through the workload fall due each second, for `duration` seconds."""
+    """`rate` iterations of the workload start each second, for `duration` seconds."""
 
     rate: float
     duration: float

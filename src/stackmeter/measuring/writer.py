@@ -40,6 +40,7 @@ class RunWriter:
         self.begun = False
         self._prepare = prepare
         self._unwritten: list[Trial] = []
+        self._trial_count = 0
 
     def begin(self) -> None:
         if self.begun:
@@ -49,13 +50,16 @@ class RunWriter:
         for plan in self.manifest.plans:
             _drop_stray_samples(self.folder.path / plan.samples, recorded)
         self.folder.add_trials(self._unwritten)
+        self._trial_count = recorded + len(self._unwritten)
         self.begun = True
         self._save()
 
     def add(self, event: Event) -> None:
         match event:
             case Trial() if self.begun:
-                return self.folder.add_trials([event])
+                self.folder.add_trials([event])
+                self._trial_count += 1
+                return None
             case Trial():
                 self._unwritten.append(event)
             case Warmup():
@@ -104,6 +108,7 @@ class RunWriter:
 
     def close(self, *, complete: bool, now: float) -> None:
         self.manifest.complete = complete
+        self.manifest.trial_count = self._trial_count
         self.manifest.ended = datetime.fromtimestamp(now, UTC)
         self._save()
 

@@ -31,7 +31,14 @@ class Noted:
     badge: Badge | None = None
 
 
-Entry = str | Rounded | Badge | TargetName | Noted
+@dataclass(frozen=True)
+class InUnits:
+    """What to show for each position of the page's switch, by the unit's key."""
+
+    entries: dict[str, str | Rounded]
+
+
+Entry = str | Rounded | Badge | TargetName | Noted | InUnits
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Panel:
     wide: bool = False
     unit: str | None = None  # shown only while the switch is on this unit of throughput
     folded: bool = False  # opened by the reader
+    name: str = ""  # the stem of the files that it is saved as; see `exports.named`
 
 
 @dataclass(frozen=True)

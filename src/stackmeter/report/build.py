@@ -10,22 +10,23 @@ from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
 from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
-from stackmeter.report.charts.drawing import SIGNATURE, Drawing
+from stackmeter.report.charts.drawing import Drawing, draw
+from stackmeter.report.charts.rendering import NoChartsError
+from stackmeter.report.exports import write_exports
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
-from stackmeter.report.page import render_page
+from stackmeter.report.page import Page
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source
-from stackmeter.samples.recorded import read_run_samples
+from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.run_folder import RunFolder, write_whole
 
 
 def build_report(folder: RunFolder, out: Path | None = None) -> Results:
     """Analyse a run folder, and write its outputs there or into `out`."""
-    manifest = folder.read_manifest()
-    results = analyse(manifest, folder.read_trials(), read_run_samples(folder, manifest))
+    results = analyse(*read_whole_run(folder))
     write_outputs(results, out or folder.path)
     return results
 
@@ -47,22 +48,22 @@ def write_outputs(results: Results, out: Path) -> None:
         write_whole(out / "candlestick.csv", candlestick_csv(results))
     else:
         (out / "candlestick.csv").unlink(missing_ok=True)
-    html, drawings = render_page(results, out)
-    write_whole(out / "index.html", html.encode())
-    _replace_charts(drawings, out / "charts")
+    page = Page(results, out)
+    try:
+        drawings = draw(page.charts)
+    except NoChartsError as error:
+        _write_page(page, {}, out)
+        raise StackmeterError(f"{error} The page: {out / 'index.html'}") from error
+    _write_page(page, drawings, out)
+
+
+def _write_page(page: Page, drawings: Mapping[str, Drawing], out: Path) -> None:
+    write_whole(out / "index.html", page.html(drawings).encode())
+    write_exports(out, page.panels, drawings)
 
 
 def results_json(results: Results) -> str:
     return results.model_dump_json(indent=2) + "\n"
-
-
-def _replace_charts(drawings: Sequence[Drawing], folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    for old in folder.glob("*.svg"):
-        if SIGNATURE.encode() in old.read_bytes():  # a picture of the user's own stays
-            old.unlink()
-    for drawing in drawings:
-        write_whole(folder / f"{drawing.chart.name}.svg", drawing.standalone())
 
 
 def report_on_files(
@@ -87,9 +88,7 @@ def _read_run(path: Path) -> Run:
             f"{path} is a file, and `compare` takes run folders. To compare result files, use "
             "`stackmeter report A.jtl B.jtl`."
         )
-    folder = RunFolder(path)
-    manifest = folder.read_manifest()
-    return Run(manifest, folder.read_trials(), read_run_samples(folder, manifest), str(path))
+    return Run(*read_whole_run(RunFolder(path)), str(path))
 
 
 def _protect_inputs(out: Path | None, files: Sequence[Path]) -> None:

@@ -7,9 +7,7 @@ from lxml import etree
 
 from stackmeter.analysis.results import GateCheck, Results
 from stackmeter.report.answers import shortfall
-from stackmeter.report.bounds import shown_ratio
 from stackmeter.report.loads import plan_views
-from stackmeter.report.plan_view import verdict_name
 from stackmeter.report.text import one_line
 
 _Mishap = Literal["failure", "error", "skipped"] | None  # JUnit's names for them
@@ -61,7 +59,7 @@ def _comparison_cases(results: Results) -> Iterator[_Case]:
             yield _Case(plan.name, name, None if passed else "failure", message)
         for each in plan.overall:
             generator = ", measured with wrk" if each.target in plan.by_wrk else ""
-            message = f"Ratio {shown_ratio(each)}{generator}: {verdict_name(each)}."
+            message = f"Ratio {plan.ratio(each)}{generator}: {plan.outcome(each)}."
             mishap: _Mishap = "failure" if each.verdict == "slower" else None
             if each.verdict in (None, "inconclusive"):
                 mishap = "skipped"

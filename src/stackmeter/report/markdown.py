@@ -6,13 +6,14 @@ from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
 from stackmeter.report.blocks import Entry, Table
+from stackmeter.report.failing import time_of
 from stackmeter.report.gate import gate_view, limits_table
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView, report_title
-from stackmeter.report.sections.study import claims_table, outcome_counts, study_heading
+from stackmeter.report.sections.study import claims_table, outcome_counts, stand_ins, study_heading
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
-from stackmeter.report.warnings import warning_groups
+from stackmeter.report.warnings import raised, warning_groups
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
@@ -22,7 +23,7 @@ def summary_markdown(results: Results) -> str:
     plans = plan_views(results)
     blocks = [f"## {_plain(report_title(results))}"]
     if missing := shortfall(results):
-        blocks.append(f"**Incomplete.** {missing}")
+        blocks.append(f"**Incomplete.** {_plain(missing)}")
     if results.gate:
         blocks += _gate(results)
     blocks.append("\n".join(_answer(plan) for plan in plans))
@@ -34,10 +35,10 @@ def summary_markdown(results: Results) -> str:
         if any(plan.all_by_wrk for plan in measured):
             blocks.append("In a row marked wrk, the latency and the failures are JMeter's.")
     if results.study:
-        blocks += _study(results.study)
+        blocks += _study(results.study, stand_ins(results))
     if warnings := [
         f"- **{_plain(group.title)}.** {_plain(' '.join([*group.symptoms, group.explanation]))}"
-        for group in warning_groups(results.warnings)
+        for group in warning_groups(raised(results))
     ]:
         blocks += ["### Warnings", "\n".join(warnings)]
     # An indented block, which no text inside it can close.
@@ -54,16 +55,17 @@ def _gate(results: Results) -> list[str]:
 
 def _answer(plan: PlanView) -> str:
     found = answer(plan)
-    return f"- **{_plain(found.sentence.strip())}** {_plain(' '.join(found.notes))}".rstrip()
+    details = " ".join(found.failures + found.notes)
+    return f"- **{_plain(found.sentence.strip())}** {_plain(details)}".rstrip()
 
 
 def _throughput_table(plans: list[PlanView]) -> str:
     rows: list[list[Entry]] = [
         [
-            plan.name + " (wrk)" * plan.all_by_wrk,
+            plan.title + " (wrk)" * plan.all_by_wrk,
             total.target,
             plan.shown(total, PER_SECOND)[0],
-            figures.whole(total.latency_ms.p99),
+            figures.whole(time_of(total, "p99")),
             figures.whole(total.failed),
             *plan.ratio_and_verdict(total),
         ]
@@ -81,9 +83,9 @@ def _table(table: Table, rule: str = "") -> str:
     return "\n".join(lines)
 
 
-def _study(study: StudyResult) -> list[str]:
+def _study(study: StudyResult, servers: str) -> list[str]:
     table = claims_table(study)
-    counts = " ".join([outcome_counts(study), *study.scale])
+    counts = " ".join(filter(None, [servers, outcome_counts(study), *study.scale]))
     blocks = [f"### {_plain(study_heading(study))}", _plain(counts)]
     return [*blocks, _table(table)] if table.rows else blocks
 

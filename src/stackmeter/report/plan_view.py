@@ -7,16 +7,21 @@ from typing import ClassVar, NamedTuple
 
 from stackmeter.analysis.files.imported import PLAN as IMPORTED
 from stackmeter.analysis.results import Cell, Comparison, CrossCheck, Estimate, Results, Verdict
-from stackmeter.analysis.warnings.wording import listed
+from stackmeter.analysis.warnings.wording import listed, what_failed
 from stackmeter.config.loads import AnyLevel
+from stackmeter.config.secrets import MASK
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table
 from stackmeter.report.bounds import shown_ratio
 from stackmeter.report.charts.palette import Palette
+from stackmeter.report.failing import failure_mark
+from stackmeter.report.text import shortened
 from stackmeter.report.units import Unit
 from stackmeter.slug import slug
 
 _UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
+_LONGEST_PROPERTIES = 48
+NOT_COMPARED = "not compared"
 
 
 class RatioWording(NamedTuple):
@@ -24,6 +29,7 @@ class RatioWording(NamedTuple):
     ratio_is: str
     in_short: str = ""  # takes {ratio}
     in_full: str = ""  # also takes {requests}, {baseline} and {on}, which names the plan
+    if_slower: str = ""  # takes the place of `in_full` below 1, with {ratio} the other way up
 
 
 class PlanView(ABC):
@@ -34,6 +40,8 @@ class PlanView(ABC):
     notable: ClassVar[tuple[Verdict, ...]] = ("faster", "slower")
     can_drift: ClassVar[bool] = True  # False where the load sets the throughput
     overloads: ClassVar[bool] = False  # on purpose, so that failed requests are no fault
+    failures_count = "counting only the successful ones"  # in the figure that `alone` gives
+    bar_cue = ""  # for above the bars, where a longer one is not the better
 
     def __init__(self, results: Results, name: str) -> None:
         self.name = name
@@ -42,11 +50,13 @@ class PlanView(ABC):
         self.record = next((plan for plan in results.run.plans if plan.name == name), None)
         self.margin = results.run.settings.margin if results.run.settings else None
         self.targets = target_names(results)
-        self.palette = Palette(self.targets)  # of the whole run, so that each keeps its colour
         cells = self._in_order(results.cells)
         # With imported files, `totals` has one for each file, and a target's own is its only cell.
         self.totals = [c for c in cells if c.level is None] or self._in_order(results.totals)
         self.measured = [total.target for total in self.totals]
+        self.failing = {t.target: mark for t in self.totals if (mark := self.failure(t))}
+        # Of the whole run's targets, so that each keeps its colour.
+        self.palette = Palette(self.targets, self.failing)
         self.cells = cells or self.totals
         self.levels = list(dict.fromkeys(cell.level for cell in cells if cell.level))
         self.labels = [label for label in results.labels if label.plan == name]
@@ -77,6 +87,10 @@ class PlanView(ABC):
     @abstractmethod
     def alone(self, total: Cell) -> str:
         """A clause on how this target did, for when there is no ratio."""
+
+    def exceptions(self) -> list[str]:
+        """Sentences that belong in the headline, since the ratio alone would hide them."""
+        return []
 
     def preface(self) -> list[str]:
         """The first notes under the answer."""
@@ -121,7 +135,19 @@ class PlanView(ABC):
         """JUnit's cases where there is no gate: a name, whether it passed, and a message."""
         for total in self.totals:
             message = f"{total.failed:,} of {total.requests:,} requests failed."
+            if total.failures:
+                message += f" {what_failed(total.failures[0])}"
             yield f"{total.target} answered every request", not total.failed, message
+
+    def titled(self, title: str) -> str:
+        """With the properties that were set for the plan, but not JMeter's own or secret ones."""
+        properties = self.record.properties.items() if self.record else ()
+        own = ", ".join(f"{k}={v}" for k, v in properties if "." not in k and v != MASK)
+        return f"{title} ({shortened(own, _LONGEST_PROPERTIES)})" if own else title
+
+    @property
+    def title(self) -> str:
+        return self.titled(self.name)
 
     @property
     def requests(self) -> str:
@@ -157,22 +183,51 @@ class PlanView(ABC):
     def held_back(self, total: Cell) -> bool:
         """Whether the figure that this target is judged by is only a lower bound."""
 
+    def failure(self, cell: Cell) -> str | None:
+        """Words such as "12% failed", where too many did for the cell to have a verdict."""
+        return None if self.overloads and cell.failed < cell.requests else failure_mark(cell)
+
+    def failure_of(self, target: str, level: AnyLevel | None) -> str | None:
+        cells = self.cells if level else self.totals
+        found = (cell for cell in cells if (cell.target, cell.level) == (target, level))
+        return next(map(self.failure, found), None)
+
+    def outcome(self, comparison: Comparison) -> str:
+        """The verdict, unless failed requests say more."""
+        if failed := self.failure_of(comparison.target, comparison.level):
+            return failed
+        undecided = comparison.verdict not in ("faster", "slower")
+        if undecided and self.failure_of(comparison.baseline, comparison.level):
+            return NOT_COMPARED
+        return verdict_name(comparison)
+
+    def flatters_failure(self, comparison: Comparison) -> bool:
+        """Whether the side that is ahead failed requests, so that its lead may be owed to them."""
+        ahead = comparison.target if (comparison.ratio.value or 0) > 1 else comparison.baseline
+        return bool(comparison.ratio.value and self.failure_of(ahead, comparison.level))
+
+    def ratio(self, comparison: Comparison) -> figures.Rounded:
+        """Throughput counts only successes, but response times include the quick errors."""
+        if comparison.measure == "latency" and self.flatters_failure(comparison):
+            return figures.Rounded(figures.UNKNOWN)
+        return shown_ratio(comparison)
+
+    def drawable(self, comparisons: Iterable[Comparison]) -> list[Comparison]:
+        return [c for c in comparisons if c.ratio.value and not self.flatters_failure(c)]
+
     def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
-        comparison = self.comparison(cell)
-        verdict = "baseline" if self.is_baseline(cell.target) else verdict_name(comparison)
-        return [shown_ratio(comparison) if comparison else "", verdict]
+        if comparison := self.comparison(cell):
+            return [self.ratio(comparison), self.outcome(comparison)]
+        return ["", self.failure(cell) or ("baseline" if self.is_baseline(cell.target) else "")]
 
     def share_of_highest(self, total: Cell) -> float:
-        own = self.figure(total).value
-        return own / max(self.figure(each).value or 0 for each in self.totals) if own else 0
+        """For its bar. A target that failed has none."""
+        sound = {t.target: self.figure(t).value or 0 for t in self.totals if not self.failure(t)}
+        own = sound.get(total.target)
+        return own / max(sound.values()) if own else 0
 
     def is_baseline(self, target: str) -> bool:
         return any(comparison.baseline == target for comparison in self.overall)
-
-    def all_failed(self, total: Cell) -> str | None:
-        if total.failed < total.requests:
-            return None
-        return f"{total.target} failed all {total.requests:,} of its {self.requests}"
 
     def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
         mine = (cell for cell in cells if cell.plan == self.name and cell.requests)

@@ -116,8 +116,12 @@ def _level(level: AnyLevel | None) -> Row:
 
 
 def _encode(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
+    return csv_of([columns, *([row.get(column) for column in columns] for row in rows)])
+
+
+def csv_of(rows: Iterable[Iterable[Field]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([columns, *([_inert(row.get(c)) for c in columns] for row in rows)])
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
     return text.getvalue().encode()
 
 

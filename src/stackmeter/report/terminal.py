@@ -19,7 +19,7 @@ from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
-from stackmeter.report.warnings import warning_groups
+from stackmeter.report.warnings import note_groups, raised, warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
 _TONES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow"}
@@ -59,17 +59,21 @@ def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
         yield _Paragraph(missing, "bold yellow")
     for found in map(answer, plans if results.totals else []):
         yield _Paragraph(found.sentence, "bold")
+        yield from (_Paragraph(failure, "red", indent=2) for failure in found.failures)
         yield from (_Paragraph(note, indent=2) for note in found.notes)
 
 
 def _warnings(results: Results) -> Iterator[_Paragraph]:
-    for group in warning_groups(results.warnings):
+    for group in warning_groups(raised(results)):
         yield _Paragraph()
         yield _Paragraph(f"Warning: {group.title}", "yellow")
         yield from (_Paragraph(each, indent=2) for each in group.symptoms[:_MOST_SYMPTOMS])
         if more := group.symptoms[_MOST_SYMPTOMS:]:
             yield _Paragraph(f"The report has {len(more)} more like it.", indent=2)
         yield _Paragraph(group.explanation, "dim", indent=2)
+    if notes := [group.title for group in note_groups(results)]:
+        yield _Paragraph()
+        yield _Paragraph(f"The report has notes that change no answer: {'; '.join(notes)}.", "dim")
 
 
 def _gate(results: Results) -> Iterator[_Paragraph]:
@@ -92,7 +96,7 @@ def _tables(plans: list[PlanView]) -> Iterator[Table]:
     if by_throughput := [plan for plan in plans if not plan.table()]:
         table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
         for plan in by_throughput:
-            table.add_row(Text(one_line(plan.name + " (wrk)" * plan.all_by_wrk), "bold"))
+            table.add_row(Text(one_line(plan.title + " (wrk)" * plan.all_by_wrk), "bold"))
             for total in plan.totals:
                 failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
                 rate, _ = plan.shown(total, PER_SECOND)
@@ -118,7 +122,8 @@ def _headed(first: str, *headings: str) -> Table:
 def _add_row(table: Table, *row: Entry | Text) -> None:
     target, *entries, verdict = row
     name = Padding.indent(Text(one_line(str(target))), 1)
-    table.add_row(name, *map(_compact, entries), Text(str(verdict), _STYLES.get(str(verdict), "")))
+    style = "bold red" if str(verdict).endswith("failed") else _STYLES.get(str(verdict), "")
+    table.add_row(name, *map(_compact, entries), Text(str(verdict), style))
 
 
 def _compact(entry: Entry | Text) -> Text:

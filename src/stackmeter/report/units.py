@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.report import figures
+from stackmeter.report.blocks import InUnits
 
 
 @dataclass(frozen=True)
@@ -29,3 +31,10 @@ UNITS = [
     Unit("per-minute", "req/min", "requests a minute", 60),
     Unit("bytes", "MB/min", "megabytes a minute", 60, 1e6),
 ]
+
+RATE_HEADING = InUnits({unit.key: unit.name.capitalize() for unit in UNITS})
+
+
+def rate_entry(rate: Estimate, cell: Cell) -> InUnits:
+    """`rate` is in requests a second, at a cell whose answers give their size."""
+    return InUnits({unit.key: figures.estimate(unit.of(rate, cell)) for unit in UNITS})

@@ -25,6 +25,15 @@ def failure_cause(code: pl.Expr, message: pl.Expr, assertion: pl.Expr) -> pl.Exp
     )
 
 
+def failed_status(code: pl.Expr) -> pl.Expr:
+    """Null where no answer came."""
+    return pl.when(~code.str.starts_with(_NO_RESPONSE)).then(_blank_as_null(code.str.slice(0, 20)))
+
+
+def failed_assertion(assertion: pl.Expr) -> pl.Expr:
+    return _without_received_text(assertion).str.slice(0, _LONGEST)
+
+
 def _without_received_text(assertion: pl.Expr) -> pl.Expr:
     """JMeter's assertions quote what they got, which may differ for every response."""
     return _blank_as_null(

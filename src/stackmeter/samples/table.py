@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from stackmeter.samples.causes import failure_cause
+from stackmeter.samples.causes import failed_assertion, failed_status, failure_cause
 
 # A column that a file does not hold is all null.
 SCHEMA = pl.Schema(
@@ -15,6 +15,8 @@ SCHEMA = pl.Schema(
         "label": pl.Categorical(),
         "success": pl.Boolean(),
         "cause": pl.Categorical(),  # why it failed, in a line; null on success
+        "status": pl.Categorical(),  # of a failure that got an answer
+        "assertion": pl.Categorical(),  # the message of the assertion that it failed
         "bytes": pl.Int64(),  # received
         "transaction": pl.Boolean(),  # a Transaction Controller's row, which is not a request
     }
@@ -50,25 +52,32 @@ def with_every_field(fields: pl.DataFrame) -> pl.DataFrame:
 def to_table(fields: pl.DataFrame) -> pl.DataFrame:
     """`fields` has every one of FIELDS, spelt as JMeter does, with start times in milliseconds."""
     success = fields["success"] == "true"
-    failed = (~success).arg_true()
-    cause = pl.Series(dtype=SCHEMA["cause"]).clear(fields.height)
-    if len(failed):  # explaining is slow, so it is spared the successes
-        reasons = fields.select("responseCode", "responseMessage", "failureMessage")[failed]
-        causes = reasons.select(failure_cause(*map(pl.col, reasons.columns))).to_series()
-        place = (
-            pl.Series(dtype=failed.dtype).clear(fields.height).scatter(failed, failed.arg_sort())
-        )
-        cause = causes.cast(cause.dtype).gather(place)
     return fields.select(
         trial="trial",
         start="timeStamp",
         elapsed="elapsed",
         label=pl.col("label").fill_null(""),
         success=success,
-        cause=cause,
+        **_explanations(fields, (~success).arg_true()).to_dict(),
         bytes="bytes",
         transaction=pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False),
     ).cast(SCHEMA)
+
+
+def _explanations(fields: pl.DataFrame, failed: pl.Series) -> pl.DataFrame:
+    """Explaining is slow, so it is spared the successes. `failed` has the other rows' numbers."""
+    schema = pl.Schema({name: SCHEMA[name] for name in ("cause", "status", "assertion")})
+    if failed.is_empty():
+        return schema.to_frame().clear(fields.height)
+    reasons = fields.select("responseCode", "responseMessage", "failureMessage")[failed]
+    code, message, assertion = map(pl.col, reasons.columns)
+    explained = reasons.select(
+        cause=failure_cause(code, message, assertion),
+        status=failed_status(code),
+        assertion=failed_assertion(assertion),
+    )
+    place = pl.Series(dtype=failed.dtype).clear(fields.height).scatter(failed, failed.arg_sort())
+    return explained.cast(schema).select(pl.all().gather(place))
 
 
 @dataclass(frozen=True)

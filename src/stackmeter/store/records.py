@@ -20,6 +20,7 @@ from stackmeter.generator import Answers, Slicing
 from stackmeter.servers.jit import Jit
 
 FORMAT = 4
+INCOMPLETE = "incomplete"  # the code of an incident or a warning
 OLDEST_RESUMABLE = 2  # in format 1, targets shared their users
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
 
@@ -47,7 +48,7 @@ class Usage(BaseModel):
 
 
 class Arrivals(BaseModel):
-    """What became of the passes that fell due in a trial at a rate."""
+    """What became of the iterations that were scheduled in a trial at a rate."""
 
     succeeded: int
     seconds: float  # that those sent took to complete, and no less than their schedule
@@ -198,7 +199,7 @@ class PlanRecord(BaseModel):
     by_latency: bool = False  # targets are judged by latency, not by throughput
     percentile: int | None = None  # of that latency; None for its mean
     objective: Objective | None = None  # set for a capacity search
-    max_users: int | None = None  # set where passes fall due at a rate
+    max_users: int | None = None  # set where iterations start at a fixed rate
     groups: list[ThreadGroupRecord] = []  # where it has several under load
     notes: list[str] = []  # what was changed or dropped in order to measure it
     samples: str  # its result file, relative to the run folder
@@ -265,6 +266,7 @@ class Manifest(BaseModel):
     began: datetime
     ended: datetime | None = None
     complete: bool = False
+    trial_count: int | None = None  # in `trials.jsonl` when the run ended, so that a loss shows
     command: str  # repeats the run, with this seed
     settings: Settings
     environment: Environment

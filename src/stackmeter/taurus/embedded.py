@@ -13,10 +13,9 @@ from typing import Any
 from bzt.cli import CLI, get_option_parser
 
 from stackmeter.config.yaml_files import check_size
+from stackmeter.taurus.chatter import hide_routine_warnings
 from stackmeter.taurus.config_files import MAX_TAURUS_FILE_BYTES
 from stackmeter.taurus.signals import stop_on_signals
-
-_CEREMONY = ("Please wait for graceful shutdown", "Done performing with code", "Guessed location")
 
 # How `stackmeter resume` tells the plug-in which run to go on with.
 RESUMED: ContextVar[Path | None] = ContextVar("resumed", default=None)
@@ -49,9 +48,7 @@ def run_taurus(config: dict[str, Any], files: Sequence[Path] = ()) -> int:
         options, _ = get_option_parser().parse_args(["--quiet", "--log", f"{folder}/bzt.log"])
         taurus = CLI(options)
         taurus.console_handler.setFormatter(_Plain())
-        taurus.console_handler.addFilter(
-            lambda record: not record.getMessage().startswith(_CEREMONY)
-        )
+        hide_routine_warnings("Done performing with code")
         return int(taurus.perform([*map(str, files), str(file)]))
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from bzt.modules.provisioning import Local
 
+from stackmeter.taurus.chatter import hide_routine_warnings
 from stackmeter.taurus.config_files import refuse_misspelt_comparison
 from stackmeter.taurus.embedded import CHECKING, RESUMED
 from stackmeter.taurus.signals import stop_on_signals
@@ -29,6 +30,7 @@ class ComparingProvisioning(Local):  # type: ignore[misc]
             super().prepare()
             return
         stop_on_signals()
+        hide_routine_warnings()
         # Imported here so that a stock run does not wait for the statistics and chart libraries.
         from stackmeter.taurus.session import Session
 

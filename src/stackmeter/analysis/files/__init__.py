@@ -28,7 +28,7 @@ _FOR_A_VERDICT = (
     "One file is one trial, which cannot show how much tests vary. For a verdict, give two or "
     "more files for each side, as in `stackmeter report old=a1.jtl,a2.jtl new=b1.jtl,b2.jtl`."
 )
-_TO_DECIDE = "More files for each side may decide, or let `stackmeter run` interleave the two."
+_TO_DECIDE = "More files for each side may decide."
 
 
 def analyse_files(files: Sequence[Imported], command: str, margin: float) -> Results:

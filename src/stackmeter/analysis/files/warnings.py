@@ -7,7 +7,7 @@ import polars as pl
 from stackmeter.analysis.files.imported import PLAN, Imported
 from stackmeter.analysis.results import Cell, FileResult, LabelCell, RunWarning
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed, warning
+from stackmeter.analysis.warnings.wording import listed, warning, what_failed
 
 LEAST_GAP_MS = 1000
 GAP_OVER_USUAL = 20  # times the usual interval between requests, which chance does not reach
@@ -25,10 +25,9 @@ def file_warnings(file: Imported, total: Cell) -> Iterator[RunWarning]:
     if total.failed:
         yield about(
             "failures",
-            f"{file.file} failed {total.failed:,} of {total.requests:,} requests, most often with: "
-            f"{total.failures[0].cause.rstrip('.')}.",
-            "Failed requests add nothing to throughput, though they count in latency.",
-            "Read the server's log, and check the plan's assertions.",
+            f"{file.file} failed {total.failed:,} of {total.requests:,} requests.",
+            what_failed(total.failures[0]),
+            "Look for the reason in that server's log.",
         )
     if lack := _why_no_throughput(file, total):
         yield about("no-timestamps", *lack)
@@ -46,7 +45,7 @@ def file_warnings(file: Imported, total: Cell) -> Iterator[RunWarning]:
             symptom,
             'A Transaction Controller had "Generate parent sample" on, and sub-results were '
             "not saved.",
-            "Turn that option off, or set jmeter.save.saveservice.subresults=true.",
+            "Turn that option off.",
         )
 
 
@@ -68,7 +67,7 @@ def comparison_warnings(
             "not-interleaved",
             "The files are compared as separate tests, which is weaker evidence than one run.",
             "Whatever else changed between them, such as the machine's load, is in the ratio.",
-            "Record the sides in turn, or let `stackmeter run` interleave them.",
+            "Confirm a difference with `stackmeter run`, in which the two take turns.",
             plans=[PLAN],
         )
     if paced:
@@ -77,7 +76,7 @@ def comparison_warnings(
             f"The users of {listed(name for name in names if name in paced)} spent under half "
             "their time waiting for answers, so throughput says little about the server.",
             "Timers in the plan, or a busy generator, set the rate.",
-            "Compare latency, or repeat the tests without think time.",
+            "Go by the response times.",
             targets=[name for name in names if name in paced],
         )
     peaks = {
@@ -100,7 +99,7 @@ def comparison_warnings(
             f"{len(partial):,} of {len(kinds):,} labels are not on every side, such as "
             f"{partial[0][:80]!r}.",
             "The tests may not have done the same work.",
-            "Compare the labels that they share, or tests of one plan.",
+            "Compare only the labels that they share.",
             plans=[PLAN],
         )
 

@@ -38,7 +38,7 @@ def target_checks(run: Run, results: Results) -> list[GateCheck]:
             if not fault and limit is not None and key in overall:
                 if key in lost:
                     outcome = "failed"
-                    finding = f"{_standing(lost[key])}, beyond the limit of {limit * 100:g}%"
+                    finding = f"{_standing(lost[key])}; the limit is {limit * 100:g}% slower"
                 else:
                     own = [each for each in standing if (each.plan, each.target) == key]
                     outcome = "passed" if _is_kept(own, limit) else "undecided"
@@ -144,12 +144,14 @@ def _clearance(comparison: Comparison, limit: float, plan: PlanRecord, outcome: 
 
 def _standing(comparison: Comparison) -> str:
     ratio, where = comparison.ratio, f" at {comparison.level}" if comparison.level else ""
-    measure = "speed" if comparison.measure == "latency" else comparison.measure
     if isinstance(comparison, CrossCheck):
         where += f", measured with {comparison.generator}"
-    if ratio.low is None:  # the baseline's capacity is a lower bound
-        return f"had at most {ratio.value:.1%} of {comparison.baseline}'s {measure}"
+    assert ratio.value is not None
+    change = f"{abs(ratio.value - 1):.0%} {'slower' if ratio.value < 1 else 'faster'}"
+    if ratio.low is None or ratio.high is None:  # a capacity is a lower bound
+        bound = "at least" if (ratio.low is None) == (ratio.value < 1) else "at most"
+        return f"was {bound} {change} than {comparison.baseline}"
     return (
-        f"had {ratio.value:.1%} of {comparison.baseline}'s {measure}{where} "
-        f"(95% interval {ratio.low:.1%} to {ratio.high:.1%})"
+        f"was {change} than {comparison.baseline}{where} "
+        f"(95% interval {ratio.low - 1:+.0%} to {ratio.high - 1:+.0%})"
     )

@@ -22,6 +22,7 @@ def set_beside_study(run: Run) -> StudyResult | None:
         delays=[delay for each in study.delays for delay in delays_of(each, run)],
         scale=scale_differences(study, run.manifest.plans),
         differences=other_differences(study, run.manifest),
+        originals=study.targets,
     )
 
 

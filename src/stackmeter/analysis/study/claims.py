@@ -18,6 +18,7 @@ class _Case:
     claim: Claim
     contrasts: Contrasts
     obstacle: Finding | None  # why no interval could decide it
+    inverted: bool  # the report sets later targets over earlier ones, whatever the claim does
 
 
 def judge_claims(study: Study, run: Run) -> list[ClaimResult]:
@@ -41,7 +42,9 @@ def _case(claim: Claim, run: Run) -> _Case:
         or _suspect(claim, run)
         or _no_interval(claim, contrasts.overall)
     )
-    return _Case(claim, contrasts, obstacle)
+    places = {target.name: place for place, target in enumerate(run.manifest.targets)}
+    inverted = places.get(claim.target, len(places)) < places.get(claim.against, 0)
+    return _Case(claim, contrasts, obstacle, inverted)
 
 
 def _too_few_cores(claim: Claim, run: Run) -> Finding | None:
@@ -92,11 +95,12 @@ def _evidence(case: _Case) -> PlanEvidence:
 def _result(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> ClaimResult:
     claim, overall = case.claim, case.contrasts.overall
     direction = case.obstacle or _direction(case, verdicts, scale)
-    size = (case.obstacle or on_size(claim, overall)) if claim.about or claim.at_least else None
-    if case.contrasts.generator == "wrk" and not case.obstacle:
-        direction, size = _with_wrk(direction), size and _with_wrk(size)
+    size = None
+    if claim.about or claim.at_least:
+        size = case.obstacle or on_size(claim, overall, case.inverted)
     return ClaimResult(
-        **claim.model_dump(include={"says", "plan", "label", "metric", "target", "against"}),
+        **claim.model_dump(include=set(Claim.model_fields) & set(ClaimResult.model_fields)),
+        inverted=case.inverted,
         ratio=overall.estimate(),
         direction=direction,
         size=size,
@@ -104,17 +108,12 @@ def _result(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> ClaimResult:
     )
 
 
-def _with_wrk(finding: Finding) -> Finding:
-    reason = f"{finding.reason} It was measured with wrk."
-    return Finding(outcome=finding.outcome, doubt=finding.doubt, reason=reason)
-
-
 def _direction(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> Finding:
     claim, levels = case.claim, case.contrasts.levels
     if claim.holds == "overall":
-        return on_direction(claim, case.contrasts.overall, verdicts.overall)
+        return on_direction(claim, case.contrasts.overall, verdicts.overall, case.inverted)
     findings = [
-        on_direction(claim, level, verdict)
+        on_direction(claim, level, verdict, case.inverted)
         for level, verdict in zip(levels.values(), verdicts.levels, strict=True)
     ]
     meant = {claim.users} if claim.users else set(scale.users)

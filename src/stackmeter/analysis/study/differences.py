@@ -19,7 +19,7 @@ def scale_differences(study: Study, plans: Sequence[PlanRecord]) -> list[str]:
         if name not in run:
             sentences.append(f"{name} was not run.")
         elif not judging(run[name]).fixed_users:
-            sentences.append(f"{name} ran at arrival rates (the study: a fixed crowd of users).")
+            sentences.append(f"{name} ran at arrival rates (the study: a fixed number of users).")
         elif departures := list(_departures(run[name], scale)):
             sentences.append(f"{name} ran with {'; '.join(departures)}.")
     return sentences

@@ -18,10 +18,11 @@ from stackmeter.analysis.two_runs.matching import (
     described,
     match_places,
     match_targets,
+    mismatch,
     place_of,
     places,
 )
-from stackmeter.analysis.warnings.wording import listed, warning
+from stackmeter.analysis.warnings.wording import warning
 from stackmeter.errors import StackmeterError
 
 _TO_DECIDE = "One run of both versions, in which they are interleaved, is likelier to decide."
@@ -31,13 +32,7 @@ def compare_runs(old: Run, new: Run, command: str) -> Results:
     """The margin is the new run's."""
     matches = match_places(old, new)
     if not matches:
-        had = (
-            f"{run.path} has {listed(described(places(run)) or ['no trial'])}" for run in (old, new)
-        )
-        raise StackmeterError(
-            f"The runs share no plan, target and level: {'. '.join(had)}. Repeat one of them "
-            "with the other's plans, target names, levels and judge-by."
-        )
+        raise StackmeterError(mismatch(old, new))
     two_runs = TwoRuns(
         old=_compared(old, matches.keys()),
         new=_compared(new, matches.values()),

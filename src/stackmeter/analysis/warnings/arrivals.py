@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
 from stackmeter.analysis.trials import Run, grouped, whose
-from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
+from stackmeter.analysis.warnings.wording import at_levels, more_generator, warning, warning_at
 from stackmeter.store.records import LATE_MS
 
 LATE_SHARE = 0.01  # fewer cannot move a 99th percentile
 KEPT_UP = 0.95  # of the rate offered
+_LOWER_RATE = "Ask for a lower rate."
 
 
 def generator_behind(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
     max_users = {plan.name: plan.max_users or 0 for plan in run.manifest.plans}
-    key = run.options.key
     for (plan, target), own in grouped(filter(_behind, cells), whose).items():
         figures = [cell.arrivals for cell in own if cell.arrivals]
         late, due = sum(each.late for each in figures), sum(each.due for each in figures)
@@ -33,11 +33,12 @@ def generator_behind(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 else "It was short of CPU time, or the machine stalled."
             )
             + " The latencies include that wait.",
-            f"Raise {key('max-users')}, or ask for a lower rate."
-            if users_ran_out
-            else f"Give it more cores with {key('cpus')} or {key('workers')}, or ask for a "
-            "lower rate.",
+            _LOWER_RATE if any(map(_fell_short, own)) else _to_keep_up(run, users_ran_out),
         )
+
+
+def _to_keep_up(run: Run, users_ran_out: bool) -> str:
+    return f"Raise {run.options.key('max-users')}." if users_ran_out else more_generator(run)
 
 
 def rate_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -50,23 +51,27 @@ def rate_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
             f"{target} did not keep up on {plan} {at_levels(own)}: it achieved "
             f"{round(lowest.achieved or 0, 1):g} of {lowest.offered:g}.",
             f"Requests failed, or queued up so that the latencies grow with {key('duration')}.",
-            f"Ask for a lower rate, or find the highest with {key('capacity')}.",
+            _LOWER_RATE,
         )
 
 
 def capacity_not_reached(run: Run, capacities: Sequence[CapacityResult]) -> Iterator[RunWarning]:
-    key = run.options.key
     for each in capacities:
         if each.at_least:
             yield warning(
                 "capacity-not-reached",
                 f"The capacity of {each.target} on {each.plan} may be higher than it reads.",
-                "The generator gave out before the target did, or the search reached its max-rate.",
-                f"Give the generator more cores with {key('cpus')} or {key('workers')}, or "
-                f"raise {key('max-users')} or max-rate.",
+                *_why_at_least(run, each),
                 plans=[each.plan],
                 targets=[each.target],
             )
+
+
+def _why_at_least(run: Run, capacity: CapacityResult) -> tuple[str, str]:
+    trials = run.trials_of(capacity.plan)
+    if any(trial.probe and trial.probe.generator_gave_out for trial in trials):
+        return "The generator gave out before the target did.", more_generator(run)
+    return "The search reached its max-rate.", "Raise max-rate."
 
 
 def _behind(cell: Cell) -> bool:

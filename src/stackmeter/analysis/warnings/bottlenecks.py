@@ -7,7 +7,14 @@ from stackmeter.analysis import limits
 from stackmeter.analysis.cross_check import cross_checked
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.trials import Run, at_level, grouped, timed_by_wrk, valid
-from stackmeter.analysis.warnings.wording import at_levels, in_run, listed, places_of, warning_at
+from stackmeter.analysis.warnings.wording import (
+    at_levels,
+    in_run,
+    listed,
+    more_generator,
+    places_of,
+    warning_at,
+)
 from stackmeter.store.records import Environment, Trial
 
 CONCURRENCY_REACHED = 0.8  # of the users
@@ -16,7 +23,6 @@ SHORTEST_TRIAL_SECONDS = 0.05
 
 
 def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
-    key = run.options.key
     for bound in _where(limits.generator_was_limit, run, [*trials, *timed_by_wrk(run.trials)]):
         (plan, target, _), *_ = places = places_of(run, bound)
         if (load := limits.worker_load(bound)) is None:
@@ -25,17 +31,15 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
             busy = f"{load:.0%} of a worker's cores"
         generator = "wrk" if timed_by_wrk(bound) else "JMeter"
         cause = f"{generator} was the limit, so {target} may be faster than it reads."
-        remedy = f"Make each request heavier, or give the generator more cores with {key('cpus')}"
-        if generator == "wrk":
-            remedy += "."
-        elif cross_checked(run.trials, plan, bound[0].target):
+        remedy = more_generator(run)
+        made_good = generator == "JMeter" and _answered_by_wrk(run, plan)
+        if made_good:
+            cause = "It was the limit there, so the answer is that of the cross-check with wrk."
             remedy = "Go by the cross-check with wrk; JMeter's rates there are lower bounds."
-        else:
-            remedy += f" or {key('workers')}."
-            if obstacle := run.manifest.not_cross_checked.get(plan):
-                cause += f" There is no cross-check: {obstacle}."
+        elif generator == "JMeter" and (obstacle := run.manifest.not_cross_checked.get(plan)):
+            cause += f" There is no cross-check: {obstacle}."
         symptom = f"{generator} kept {busy} busy loading {target} on {plan} {at_levels(places)}."
-        yield warning_at(places, "generator-bound", symptom, cause, remedy)
+        yield warning_at(places, "generator-bound", symptom, cause, remedy, is_note=made_good)
 
 
 def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
@@ -48,7 +52,9 @@ def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
             f"The database used more CPU than {target} on {plan} {at_levels(places)}: "
             f"{limits.database_cores(bound):.2f} cores.",
             "It shares the targets' cores, so the rate says more about it than about the stack.",
-            f"Give the targets more cores with {key('cpus')}.",
+            f"Give the targets more cores with {key('cpus')}."
+            if (run.manifest.environment.cores or 0) > 2
+            else "Repeat the run on a machine with more cores.",
         )
 
 
@@ -63,19 +69,26 @@ def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarn
         and not run.plan(cell.plan).pauses
         and cell.concurrency < CONCURRENCY_REACHED * cell.level.users
     ]
-    if short:
-        _, users, worst = min(short, key=lambda found: found[0])
-        places = [cell for _, _, cell in short]
+
+    def is_explained(found: tuple[float, int, Cell]) -> bool:
+        """wrk keeps every user busy, and a busy JMeter has a warning of its own."""
+        return found[2].generator_bound or _answered_by_wrk(run, found[2].plan)
+
+    for explained, alike in grouped(short, is_explained).items():
+        _, users, worst = min(alike, key=lambda found: found[0])
+        places = [cell for _, _, cell in alike]
         yield warning_at(
             places,
             "concurrency-not-reached",
             f"Fewer requests were in flight than there were users on "
             f"{listed(cell.plan for cell in places)} {at_levels(places)}: as few as "
             f"{worst.concurrency} of {users}, for {worst.target} on {worst.plan}.",
-            "Some users had finished before others began, or were pausing or waiting for the "
-            "generator, so the load was lighter than the level says.",
-            f"Raise {key('requests')} so that each user sends many, or give the generator more "
-            "cores.",
+            "Some users had finished before others began, or were waiting for JMeter, so its "
+            "load was lighter than the number of users suggests.",
+            more_generator(run)
+            if worst.generator_bound
+            else f"Raise {key('requests')} so that each user sends many.",
+            is_note=explained,
         )
 
 
@@ -93,7 +106,7 @@ def below_clock_resolution(
             f"{in_run(run)}Most requests took under {SHORTEST_MEDIAN_MS} ms on "
             f"{listed(cell.plan for cell in quick)} {at_levels(quick)}.",
             "JMeter records whole milliseconds, so those latencies are coarse.",
-            "Rely on the mean there, not on percentiles, or make each request heavier.",
+            "Rely on the mean there, not on percentiles.",
         )
     alike = grouped(valid(trials), lambda t: (t.plan, t.target, t.level)).values()
     brief = places_of(
@@ -108,6 +121,10 @@ def below_clock_resolution(
             "JMeter records whole milliseconds, so those rates are coarse.",
             f"Raise {key('requests')}.",
         )
+
+
+def _answered_by_wrk(run: Run, plan: str) -> bool:
+    return cross_checked(run.trials, plan, *{trial.target for trial in run.trials_of(plan)})
 
 
 def _where(

@@ -6,18 +6,20 @@ from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.trials import Run, grouped
 from stackmeter.analysis.warnings.wording import in_run, listed, warning
+from stackmeter.store.records import INCOMPLETE
 
 OTHERS_BUSY = 0.10  # of the cores that the run used, over one plan
 
 
 def incomplete(run: Run) -> Iterator[RunWarning]:
-    if not run.manifest.complete:
+    explained = any(seen.code == INCOMPLETE for seen in run.manifest.incidents)
+    if not run.manifest.complete and not explained:
         yield warning(
-            "incomplete",
+            INCOMPLETE,
             f"{in_run(run)}Not every planned trial was measured, and these figures cover only "
             "those that were.",
             "The run was cut short, or some of its trials could not be used.",
-            "Go on with `stackmeter resume FOLDER`, or repeat the run.",
+            "Go on with `stackmeter resume FOLDER`.",
         )
 
 
@@ -110,7 +112,7 @@ def busy_machine(run: Run) -> Iterator[RunWarning]:
             f"{listed(busy)}.",
             "Another process, or another guest of the same host, competed for the CPU, which "
             "lowers rates and scatters them.",
-            "Stop other programs, or repeat the run on a quieter machine.",
+            "Repeat the run while nothing else is running.",
             plans=busy,
         )
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.cross_check import why_unusable
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
-from stackmeter.analysis.results import Cell, RunWarning
+from stackmeter.analysis.results import Cell, Failure, RunWarning
 from stackmeter.analysis.trials import Run, grouped, timed_by_wrk, whose
-from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at
+from stackmeter.analysis.warnings.wording import at_levels, warning, warning_at, what_failed
+
+_UNRECORDED = "no cause was recorded"
 
 
 def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -24,8 +26,9 @@ def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 f"{plan} {at_levels(places)}.",
                 f"It ran out of ports or open files, which is no fault of {target}: "
                 f"{_commonest(_causes(places, True))}.",
-                f"Keep {key('keepalive')} on, use fewer users or requests, or raise ulimit -n "
-                "and net.ipv4.ip_local_port_range.",
+                "Use fewer users or requests."
+                if run.plan(plan).keepalive
+                else f"Turn {key('keepalive')} on.",
             )
         places = [cell for cell in own if cell.failed > _causes([cell], True).total()]
         if places:
@@ -34,9 +37,11 @@ def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 places,
                 "failures",
                 f"{target} failed {count:,} of {requests:,} requests on {plan} "
-                f"{at_levels(places)}; they add nothing to its throughput.",
-                f"The commonest cause: {_commonest(_causes(places, False))}.",
-                f"Read the target's log, and check the plan's assertions and {key('timeout')}.",
+                f"{at_levels(places)}.",
+                what_failed(commonest := _commonest_failure(places)),
+                f"Raise {key('timeout')} if such slow answers are acceptable."
+                if "Timeout" in commonest.cause and commonest.status is None
+                else "Look for the reason in that server's log.",
             )
 
 
@@ -57,12 +62,13 @@ def cross_check_failed(run: Run) -> Iterator[RunWarning]:
             f"{sum(t.requests for t in own):,} requests failed and {len(invalid):,} of "
             f"{len(own):,} trials were invalid; they add nothing to its throughput.",
             f"The commonest cause: {_commonest(causes)}." if causes else "It was cut short.",
-            "Read the target's log. If its answers vary from one request to the next, turn the "
-            f"cross-check off with {run.options.setting('cross-check', 'false')}."
+            "If its answers vary from one request to the next, turn the cross-check off with "
+            f"{run.options.setting('cross-check', 'false')}."
             if causes
             else "Repeat the run.",
             plans=[plan],
             targets=[name],
+            is_note=not unusable,
         )
 
 
@@ -74,5 +80,12 @@ def _causes(cells: Sequence[Cell], of_generator: bool) -> Counter[str]:
     return causes
 
 
+def _commonest_failure(cells: Sequence[Cell]) -> Failure:
+    """Of those that are the target's. Where the samples are lost, nothing is known of it."""
+    cause = next((cause for cause, _ in _causes(cells, False).most_common(1)), None)
+    alike = (each for cell in cells for each in cell.failures if each.cause == cause)
+    return max(alike, key=lambda each: each.count, default=Failure(cause=_UNRECORDED, count=0))
+
+
 def _commonest(causes: Counter[str]) -> str:
-    return causes.most_common(1)[0][0].rstrip(".") if causes else "none was recorded"
+    return causes.most_common(1)[0][0].rstrip(".") if causes else _UNRECORDED

@@ -40,26 +40,45 @@ def noisy(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
             f"{listed(f'{t.scatter:.0%} for {t.target} on {t.plan}' for t in found)}.",
             "Other work on the machine, garbage collection or very short trials can do that; "
             "the intervals are wider for it.",
-            f"Stop other programs, or lengthen the trials with {key('requests')}.",
+            f"For narrower intervals, lengthen the trials with {key('requests')}.",
             plans=(trend.plan for trend in found),
             targets=(trend.target for trend in found),
         )
 
 
 def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
-    key = run.options.key
-    if found := [trend for trend in _trends(run, trials) if _is_clear(trend.change)]:
-        changes = (f"{math.expm1(t.change.mean):+.0%} for {t.target} on {t.plan}" for t in found)
+    """Only a note where the targets drifted together, since their ratio then stands."""
+    found = [trend for trend in _trends(run, trials) if _is_clear(trend.change)]
+    by_plan = grouped(trials, lambda trial: trial.plan)
+    for alone, alike in grouped(found, lambda t: _is_alone(run, t, by_plan[t.plan])).items():
+        changes = (f"{math.expm1(t.change.mean):+.0%} for {t.target} on {t.plan}" for t in alike)
         yield warning(
             "drift",
             f"Speeds moved steadily during the run, by {listed(changes)}.",
-            "The machine's speed changed, or a target was still warming up or slowing with use. "
-            "Ratios cancel only the drift that targets share.",
-            "Repeat the run on a quiet machine; if one target alone drifts, raise "
-            f"{key('warmup')} or give it a reset.",
-            plans=(trend.plan for trend in found),
-            targets=(trend.target for trend in found),
+            "No other target moved with it, so it may have been warming up or slowing with use."
+            if alone
+            else "The ratios between the targets did not clearly move, so the machine's own speed "
+            "probably changed.",
+            "Repeat the run, to see whether it is the target or the machine.",
+            plans=(trend.plan for trend in alike),
+            targets=(trend.target for trend in alike),
+            is_note=not alone,
         )
+
+
+def _is_alone(run: Run, trend: _Trend, trials: Sequence[Trial]) -> bool:
+    """Whether its ratio to every other target moved too. A lone target's rate is the answer."""
+    logs = {
+        run.name(target): {(t.level, t.round or 0): log for t, log in _log_speeds(run, own)}
+        for target, own in grouped(trials, lambda trial: trial.target).items()
+    }
+    own = logs.pop(trend.target)
+    for other in logs.values():
+        levels = grouped(own.keys() & other.keys(), lambda key: key[0]).values()
+        line = _fit([[(key[1], own[key] - other[key]) for key in keys] for keys in levels])
+        if not (line and _is_clear(line[0])) and not run.age:
+            return False
+    return True
 
 
 def still_warming(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:

@@ -10,17 +10,15 @@ from stackmeter.analysis.warnings.wording import warning
 _CAUSE_AND_REMEDY: dict[Code, tuple[str, str]] = {
     "answers-changed": (
         "It may have turned to error pages that pass as successes, so it can neither win nor tie.",
-        "Read its log, and add an assertion on what a right answer holds.",
+        "Add an assertion on what a right answer holds.",
     ),
     "answers-unlike": (
         "The two may not be doing the same work, so it can neither win nor tie.",
-        "Make both give the same answer, compressed alike. To measure a difference that you mean, "
-        "make the lighter one the baseline.",
+        "Make both give the same answer, compressed alike.",
     ),
     "busy-while-idle": (
         "That time is taken from the other targets' trials, so it can neither win nor tie.",
-        "Turn its background work off, or measure each target in a run of its own and use "
-        "`stackmeter compare`.",
+        "Turn its background work off.",
     ),
 }
 

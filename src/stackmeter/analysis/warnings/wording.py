@@ -1,14 +1,24 @@
 """One warning for all the places where the same thing was seen."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from stackmeter.analysis.results import Cell, RunWarning
+from stackmeter.analysis.results import Cell, Failure, RunWarning
 from stackmeter.analysis.trials import Run
 from stackmeter.config.loads import AnyLevel, Rate
+from stackmeter.samples.files.source import NEGATIVE_TIME
 from stackmeter.store.records import Trial
 
 T = TypeVar("T")
+
+# These never change what a reader should conclude. Some other codes are notes only at times.
+_ALWAYS_NOTES = {
+    *("noisy", "below-clock-resolution", "resumed", "usage-unknown", "unmatched"),
+    *("sub-results", "many-labels", "timestamps-coarse", NEGATIVE_TIME),
+}
+# How JMeter's Response Assertion words a failure.
+_FAILED_TEST = re.compile(r"Test failed: (.+?) expected (not )?to (\w+) /\s*(.*?)\s*/?")
 
 
 class Place(NamedTuple):
@@ -35,10 +45,12 @@ def warning(
     plans: Iterable[str | None] = (),
     targets: Iterable[str | None] = (),
     levels: Iterable[AnyLevel | None] = (),
+    is_note: bool = False,
 ) -> RunWarning:
     all_plans, all_targets, all_levels = _distinct(plans), _distinct(targets), _ascending(levels)
     return RunWarning(
         code=code,
+        severity="note" if is_note or code in _ALWAYS_NOTES else "warning",
         plan=_only(all_plans),
         target=_only(all_targets),
         level=_only(all_levels),
@@ -53,10 +65,65 @@ def warning(
 
 
 def warning_at(
-    places: Iterable[Place | Cell], code: str, symptom: str, cause: str, remedy: str
+    places: Iterable[Place | Cell],
+    code: str,
+    symptom: str,
+    cause: str,
+    remedy: str,
+    *,
+    is_note: bool = False,
 ) -> RunWarning:
     plans, targets, levels = zip(*((p.plan, p.target, p.level) for p in places), strict=True)
-    return warning(code, symptom, cause, remedy, plans=plans, targets=targets, levels=levels)
+    return warning(
+        code, symptom, cause, remedy, plans=plans, targets=targets, levels=levels, is_note=is_note
+    )
+
+
+def what_failed(failure: Failure) -> str:
+    """Which request it was, what it got, and what was expected, as a sentence."""
+    who = f"The request '{failure.label}'" if failure.label else "A request"
+    if failure.other_labels:
+        who = f"Requests such as '{failure.label}'"
+    return f"{who} {what_it_got(failure)}{_instead_of(failure)}."
+
+
+def what_it_got(failure: Failure) -> str:
+    cause = failure.cause.rstrip(".")
+    if failure.status is None:
+        return f"got no answer: {cause}"
+    return f"got status {cause if cause.startswith(failure.status) else failure.status}"
+
+
+def expectation(failure: Failure) -> str | None:
+    """What the plan expected, where that is known."""
+    if failure.assertion and (test := _FAILED_TEST.fullmatch(failure.assertion)):
+        field, negation, verb, pattern = test.groups("")
+        if (field, negation) == ("code", ""):
+            return f"status {pattern}"
+        return f"the {field} {negation}to {verb} {pattern}"
+    if not failure.assertion and re.fullmatch(r"[45]\d\d", failure.status or ""):
+        return "a status below 400"
+    return None
+
+
+def _instead_of(failure: Failure) -> str:
+    if failure.status is None:
+        return ""
+    if expected := expectation(failure):
+        return f", but the plan expected {expected}"
+    return (
+        f", and failed an assertion: {failure.assertion.rstrip('.')}" if failure.assertion else ""
+    )
+
+
+def more_generator(run: Run) -> str:
+    """The one step that lets the generator send more, on the machine that the run had."""
+    key = run.options.key
+    if run.manifest.settings.workers:
+        return f"Add a machine to {key('workers')}."
+    if (run.manifest.environment.cores or 0) > 2:
+        return f"Give the generator more cores with {key('cpus')}."
+    return "Repeat the run on a machine with more cores."
 
 
 def listed(words: Iterable[str]) -> str:

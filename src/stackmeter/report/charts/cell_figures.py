@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stackmeter.analysis.results import Estimate
+from stackmeter.analysis.results import Cell, Estimate
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
-from stackmeter.report.charts.chart import Spec, amount, beside, layer, slots, untipped
+from stackmeter.report.charts.chart import Spec, amount, beside, keyed, layer, slots, untipped
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
+from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView
 
 # An interval from few starts can be many times its value, and would flatten all the rest.
 _HEADROOM = 1.4
+_CUT = "The interval goes on past the chart; see the table"
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,18 @@ def cell_chart(
     else:
         spec, arrow = _bars(plan, plotted, axis, trials), "→"
     if any(each.bound for each in plotted):
-        spec |= key(f"{arrow} {limit} was the limit: the target can do at least this")
+        spec = keyed(spec, f"{arrow} {limit} was the limit: the target can do at least this")
     return spec
 
 
-def key(text: str) -> Spec:
-    """Inside the chart, so that it stays with a picture that is pasted elsewhere."""
-    style = {"fontSize": 12, "fontWeight": "normal", "color": INK, "offset": 8}
-    return {"title": {"text": text, "orient": "bottom", "anchor": "start", **style}}
+def with_failures_noted(plan: PlanView, spec: Spec, cells: Sequence[Cell]) -> Spec:
+    """Says in a chart of response times what failed requests did to it."""
+    left_out = [plan.palette.label(cell.target) for cell in cells if mostly_failed(cell)]
+    if left_out:
+        spec = keyed(spec, f"Not drawn where most requests failed: {listed(left_out)}")
+    if any(plan.failure(cell) and not mostly_failed(cell) for cell in cells):
+        spec = keyed(spec, "Failed requests can make a target look quicker than it is")
+    return spec
 
 
 def arrows(
@@ -112,7 +119,15 @@ def _row(plan: PlanView, cell: CellFigure) -> Spec:
 
 def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure]) -> list[Spec]:
     top = _HEADROOM * max((cell.figure.value or 0 for cell in drawn), default=0)
-    return [row | {"high": min(row["high"], top)} for row in with_interval(rows)]
+    return [r | {"high": min(r["high"], top), "cut": r["high"] > top} for r in with_interval(rows)]
+
+
+def _with_cuts(spec: Spec, bounds: Sequence[Spec], glyph: str, **encoding: Spec) -> Spec:
+    """Marks each interval that was cut to fit."""
+    if not (cut := [row for row in bounds if row["cut"]]):
+        return spec
+    marks = layer(cut, {"type": "text", "text": glyph, "fontSize": 15}, **encoding)
+    return keyed(spec | {"layer": [*spec["layer"], marks]}, f"{glyph} {_CUT}")
 
 
 def _lines(
@@ -142,7 +157,8 @@ def _lines(
         dot = {"type": "circle", "size": 16, "opacity": 0.45}
         layers.append(layer(dots, dot, x=x, y=y, color=colour))
     layers += arrows(rows, colour, x=x, y=y)
-    return {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
+    spec = {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
+    return _with_cuts(spec, bounds, "▲", x=x, y=amount("high", **axis), color=colour)
 
 
 def _bars(
@@ -161,7 +177,7 @@ def _bars(
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
     bounds = _cut_to_fit(rows, [*plotted, *trials])
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
-    return {
+    spec = {
         "height": max(44 * len(targets), 70),
         "layer": [
             layer(rows, bar, x=x | {"stack": None}, x2={"datum": 0}, y=y, color=colour),
@@ -170,6 +186,7 @@ def _bars(
             *arrows(_beyond(rows, bounds), colour, across=True, x=x, y=y),
         ],
     }
+    return _with_cuts(spec, bounds, "►", x=amount("high", **axis), y=y)
 
 
 def _beyond(rows: Sequence[Spec], whiskers: Sequence[Spec]) -> list[Spec]:

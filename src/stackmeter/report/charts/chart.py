@@ -9,6 +9,8 @@ from typing import Any
 from stackmeter.report.figures import TIMES
 
 Spec = dict[str, Any]
+# Large enough to be over 10 px on a phone. A wider screen shows the same drawing's text smaller.
+FONT_SIZE = 14
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ def layer(rows: Sequence[Spec], mark: Spec, **encoding: Spec) -> Spec:
     else:
         mark = mark | {"aria": False}
     return {"data": {"values": list(rows)}, "mark": mark, "encoding": encoding}
+
+
+def keyed(spec: Spec, *lines: str) -> Spec:
+    """With more lines in the key at its foot, which stays with a picture that is saved."""
+    return spec | {"key": [*spec.get("key", []), *lines]} if lines else spec
 
 
 def untipped(rows: Sequence[Spec]) -> list[Spec]:

@@ -1,63 +1,95 @@
 """Draw a chart as SVG, once, for both the page and a file of its own."""
 
 import copy
-from collections.abc import Iterator
-from dataclasses import replace
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import vl_convert
 from lxml import etree
 
-from stackmeter.report.charts.chart import Chart, Spec
+from stackmeter.report.charts.chart import FONT_SIZE, Chart, Spec
 from stackmeter.report.charts.palette import GRID, INK, MUTED, SURFACE
-from stackmeter.report.text import one_line, shortened
+from stackmeter.report.charts.rendering import render
+from stackmeter.report.text import one_line
 
 SIGNATURE = "stackmeter-chart"
 _SVG = "{http://www.w3.org/2000/svg}"
-_FONT = "Arial, Helvetica, sans-serif"
+_FONT = 'Arial, Helvetica, "Liberation Sans", sans-serif'
 _WIDTH, _HEIGHT = 470, 220
 _WIDE_WIDTH, _WIDE_HEIGHT = 1020, 280
-_TITLE_HEIGHT = 34
-_LETTER_WIDTH = 7
+_TITLE_LINE = 20
+# Text is laid out for Arial, but a system without it may use DejaVu Sans, which is wider.
+_LETTER_WIDTH = 8
+_SPARE_WIDTH = 14
 
 
 class Drawing:
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, svg: str, narrow: str | None = None) -> None:
         self.chart = chart
-        self._width = _WIDE_WIDTH if chart.wide else _WIDTH
-        spec = {
-            "width": self._width,
-            "height": _WIDE_HEIGHT if chart.wide else _HEIGHT,
-            "autosize": {"type": "fit-x", "contains": "padding"},
-            "padding": {"left": 2, "top": 6, "right": 10, "bottom": 4},
-            "config": _theme(_legend_columns(chart.spec, self._width)),
-        } | chart.spec
-        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-        self._svg = etree.fromstring(svg.encode())
-        _tidy(self._svg)
-        self._svg.set("class", SIGNATURE)
-        self._svg.set("role", "img")
-        self._svg.set("aria-label", one_line(chart.title))
+        self._svg = _tidied(svg, chart.title)
+        self._narrow = None if narrow is None else _tidied(narrow, chart.title)
 
     def inline(self) -> str:
         return etree.tostring(self._svg, encoding="unicode")
 
-    def narrow(self) -> "Drawing":
-        return Drawing(replace(self.chart, wide=False))
+    def for_phones(self) -> str | None:
+        return None if self._narrow is None else etree.tostring(self._narrow, encoding="unicode")
 
     def standalone(self) -> bytes:
         """With a title and a white ground, to be readable wherever it is pasted."""
         svg = copy.deepcopy(self._svg)
         width = float(svg.attrib["width"]) + 24
-        height = float(svg.attrib["height"]) + _TITLE_HEIGHT + 8
-        svg.set("viewBox", f"-12 {-_TITLE_HEIGHT} {width:g} {height:g}")
+        lines = textwrap.wrap(
+            one_line(self.chart.title), _letters(self.chart.wide) - 6, max_lines=3
+        )
+        top = 14 + _TITLE_LINE * len(lines)
+        height = float(svg.attrib["height"]) + top + 8
+        svg.set("viewBox", f"-12 {-top} {width:g} {height:g}")
         svg.set("width", f"{width:g}")
         svg.set("height", f"{height:g}")
-        ground = {"x": "-12", "y": str(-_TITLE_HEIGHT), "width": "100%", "height": "100%"}
+        ground = {"x": "-12", "y": str(-top), "width": "100%", "height": "100%"}
         svg.insert(0, etree.Element(f"{_SVG}rect", ground, fill=SURFACE))
-        style = {"font-family": _FONT, "font-size": "14", "font-weight": "bold", "fill": INK}
-        title = etree.SubElement(svg, f"{_SVG}text", style, x="2", y="-10")
-        title.text = shortened(one_line(self.chart.title), self._width // _LETTER_WIDTH)
+        style = {"font-family": _FONT, "font-size": "15", "font-weight": "bold", "fill": INK}
+        for number, line in enumerate(lines, 1):
+            y = str(4 + _TITLE_LINE * number - top)
+            etree.SubElement(svg, f"{_SVG}text", style, x=str(_SPARE_WIDTH), y=y).text = line
         return etree.tostring(svg, xml_declaration=True, encoding="utf-8")
+
+    def pdf(self) -> bytes:
+        return vl_convert.svg_to_pdf(self.standalone().decode())
+
+
+def draw(charts: Iterable[Chart]) -> dict[str, Drawing]:
+    """By name."""
+    widths = [(chart, [True, False] if chart.shrinks else [chart.wide]) for chart in charts]
+    svgs = iter(render([_whole_spec(chart, wide) for chart, own in widths for wide in own]))
+    return {chart.name: Drawing(chart, *islice(svgs, len(own))) for chart, own in widths}
+
+
+def _letters(wide: bool) -> int:
+    return (_WIDE_WIDTH if wide else _WIDTH) // _LETTER_WIDTH
+
+
+def _whole_spec(chart: Chart, wide: bool) -> Spec:
+    width = _WIDE_WIDTH if wide else _WIDTH
+    spec: Spec = {
+        "width": width,
+        "height": _WIDE_HEIGHT if wide else _HEIGHT,
+        "autosize": {"type": "fit-x", "contains": "padding"},
+        "padding": {"left": _SPARE_WIDTH, "top": 6, "right": _SPARE_WIDTH, "bottom": 4},
+        "config": _theme(_legend_columns(chart.spec, width)),
+    } | chart.spec
+    if key := spec.pop("key", None):
+        lines = [line for each in key for line in textwrap.wrap(each, _letters(wide), max_lines=3)]
+        style = {"fontSize": FONT_SIZE, "fontWeight": "normal", "color": INK, "offset": 8}
+        spec["title"] = {
+            "text": lines,
+            "orient": "bottom",
+            "anchor": "start",
+            "aria": False,
+        } | style
+    return spec
 
 
 def _theme(legend_columns: int) -> Spec:
@@ -71,11 +103,11 @@ def _theme(legend_columns: int) -> Spec:
             "ticks": False,
             "gridColor": GRID,
             "labelColor": MUTED,
-            "labelFontSize": 12,
+            "labelFontSize": FONT_SIZE,
             "labelPadding": 8,
             "labelLimit": 260,
             "titleColor": MUTED,
-            "titleFontSize": 12,
+            "titleFontSize": FONT_SIZE,
             "titleFontWeight": "normal",
             "titlePadding": 10,
             "tickCount": 5,
@@ -85,23 +117,23 @@ def _theme(legend_columns: int) -> Spec:
             "orient": "top",
             "title": None,
             "columns": legend_columns,
-            "columnPadding": 16,
+            "columnPadding": 26,
             "offset": 12,
             "labelColor": INK,
-            "labelFontSize": 12,
-            "labelLimit": 240,
+            "labelFontSize": FONT_SIZE,
+            "labelLimit": 300,
             "symbolOpacity": 1,
             "symbolSize": 90,
             "symbolStrokeWidth": 0,
         },
-        "text": {"color": INK, "fontSize": 12},
+        "text": {"color": INK, "fontSize": FONT_SIZE},
     }
 
 
 def _legend_columns(spec: Spec, width: int) -> int:
     """Vega does not wrap a legend, so count how many of its longest entry fit on a line."""
     longest = max(map(len, _legend_entries(spec)), default=1)
-    return max(1, (width - 60) // (longest * _LETTER_WIDTH + 30))
+    return max(1, (width - 70) // (longest * _LETTER_WIDTH + 40))
 
 
 def _legend_entries(spec: Spec) -> Iterator[str]:
@@ -110,10 +142,13 @@ def _legend_entries(spec: Spec) -> Iterator[str]:
         yield from _legend_entries(inner)
 
 
-def _tidy(svg: etree._Element) -> None:
+def _tidied(text: str, title: str) -> etree._Element:
     """Turn each mark's description into a tooltip, and drop what only a live chart needs."""
+    svg = etree.fromstring(text.encode())
     for element in list(svg.iter()):
         if element.get("role") == "graphics-symbol" and (tip := element.get("aria-label")):
             etree.SubElement(element, f"{_SVG}title").text = tip
     unused = ("class", "role", "aria-label", "aria-hidden", "aria-roledescription")
     etree.strip_attributes(svg, *unused, "pointer-events")
+    svg.attrib.update({"class": SIGNATURE, "role": "img", "aria-label": one_line(title)})
+    return svg

@@ -9,6 +9,7 @@ from stackmeter.report.charts.cell_figures import (
     level_axis,
     level_rows,
     points,
+    with_failures_noted,
     with_interval,
 )
 from stackmeter.report.charts.chart import (
@@ -20,6 +21,7 @@ from stackmeter.report.charts.chart import (
     untipped,
     wide_ranging,
 )
+from stackmeter.report.failing import time_of
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line, shortened
 
@@ -37,7 +39,7 @@ _WICK = {"type": "rule", "strokeWidth": 4, "opacity": 0.45, "strokeCap": "round"
 def by_percentile(plan: PlanView) -> Spec:
     palette, targets = plan.palette, plan.measured
     room = min(0.08 * (len(targets) - 1), 0.4)
-    rows = [
+    rows: list[Spec] = [
         {
             "target": palette.label(total.target),
             "slot": slot + beside(targets.index(total.target), len(targets), room),
@@ -46,17 +48,17 @@ def by_percentile(plan: PlanView) -> Spec:
         }
         for total in plan.totals
         for slot, (field, name) in enumerate(PERCENTILES.items())
-        if (value := getattr(total.latency_ms, field)) is not None
+        if (value := time_of(total, field)) is not None
     ]
     x = slots(list(PERCENTILES.values()), "Share of requests answered within that time")
     y = amount("value", **wide_ranging("Milliseconds", [row["value"] for row in rows]))
     line = {"type": "line", "strokeWidth": 2}
-    return {
-        "layer": [
-            layer(untipped(rows), line, x=x, y=y, color=palette.colour(targets)),
-            points(rows, palette, targets, x=x, y=y),
-        ]
-    }
+    drawn = [total.target for total in plan.totals if time_of(total, "max") is not None]
+    layers = [
+        layer(untipped(rows), line, x=x, y=y, color=palette.colour(drawn)),
+        points(rows, palette, drawn, x=x, y=y),
+    ]
+    return with_failures_noted(plan, {"layer": layers}, plan.totals)
 
 
 def candlesticks_by_level(plan: PlanView, cells: Sequence[Cell]) -> Spec:
@@ -77,14 +79,16 @@ def candlesticks_by_label(plan: PlanView, cells: Sequence[LabelCell]) -> Spec:
             **_candle(cell).model_dump(),
         }
         for cell in cells
+        if time_of(cell, "mean") is not None
     ]
-    y = slots([shortened(one_line(label), 30) for label in labels], None, down=True)
+    y = slots([shortened(one_line(label), 24) for label in labels], None, down=True)
     height = len(labels) * (18 + 14 * len(targets))
     return _candlesticks(plan, cells, rows, "x", y=y) | {"height": height}
 
 
 def _candle(cell: Cell) -> Estimate:
-    return Estimate(value=cell.latency_ms.mean, low=cell.latency_ms.min, high=cell.latency_ms.max)
+    mean, least, most = (time_of(cell, figure) for figure in ("mean", "min", "max"))
+    return Estimate(value=mean, low=least, high=most)
 
 
 def _candlesticks(
@@ -94,9 +98,8 @@ def _candlesticks(
     axis = wide_ranging("Milliseconds", [row[end] for row in rows for end in ("low", "high")])
     span = {along: amount("low", **axis), f"{along}2": {"field": "high"}}
     mean = {along: amount("value", **axis)}
-    return {
-        "layer": [
-            layer(with_interval(rows), _WICK, color=palette.colour(targets), **span, **across),
-            points(untipped(rows), palette, targets, **mean, **across),
-        ]
-    }
+    layers = [
+        layer(with_interval(rows), _WICK, color=palette.colour(targets), **span, **across),
+        points(untipped(rows), palette, targets, **mean, **across),
+    ]
+    return with_failures_noted(plan, {"layer": layers}, cells)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.results import MemoryCourse
 from stackmeter.report import figures
-from stackmeter.report.charts.cell_figures import key, points
-from stackmeter.report.charts.chart import Spec, amount, from_zero, layer
+from stackmeter.report.charts.cell_figures import points
+from stackmeter.report.charts.chart import Spec, amount, from_zero, keyed, layer
 from stackmeter.report.charts.palette import Palette
 
 
@@ -40,4 +40,4 @@ def memory_chart(courses: Sequence[MemoryCourse], palette: Palette) -> Spec:
     if not warming:
         return {"layer": layers}
     dashed = layer(warming, {"type": "line", "strokeWidth": 1.25, "strokeDash": [4, 3]}, **joined)
-    return {"layer": [dashed, *layers]} | key("Warm-up is dashed, and ends at the mark")
+    return keyed({"layer": [dashed, *layers]}, "Warm-up is dashed, and ends at the mark")

@@ -1,6 +1,6 @@
 """Each target's colour and shape, which it keeps in every chart and table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from stackmeter.report.charts.chart import Spec
 from stackmeter.report.text import one_line, shortened
@@ -23,13 +23,19 @@ _COLOURS = {
     "#332288": "#9488f0",
     "#7a7a7a": "#b0b0b0",
 }
-IN_THE_DARK = _COLOURS | {
-    INK: "#e7ebf2",
-    MUTED: "#9ba6b8",
-    GRID: "#2a3241",
-    BAND: "#2b3445",
-    SURFACE: "#181e29",
-}
+# A target that failed gives up its own colour, which might be a reassuring green.
+_REDS = {"#b3261e": "#ff8a80", "#5c0f0b": "#c9504a", "#e0776f": "#ffc9c4"}
+IN_THE_DARK = (
+    _COLOURS
+    | _REDS
+    | {
+        INK: "#e7ebf2",
+        MUTED: "#9ba6b8",
+        GRID: "#2a3241",
+        BAND: "#2b3445",
+        SURFACE: "#181e29",
+    }
+)
 
 # Shapes tell targets apart on a monochrome print. These are SVG paths, 2 units across.
 _SHAPES = [
@@ -42,15 +48,22 @@ _SHAPES = [
     "M1.1,0L-.9,1.15V-1.15Z",
     "M-1.1,0L.9,1.15V-1.15Z",
 ]
+_CROSS = "M0,-.4L.8,-1.2L1.2,-.8L.4,0L1.2,.8L.8,1.2L0,.4L-.8,1.2L-1.2,.8L-.4,0L-1.2,-.8L-.8,-1.2Z"
 _LONGEST_LABEL = 26
 
 
 class Palette:
-    def __init__(self, targets: Sequence[str]) -> None:
+    def __init__(self, targets: Sequence[str], failed: Mapping[str, str] | None = None) -> None:
+        """A target in `failed` is drawn as a red cross, and its label ends in those words."""
+        self._failed = failed or {}
         self._labels: dict[str, str] = {}
         for place, name in enumerate(targets, 1):
-            label = shortened(one_line(name), _LONGEST_LABEL)
+            mark = f" ({self._failed[name]})" if name in self._failed else ""
+            label = shortened(one_line(name), max(_LONGEST_LABEL - len(mark), 18)) + mark
             self._labels[name] = f"{label} ({place})" if label in self._labels.values() else label
+
+    def has_failed(self, target: str) -> bool:
+        return target in self._failed
 
     def label(self, target: str) -> str:
         """Its name in a chart: short, and unlike any other's."""
@@ -58,6 +71,8 @@ class Palette:
 
     def look(self, target: str) -> tuple[str, str]:
         """Its colour and shape. Past the eighth target, they pair up anew."""
+        if self.has_failed(target):
+            return list(_REDS)[list(self._failed).index(target) % len(_REDS)], _CROSS
         lap, place = divmod(list(self._labels).index(target), len(_COLOURS))
         return list(_COLOURS)[place], _SHAPES[(place + lap) % len(_SHAPES)]
 

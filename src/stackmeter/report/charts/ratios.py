@@ -8,13 +8,21 @@ from stackmeter.report.bounds import both_held_back, ratio_bound, short_ratio, s
 from stackmeter.report.charts.cell_figures import (
     CellFigure,
     arrows,
-    key,
     level_axis,
     level_rows,
     points,
     with_interval,
 )
-from stackmeter.report.charts.chart import Spec, amount, around_one, beside, layer, slots, untipped
+from stackmeter.report.charts.chart import (
+    Spec,
+    amount,
+    around_one,
+    beside,
+    keyed,
+    layer,
+    slots,
+    untipped,
+)
 from stackmeter.report.charts.palette import BAND, MUTED, Palette
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.text import one_line, shortened
@@ -54,9 +62,7 @@ def ratio_chart(
         ]
     }
     if any(each.lower_bounds for each in comparisons):
-        spec |= key(
-            f"Arrows: {generator} was the limit, so the true ratio may lie further that way"
-        )
+        return keyed(spec, f"Arrows: {generator} was the limit, so the ratio may lie that way")
     return spec
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from stackmeter.analysis.history import analyse_history
 from stackmeter.analysis.history.model import History
 from stackmeter.errors import StackmeterError
+from stackmeter.report.exports import write_exports
 from stackmeter.report.history.finding import count_ancestors, find_runs
 from stackmeter.report.history.page import render_history
 from stackmeter.report.text import one_line
@@ -32,7 +33,9 @@ def build_history(paths: Sequence[Path], out: Path | None) -> tuple[History, Pat
     out = out or claim_dated("-history")
     try:
         write_whole(out / "history.json", history_json(history).encode())
-        write_whole(out / "index.html", render_history(history).encode())
+        page = render_history(history)
+        write_whole(out / "index.html", page.html.encode())
+        write_exports(out, page.panels, page.drawings)
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the history into {out}: {error.strerror}. Give another -o."

@@ -1,6 +1,7 @@
 """The history's `index.html`: the steps first, then each target's trends, then the runs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -9,8 +10,9 @@ from stackmeter.analysis.history.model import Figure, History, Move, Series, Ste
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table
 from stackmeter.report.charts.chart import Chart
-from stackmeter.report.charts.drawing import Drawing
+from stackmeter.report.charts.drawing import Drawing, draw
 from stackmeter.report.charts.palette import IN_THE_DARK
+from stackmeter.report.exports import Names
 from stackmeter.report.history import wording
 from stackmeter.report.history.chart import trend_chart, unit, written
 from stackmeter.report.text import one_line, shortened
@@ -22,20 +24,27 @@ _TREND_CHARTS = 36  # shared among them. Further trends are only in a table.
 
 class _Finding(NamedTuple):
     step: Step
-    chart: Chart | None
-    moves: Table
+    panel: Panel  # its chart, and the table of all that moved
 
 
-def render_history(history: History) -> str:
-    newest_first = history.steps[::-1]
-    findings = [
-        _finding(history, step, place, place < _STEP_CHARTS)
-        for place, step in enumerate(newest_first)
-    ]
+class HistoryPage(NamedTuple):
+    html: str
+    panels: list[Panel]
+    drawings: dict[str, Drawing]
+
+
+def render_history(history: History) -> HistoryPage:
+    names = Names()
+    steps = history.steps[::-1]
+    moves = (_moves(history, step, n, n < _STEP_CHARTS) for n, step in enumerate(steps))
+    findings = list(map(_Finding, steps, names.given("step", moves)))
     each = max(1, _TREND_CHARTS // max(1, len(history.series)))
     sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
-    charts = [f.chart for f in findings] + [p.chart for s in sections for p in s.panels]
-    return (
+    sections = [replace(s, panels=names.given(s.anchor, s.panels)) for s in sections]
+    [runs] = names.given("history", [Panel("Runs", "", table=_runs(history))])
+    panels = [*(f.panel for f in findings), *(p for s in sections for p in s.panels), runs]
+    drawings = draw(panel.chart for panel in panels if panel.chart)
+    html = (
         _templates()
         .get_template("history.html.j2")
         .render(
@@ -43,10 +52,11 @@ def render_history(history: History) -> str:
             findings=findings,
             sections=sections,
             open_charts=_OPEN_CHARTS,
-            runs=_runs(history),
-            drawings={chart.name: Drawing(chart) for chart in charts if chart},
+            runs=runs,
+            drawings=drawings,
         )
     )
+    return HistoryPage(html, panels, drawings)
 
 
 def _same(one: Figure, other: Figure) -> bool:
@@ -70,7 +80,7 @@ def _badge(move: Move, text: str | None = None) -> Badge:
     return Badge(text or ("worse" if move.worse else "better"), "bad" if move.worse else "good")
 
 
-def _finding(history: History, step: Step, place: int, drawn: bool) -> _Finding:
+def _moves(history: History, step: Step, place: int, drawn: bool) -> Panel:
     lead = step.moves[0]
     series = history.series_of(lead.plan, step.target)
     trend = next(each for each in series.trends if _same(each, lead))
@@ -84,7 +94,7 @@ def _finding(history: History, step: Step, place: int, drawn: bool) -> _Finding:
         for move in step.moves
     ]
     chart = _chart(history, series, trend, f"step-{place}") if drawn else None
-    return _Finding(step, chart, Table(["Trend", "After over before", "Change"], rows))
+    return Panel("What moved", "", chart, Table(["Trend", "After over before", "Change"], rows))
 
 
 def _section(history: History, series: Series, number: int, most: int) -> Section:
@@ -106,7 +116,9 @@ def _section(history: History, series: Series, number: int, most: int) -> Sectio
     table = Table(["Trend", "Unit", "Runs", "First", "Last", "Steps"], rows, text_columns=2)
     title = f"{series.target} on {series.plan}"
     intro = wording.basis_sentence(series) if rows else "No run has a usable figure."
-    return Section(f"series-{number}", title, intro, panels, context={"table": table})
+    if rows:
+        panels.append(Panel("Every trend, first and last", "", table=table, folded=True))
+    return Section(f"series-{number}", title, intro, panels)
 
 
 def _trend_row(history: History, series: Series, trend: Trend) -> list[Entry]:

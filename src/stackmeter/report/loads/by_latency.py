@@ -7,6 +7,7 @@ from stackmeter.analysis.results import Cell, Estimate, Results
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table
+from stackmeter.report.failing import mostly_failed, time_of
 from stackmeter.report.plan_view import PlanView, RatioWording
 from stackmeter.report.units import Unit
 
@@ -17,7 +18,9 @@ class ByLatency(PlanView):
         "The baseline's mean latency over the target's",
         "answered {ratio} times as quickly",
         "answered {requests} {ratio} times as quickly as {baseline}",
+        "took {ratio} times as long as {baseline} to answer {requests}",
     )
+    failures_count = "failed ones included"
     # One overloaded level can put any size on a ratio of latencies.
     notable = ("faster", "slower", "equivalent")
     headings: ClassVar[tuple[str, str]]  # over a level's load, and the figure beside it
@@ -32,9 +35,13 @@ class ByLatency(PlanView):
                 f"The baseline's {at} over the target's",
                 f"answered {{ratio}} times as quickly at {at}",
                 f"answered {{requests}} {{ratio}} times as quickly as {{baseline}} at {at}",
+                f"took {{ratio}} times as long as {{baseline}} to answer {{requests}} at {at}",
             )
+        self.bar_cue = f"Response time ({at or 'mean'}): a shorter bar is better."
 
     def figure(self, total: Cell) -> Estimate:
+        if mostly_failed(total):
+            return Estimate(value=None)
         if self.percentile:
             return Estimate(value=getattr(total.latency_ms, self.percentile))
         return total.mean_latency_ms
@@ -46,16 +53,16 @@ class ByLatency(PlanView):
         if self.percentile:
             whole = figures.whole(self.figure(total).value)
             return figures.Rounded(whole), f"ms at {self.percentile}"
-        return figures.estimate(total.mean_latency_ms), "ms"
+        return figures.estimate(self.figure(total)), "ms"
 
     def alone(self, total: Cell) -> str:
         mean = figures.estimate(total.mean_latency_ms)
         answered = f"{total.target} answered {self.requests} in {mean.value} ms on average"
-        return self.all_failed(total) or answered + mean.bracket
+        return answered + mean.bracket
 
     def postscript(self) -> list[str]:
-        if self.percentile and self.totals:
-            own = (f"{t.target} {figures.whole(self.figure(t).value)}" for t in self.totals)
+        if self.percentile and (sound := [t for t in self.totals if not self.failure(t)]):
+            own = (f"{t.target} {figures.whole(self.figure(t).value)}" for t in sound)
             return [f"Milliseconds at {self.percentile}: {listed(own)}."]
         return time_per_request(self) if self.overall else []
 
@@ -69,17 +76,18 @@ class ByLatency(PlanView):
             [
                 cell.target,
                 figures.rate(cell.level.key[0]),
-                figures.number(cell.arrivals.achieved if cell.arrivals else cell.latency_ms.mean),
-                figures.whole(getattr(cell.latency_ms, tail)),
+                figures.number(cell.arrivals.achieved if cell.arrivals else time_of(cell, "mean")),
+                figures.whole(time_of(cell, tail)),
                 figures.whole(cell.failed),
                 *self.ratio_and_verdict(cell),
             ]
             for cell in self.cells
             if cell.level
         ]
-        return Table([self.name, *self.headings, f"{tail} ms", "Failed", "Ratio", "Verdict"], rows)
+        return Table([self.title, *self.headings, f"{tail} ms", "Failed", "Ratio", "Verdict"], rows)
 
 
 def time_per_request(plan: PlanView) -> list[str]:
-    times = (f"{each.target} {figures.estimate(each.mean_latency_ms)}" for each in plan.totals)
-    return [f"Milliseconds per request: {listed(times)}."] if plan.totals else []
+    sound = [total for total in plan.totals if not plan.failure(total)]
+    times = (f"{each.target} {figures.estimate(each.mean_latency_ms)}" for each in sound)
+    return [f"Milliseconds per request: {listed(times)}."] if sound else []

@@ -63,19 +63,19 @@ class CapacityView(AtRates):
             [total.target, self._capacity(total.target), *self.ratio_and_verdict(total)]
             for total in self.totals
         ]
-        return Table([self.name, "Capacity/s", "Ratio", "Verdict"], rows)
+        return Table([self.title, "Capacity/s", "Ratio", "Verdict"], rows)
 
     def panels(self) -> list[Panel]:
         ratios = ratio_panels(self)
         title = "Latency against rate"
         caption = (
             "Each mark is one trial; a hollow one missed the objective. Latency counts from when a "
-            "request was due. Upright lines are the capacities."
+            "request should have started. Upright lines are the capacities."
         )
-        names = f"{slug(self.name)}_latency-by-rate", f"{self.name}: {title}"
+        names = f"{slug(self.name)}_latency-by-rate", f"{self.title}: {title}"
         chart = Chart(*names, self._latency_by_rate(), wide=True, shrinks=True)
         return [
-            Panel(title, caption, chart, wide=True),
+            Panel(self.titled(title), caption, chart, wide=True),
             replace(self._capacity_panel(), wide=not ratios),
             *ratios,
             self._every_trial(),
@@ -169,6 +169,7 @@ class CapacityView(AtRates):
             for trial in self.trials
             if trial.level and not trial.invalid
             if (probe := trial.probe) and probe.latency_ms is not None
+            if 2 * trial.failed < trial.requests  # or its time is that of errors
         ]
         medians = [
             {"target": target, "rate": rate, "value": median(row["value"] for row in alike)}

@@ -6,7 +6,8 @@ from dataclasses import replace
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.config.loads import AnyLevel, TimedLevel
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Noted, Panel, Table
+from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table
+from stackmeter.report.failing import failure_mark
 from stackmeter.report.loads.by_latency import ByLatency, time_per_request
 from stackmeter.report.plan_view import PlanView, RatioWording
 from stackmeter.report.sections.cross_check import cross_check_panels, generator_notes, wrk_rate
@@ -84,8 +85,6 @@ class UsersByThroughput(_Users):
         return rate.bounded("at least" if self.held_back(total) else None), unit.switch
 
     def alone(self, total: Cell) -> str:
-        if failed := self.all_failed(total):
-            return failed
         if self.figure(total).value is None:
             return f"{total.target} has no usable rate{self.on}"
         rate, _ = self.shown(total, PER_SECOND)
@@ -120,7 +119,7 @@ class UsersByThroughput(_Users):
                 [f"{requests:,}", *(grid.get((requests, n), figures.UNKNOWN) for n in users)]
                 for requests in sorted({requests for requests, _ in grid})
             ]
-            title = f"Total seconds: {total.target}"
+            title = f"Total seconds: {self.palette.label(total.target)}"
             yield Panel(title, caption, table=Table(headings, rows), wide=len(users) > 5)
 
 
@@ -134,5 +133,7 @@ class UsersByLatency(_Users, ByLatency):
 
 
 def _seconds_and_cpu(cell: Cell) -> Entry:
+    if failed := failure_mark(cell):
+        return Badge(failed, "bad")
     busy = cell.target_usage.cores_busy if cell.target_usage else None
     return Noted(seconds_per_trial(cell), "" if busy is None else f"CPU {busy:.0%}")

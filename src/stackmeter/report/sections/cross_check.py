@@ -26,14 +26,14 @@ def generator_notes(plan: PlanView) -> list[str]:
     """For under the answer: whose figures it gives, and why any is only a lower bound."""
     notes = []
     if plan.by_wrk:
-        limited = [cell.target for cell in plan.cells if cell.generator_bound]
+        limited = [total.target for total in plan.totals if total.generator_bound]
         why = f"JMeter could not keep {listed(limited)} busy" if limited else "As a check on JMeter"
         whose = "" if plan.all_by_wrk else f" Only the ratio of {listed(plan.by_wrk)} is wrk's."
         notes.append(
             f"{why}, {'so ' if limited else ''}the lighter load generator wrk sent the same "
             f"requests.{whose}"
         )
-    if bounded := [total.target for total in plan.totals if plan.held_back(total)]:
+    if bounded := [t.target for t in plan.totals if plan.held_back(t) and not plan.failure(t)]:
         generator = "wrk too" if plan.all_by_wrk else "JMeter"
         note = f"{generator} was the limit for {listed(bounded)}, which may be faster than shown."
         if not plan.by_wrk and (obstacle := plan.results.run.not_cross_checked.get(plan.name)):
@@ -50,8 +50,8 @@ def cross_check_panels(plan: PlanView) -> list[Panel]:
     panels = [
         rate_panel(plan, unit, rates, "wrk", "Throughput under wrk", caption) for unit in UNITS
     ]
-    rated = [each for each in plan.cross_checks if each.ratio.value]
-    spec = ratio_chart(plan, rated, "wrk", dashed=plan.by_jmeter) if rated else None
+    rated = plan.drawable(plan.cross_checks)
+    spec = ratio_chart(plan, rated, "wrk", dashed=plan.drawable(plan.by_jmeter)) if rated else None
     caption = ratio_caption(plan.wording, plan.margin)
     if len(plan.levels) > 1:
         caption += " Dashed: the ratio under JMeter."
@@ -73,7 +73,7 @@ def _both_ratios(plan: PlanView) -> Table:
                     *([TargetName(cell.target)] if several else []),
                     figures.ratio(by_jmeter.ratio if by_jmeter else None),
                     shown_ratio(by_wrk) if by_wrk else figures.UNKNOWN,
-                    verdict_badge(standing),
+                    verdict_badge(plan, standing),
                 ]
             )
     names = ["Level", "Target"] if several else ["Level"]

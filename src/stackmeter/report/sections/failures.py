@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from stackmeter.analysis.results import Failure
+from stackmeter.analysis.warnings.wording import expectation
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Spec, amount, layer, slots
@@ -24,6 +27,8 @@ def failure_panels(plan: PlanView) -> list[Panel]:
         [
             shortened(cause, 300),
             TargetName(total.target),
+            _requests(failure),
+            expectation(failure) or failure.assertion or figures.UNKNOWN,
             figures.whole(failure.count),
             figures.percent(failure.count / total.requests),
         ]
@@ -35,14 +40,23 @@ def failure_panels(plan: PlanView) -> list[Panel]:
     caption = "A wrong answer is a failure too, and no failure counts as throughput."
     if len(counts) > len(causes):
         caption += f" These are the commonest of {len(counts):,} causes in results.json."
-    table = Table(["Cause", "Target", "Failed", "Share"], rows, text_columns=2)
+    table = Table(
+        ["Cause", "Target", "Request", "Expected", "Failed", "Share"], rows, text_columns=4
+    )
     spec = _chart(plan, causes)
-    panels = [plan_panel(plan, "failures", "Failures by cause", caption, spec, table)]
+    panels = [
+        replace(plan_panel(plan, "failures", "Failures by cause", caption, spec, table), wide=True)
+    ]
     if len(plan.levels) > 1:
         table = cell_table(plan, "Failed requests", failed_entry)
         caption = "Summed over each level's trials."
         panels.append(plan_panel(plan, "", "Failures by level", caption, None, table))
     return panels
+
+
+def _requests(failure: Failure) -> str:
+    others = f" and {failure.other_labels:,} more" if failure.other_labels else ""
+    return shortened(failure.label or figures.UNKNOWN, 100) + others
 
 
 def _chart(plan: PlanView, causes: Sequence[str]) -> Spec:
@@ -58,12 +72,12 @@ def _chart(plan: PlanView, causes: Sequence[str]) -> Spec:
         for failure in total.failures
         if failure.cause in causes
     ]
-    axis = {"title": "Failed requests", "format": ",d", "tickMinStep": 1}
+    axis = {"title": "Failed requests", "format": ",d", "tickMinStep": 1, "tickCount": 3}
     bars = layer(
         rows,
         {"type": "bar", "orient": "horizontal", "size": 18},
         x=amount("count", stack="zero", axis=axis),
-        y=slots([shortened(one_line(cause), 40) for cause in causes], None, down=True),
+        y=slots([shortened(one_line(cause), 26) for cause in causes], None, down=True),
         color=plan.palette.colour(total.target for total in failing),
     )
     return bars | {"height": 32 * len(causes)}

@@ -1,15 +1,17 @@
 """Imported files: their course over time, and each one's own figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from stackmeter.analysis.results import FileResult, Moment, Results
+from stackmeter.analysis.results import Cell, Estimate, FileResult, Moment, Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.chart import Chart, Spec, amount, from_zero, layer, wide_ranging
 from stackmeter.report.charts.palette import Palette
+from stackmeter.report.failing import time_of
 from stackmeter.report.sections.layout import failed_entry
+from stackmeter.report.units import PER_SECOND, RATE_HEADING, UNITS, Unit, rate_entry
 
-_Plotted = Callable[[Moment], float | None]
+_Plotted = Callable[[FileResult, Moment], float | None]
 
 _TIME_UNITS = (("Hours", 3600), ("Minutes", 60), ("Seconds", 1))
 
@@ -18,45 +20,59 @@ def file_sections(results: Results, palette: Palette) -> list[Section]:
     sections = [Section("files", "Files", "Each file is one trial.", [_files_panel(results)])]
     if timed := [file for file in results.files if file.timeline]:
         intro = "A line for each file. A request counts at the moment that it ended."
-        panels = _time_panels(timed, palette)
+        panels = _time_panels(timed, {total.file: total for total in results.totals}, palette)
         sections.insert(0, Section("over-time", "Over time", intro, panels))
     return sections
 
 
-def _time_panels(files: Sequence[FileResult], palette: Palette) -> list[Panel]:
+def _time_panels(
+    files: Sequence[FileResult], totals: Mapping[str | None, Cell], palette: Palette
+) -> list[Panel]:
     moments = [moment for file in files for moment in file.timeline]
     users, failures = any(m.users for m in moments), any(m.failed for m in moments)
 
-    def panel(title: str, caption: str, axis: Spec, *drawn: _Plotted, wide: bool = False) -> Panel:
+    def panel(title: str, caption: str, axis: Spec, *drawn: _Plotted) -> Panel:
         spec = _timeline(files, palette, axis, *drawn)
-        chart = Chart(f"over-time_{title.lower()}", f"{title} over time", spec, wide)
-        return Panel(title, caption, chart, wide=wide)
+        return Panel(
+            title, caption, Chart(f"over-time_{title.lower()}", f"{title} over time", spec)
+        )
 
+    def throughput(unit: Unit) -> Panel:
+        def rate(file: FileResult, moment: Moment) -> float | None:
+            return unit.of(Estimate(value=moment.throughput), totals[file.file]).value
+
+        wide = users != failures  # so that the others pair up
+        name = "over-time_throughput" + f"-{unit.key}" * (unit != PER_SECOND)
+        spec = _timeline(files, palette, from_zero(unit.name.capitalize()), rate)
+        chart = Chart(name, "Throughput over time", spec, wide, shrinks=wide)
+        caption = "Successful requests only; higher is better."
+        return Panel("Throughput", caption, chart, wide=wide, unit=unit.key)
+
+    def answered(moment: Moment) -> bool:
+        return 2 * moment.failed < moment.requests
+
+    caption = "The median and, dashed, the 95th percentile; lower is better."
+    if any(moment.failed and not answered(moment) for moment in moments):
+        caption += " A line breaks where most requests failed."
     panels = [
-        panel(
-            "Throughput",
-            "Successful requests only; higher is better.",
-            from_zero("Requests a second"),
-            lambda moment: moment.throughput,
-            wide=users != failures,  # so that the others pair up
-        ),
+        *map(throughput, UNITS),
         panel(
             "Latency",
-            "The median and, dashed, the 95th percentile; lower is better.",
+            caption,
             wide_ranging("Milliseconds", [ms for m in moments for ms in (m.p50_ms, m.p95_ms)]),
-            lambda moment: moment.p50_ms,
-            lambda moment: moment.p95_ms,
+            lambda _, moment: moment.p50_ms if answered(moment) else None,
+            lambda _, moment: moment.p95_ms if answered(moment) else None,
         ),
     ]
     if users:
         axis = from_zero("Users")
         axis["axis"]["tickMinStep"] = 1
         caption = "The most threads at once, summed across workers."
-        panels.append(panel("Users", caption, axis, lambda moment: moment.users))
+        panels.append(panel("Users", caption, axis, lambda _, moment: moment.users))
     if failures:
         axis = from_zero("Failed requests a second")
         caption = "Requests that got no answer or a wrong one."
-        panels.append(panel("Failures", caption, axis, lambda m: m.failed / m.seconds))
+        panels.append(panel("Failures", caption, axis, lambda _, m: m.failed / m.seconds))
     return panels
 
 
@@ -71,15 +87,16 @@ def _files_panel(results: Results) -> Panel:
             figures.whole(file.users),
             figures.whole(total.requests),
             failed_entry(total),
-            figures.number(total.throughput.value),
-            figures.number(total.latency_ms.mean),
-            figures.whole(total.latency_ms.p95),
+            rate_entry(total.throughput, total),
+            figures.number(time_of(total, "mean")),
+            figures.whole(time_of(total, "p95")),
         ]
         for file, total in zip(results.files, results.totals, strict=True)
     ]
     names = ["Target", "File"] if gathered else ["File"]
     counts = ["Began (UTC)", "Length", "Users", "Requests", "Failed"]
-    table = Table([*names, *counts, "A second", "Mean ms", "95% ms"], rows, len(names) + 1)
+    headings: list[Entry] = [*names, *counts, RATE_HEADING, "Mean ms", "95% ms"]
+    table = Table(headings, rows, len(names) + 1)
     caption = "Transactions and sub-results are not counted as requests."
     return Panel("Each file's figures", caption, table=table, wide=True)
 
@@ -111,7 +128,7 @@ def _timeline(
                 "target": palette.label(file.target),
                 "file": number,
                 "at": (moment.at_seconds + moment.seconds / 2) / seconds,
-                "value": of(moment),
+                "value": of(file, moment),
             }
             for number, file in enumerate(files)
             for moment in file.timeline

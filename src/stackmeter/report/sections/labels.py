@@ -1,9 +1,11 @@
 """Each kind of request apart, for a plan that has several."""
 
-from collections import Counter
+from collections.abc import Sequence
 from itertools import product
 
 from stackmeter.analysis.results import LabelCell
+from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
@@ -13,67 +15,101 @@ from stackmeter.report.charts.latency import (
     candlesticks_by_label,
     candlesticks_by_level,
 )
+from stackmeter.report.failing import time_of
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.latency import mean_latency, percentile_entries
 from stackmeter.report.sections.layout import failed_entry, plan_panel
+from stackmeter.report.text import shortened
+from stackmeter.report.units import RATE_HEADING, rate_entry
 from stackmeter.slug import slug
 
 # A recorded plan may have a label for every URL. The CSV files hold them all.
-_MOST_IN_TABLE, _MOST_IN_CHART, _MOST_BY_LEVEL = 100, 12, 4
+_MOST_IN_TABLE, _MOST_IN_CHART, _MOST_BY_LEVEL, _MOST_TIMES = 100, 12, 4, 3
 _CANDLESTICK = "Each line runs from the minimum to the maximum, and its mark is the mean."
-_TRANSACTION = "A transaction's row spans several requests, and is not counted as one itself."
+_TRANSACTION = "A transaction spans several requests, and is not counted as one itself."
+
+_Labels = list[list[LabelCell]]  # each label's cells, one for each target
 
 
 def label_panels(plan: PlanView) -> list[Panel]:
-    requests: Counter[str] = Counter()
-    for cell in plan.labels:
-        requests[cell.label] += cell.requests
-    if len(requests) < 2:
+    names = list(dict.fromkeys(cell.label for cell in plan.labels))
+    if len(names) < 2:
         return []
-
-    def busiest(count: int, level: AnyLevel | None) -> list[LabelCell]:
-        chosen = {label for label, _ in requests.most_common(count)}
-        order = {label: place for place, label in enumerate(requests) if label in chosen}
-        cells = (cell for cell in plan.labels if cell.label in chosen and cell.level == level)
-        return sorted(cells, key=lambda cell: (order[cell.label], plan.targets.index(cell.target)))
 
     def at(level: AnyLevel | None) -> str:
         return f"By label, at {plan.level_name(level)}" if len(plan.levels) > 1 else "By label"
 
     lighter, heaviest = plan.levels[:-1], plan.levels[-1] if plan.levels else None
-    caption = f"{_CANDLESTICK} The figures are also in candlestick.csv."
-    if any(cell.transaction for cell in plan.labels):
-        caption += f" {_TRANSACTION}"
+    requests, transactions = _slowest_first(plan, heaviest)
+    caption = " ".join(["The slowest comes first.", *slowest_sentences(plan), _CANDLESTICK])
+    if transactions:
+        caption += f" {_TRANSACTION} The table lists transactions last."
     if len(requests) > _MOST_IN_CHART:
-        caption += f" The busiest of {len(requests):,} labels are shown; results.csv has them all."
-    spec = candlesticks_by_label(plan, busiest(_MOST_IN_CHART, heaviest))
-    chart = Chart(f"{slug(plan.name)}_labels", f"{plan.name}: {at(heaviest)}", spec, wide=True)
-    swept = requests if lighter and len(requests) <= _MOST_BY_LEVEL else []
+        caption += f" The chart has the slowest {_MOST_IN_CHART} of {len(requests):,} labels."
+    chart = None
+    if drawn := _cells((requests or transactions)[:_MOST_IN_CHART]):
+        spec, title = candlesticks_by_label(plan, drawn), f"{plan.title}: {at(heaviest)}"
+        chart = Chart(f"{slug(plan.name)}_labels", title, spec, wide=True, shrinks=True)
+    swept = _cells(requests + transactions) if lighter and len(names) <= _MOST_BY_LEVEL else []
     return [
-        *(_by_level(plan, label) for label in swept),
-        Panel(at(heaviest), caption, chart, _table(busiest(_MOST_IN_TABLE, heaviest)), wide=True),
-        *(
-            Panel(at(level), "", table=_table(busiest(_MOST_IN_TABLE, level)), folded=True)
-            for level in reversed(lighter)
-        ),
+        *(_by_level(plan, label) for label in dict.fromkeys(cell.label for cell in swept)),
+        Panel(plan.titled(at(heaviest)), caption, chart, _table(plan, heaviest), wide=True),
+        *(Panel(at(each), "", table=_table(plan, each), folded=True) for each in reversed(lighter)),
     ]
 
 
-def _table(cells: list[LabelCell]) -> Table:
+def slowest_sentences(plan: PlanView) -> list[str]:
+    """Names the slowest kind of request at the heaviest level, if there are several."""
+    heaviest = plan.levels[-1] if plan.levels else None
+    requests, _ = _slowest_first(plan, heaviest)
+    timed = [cell for cell in requests[0] if time_of(cell, "mean") is not None] if requests else []
+    # Beside a sound target's time, that of one that failed would read as speed.
+    timed = [cell for cell in timed if cell.target not in plan.failing] or timed
+    if len(requests) < 2 or not timed:
+        return []
+    times = [
+        f"{figures.number(cell.latency_ms.mean)} ms" + f" on {cell.target}" * (len(plan.totals) > 1)
+        for cell in sorted(timed, key=_mean, reverse=True)[:_MOST_TIMES]
+    ]
+    where = f" at {plan.level_name(heaviest)}" if len(plan.levels) > 1 else ""
+    name = shortened(timed[0].label, 80)
+    return [f"The slowest request{where} was '{name}', with a mean of {listed(times)}."]
+
+
+def _mean(cell: LabelCell) -> float:
+    return time_of(cell, "mean") or 0
+
+
+def _slowest_first(plan: PlanView, level: AnyLevel | None) -> tuple[_Labels, _Labels]:
+    """Requests and transactions, each by its mean time on the target where that is longest."""
+    cells = (cell for cell in plan.labels if cell.level == level)
+    in_order = sorted(cells, key=lambda cell: plan.targets.index(cell.target))
+    labels = grouped(in_order, lambda cell: (cell.label, cell.transaction)).values()
+    slowest = sorted(labels, key=lambda own: max(map(_mean, own)), reverse=True)
+    kinds = grouped(slowest, lambda own: own[0].transaction)
+    return kinds.get(False, []), kinds.get(True, [])
+
+
+def _cells(labels: Sequence[list[LabelCell]]) -> list[LabelCell]:
+    return [cell for own in labels for cell in own]
+
+
+def _table(plan: PlanView, level: AnyLevel | None) -> Table:
+    cells = (cell for own in _slowest_first(plan, level) for cell in _cells(own[:_MOST_IN_TABLE]))
     rows: list[list[Entry]] = [
         [
             f"{cell.label} (transaction)" if cell.transaction else cell.label,
             TargetName(cell.target),
             figures.whole(cell.requests),
             failed_entry(cell),
-            figures.estimate(cell.throughput),
+            rate_entry(cell.throughput, cell),
             figures.estimate(mean_latency(cell)),
             *percentile_entries(cell),
         ]
         for cell in cells
     ]
-    headings = ["Label", "Target", "Count", "Failed", "A second", "Mean ms", *PERCENTILES.values()]
-    return Table(headings, rows, text_columns=2)
+    headings: list[Entry] = ["Label", "Target", "Count", "Failed", RATE_HEADING, "Mean ms"]
+    return Table([*headings, *PERCENTILES.values()], rows, text_columns=2)
 
 
 def _by_level(plan: PlanView, label: str) -> Panel:
@@ -83,9 +119,9 @@ def _by_level(plan: PlanView, label: str) -> Panel:
         [
             plan.level_name(cell.level),
             TargetName(cell.target),
-            figures.whole(cell.latency_ms.min),
+            figures.whole(time_of(cell, "min")),
             figures.estimate(mean_latency(cell)).value,
-            figures.whole(cell.latency_ms.max),
+            figures.whole(time_of(cell, "max")),
         ]
         for cell in cells
     ]

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
-from stackmeter.report.charts.cell_figures import cell_chart
+from stackmeter.report.charts.cell_figures import cell_chart, with_failures_noted
 from stackmeter.report.charts.chart import from_zero, wide_ranging
 from stackmeter.report.charts.latency import PERCENTILES, by_percentile
+from stackmeter.report.failing import mostly_failed, time_of
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
+from stackmeter.report.sections.layout import cell_figures, cell_table, marked, plan_panel
 
 _MOST_ROWS = 15
 
@@ -18,11 +19,9 @@ def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
     means = cell_figures(plan.cells, mean_latency)
     caption = "Failed requests included; lower is better."
     if len(plan.levels) > 1:
-        worst = cell_figures(plan.cells, lambda cell: Estimate(value=cell.latency_ms.max))
-        axis = wide_ranging("Milliseconds", [each.figure.value for each in means + worst])
-        floor = axis["scale"].get("domain", [0])[0]
-        for mean in means:  # a wide band must not run off the foot of the chart
-            mean.figure.low = mean.figure.low and max(mean.figure.low, floor)
+        worst = cell_figures(plan.cells, lambda cell: Estimate(value=time_of(cell, "max")))
+        ends = [end for each in means + worst for end in (each.figure.value, each.figure.low)]
+        axis = wide_ranging("Milliseconds", ends)
         spec = cell_chart(plan, means, axis, dashed=worst)
         caption = f"The mean with its 95% interval and, dashed, the worst case. {caption}"
     else:
@@ -31,10 +30,12 @@ def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
 
     def entry(cell: Cell) -> Entry:
         worst = f"worst {figures.whole(cell.latency_ms.max)}"
-        return Noted(figures.estimate(mean_latency(cell)), worst)
+        return marked(plan, cell, Noted(figures.estimate(mean_latency(cell)), worst))
 
     table = cell_table(plan, "Milliseconds", entry)
-    return plan_panel(plan, "latency", title or "Mean and worst latency", caption, spec, table)
+    only_errors = all(map(mostly_failed, plan.cells))
+    chart = None if only_errors else with_failures_noted(plan, spec, plan.cells)
+    return plan_panel(plan, "latency", title or "Mean and worst latency", caption, chart, table)
 
 
 def percentile_panel(plan: PlanView) -> Panel:
@@ -46,7 +47,8 @@ def percentile_panel(plan: PlanView) -> Panel:
     else:
         table = Table(["Milliseconds", *PERCENTILES.values()], list(map(_row, plan.totals)))
     title = "Latency by percentile"
-    return plan_panel(plan, "percentiles", title, caption, by_percentile(plan), table)
+    chart = None if all(map(mostly_failed, plan.totals)) else by_percentile(plan)
+    return plan_panel(plan, "percentiles", title, caption, chart, table)
 
 
 def _row(cell: Cell) -> list[Entry]:
@@ -54,9 +56,9 @@ def _row(cell: Cell) -> list[Entry]:
 
 
 def percentile_entries(cell: Cell, fields: Iterable[str] = PERCENTILES) -> list[Entry]:
-    return [figures.whole(getattr(cell.latency_ms, field)) for field in fields]
+    return [figures.whole(time_of(cell, field)) for field in fields]
 
 
 def mean_latency(cell: Cell) -> Estimate:
-    known = cell.mean_latency_ms.value is not None
-    return cell.mean_latency_ms.model_copy() if known else Estimate(value=cell.latency_ms.mean)
+    known = cell.mean_latency_ms.value is not None and not mostly_failed(cell)
+    return cell.mean_latency_ms if known else Estimate(value=time_of(cell, "mean"))

@@ -1,14 +1,16 @@
 """What a plan's panels have in common."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from stackmeter.analysis.results import Cell, Comparison, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
-from stackmeter.report.bounds import both_held_back, ratio_bound, shown_ratio
+from stackmeter.report.bounds import both_held_back, ratio_bound
 from stackmeter.report.charts.cell_figures import CellFigure
 from stackmeter.report.charts.chart import Chart, Spec
-from stackmeter.report.plan_view import PlanView, verdict_name
+from stackmeter.report.failing import mostly_failed
+from stackmeter.report.plan_view import PlanView
 from stackmeter.slug import slug
 
 _TONES: dict[str, Tone] = {
@@ -33,9 +35,9 @@ def plan_panel(
     """Full width when there are too many lines or columns for half."""
     many_levels = len(plan.levels) > 9
     wide = many_levels or (len(plan.levels) > 1 and len(plan.totals) > 3)
-    names = f"{slug(plan.name)}_{name}", f"{plan.name}: {title}"
+    names = f"{slug(plan.name)}_{name}", f"{plan.title}: {title}"
     chart = Chart(*names, spec, wide, shrinks=wide and not many_levels) if spec else None
-    return Panel(title, caption, chart, table, wide, unit)
+    return Panel(plan.titled(title) if chart else title, caption, chart, table, wide, unit)
 
 
 def cell_figures(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[CellFigure]:
@@ -65,20 +67,32 @@ def cell_table(
     return Table(headings, rows)
 
 
-def verdict_badge(comparison: Comparison) -> Badge:
-    return badge_for(verdict_name(comparison))
+def verdict_badge(plan: PlanView, comparison: Comparison) -> Badge:
+    return badge_for(plan.outcome(comparison))
 
 
-def badge_for(verdict: str) -> Badge:
-    return Badge(verdict, _TONES.get(verdict, "plain"))
+def badge_for(outcome: str) -> Badge:
+    return Badge(outcome, "bad" if outcome.endswith("failed") else _TONES.get(outcome, "plain"))
 
 
-def ratio_entry(comparison: Comparison) -> Noted:
-    measured, badge = figures.ratio(comparison.ratio), verdict_badge(comparison)
+def ratio_entry(plan: PlanView, comparison: Comparison) -> Noted:
+    shown, badge = plan.ratio(comparison), verdict_badge(plan, comparison)
+    measured = figures.ratio(comparison.ratio)
+    if shown.value == figures.UNKNOWN:
+        return Noted(shown, badge=badge)
     if both_held_back(comparison):
-        return Noted(shown_ratio(comparison), f"measured {measured}", badge)
-    note = measured_note(measured) if ratio_bound(comparison) else ""
-    return Noted(shown_ratio(comparison), note, badge)
+        return Noted(shown, f"measured {measured}", badge)
+    return Noted(shown, measured_note(measured) if ratio_bound(comparison) else "", badge)
+
+
+def marked(plan: PlanView, cell: Cell, entry: Entry) -> Entry:
+    """A cell's entry in a table, with a badge if too many of its requests failed."""
+    if not (failed := plan.failure(cell)):
+        return entry
+    if mostly_failed(cell) or not isinstance(entry, str | figures.Rounded | Noted):
+        return badge_for(failed)
+    noted = entry if isinstance(entry, Noted) else Noted(entry)
+    return replace(noted, badge=badge_for(failed))
 
 
 def measured_note(figure: figures.Rounded) -> str:

@@ -8,7 +8,7 @@ from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import PlanView, target_names
 from stackmeter.store.records import Environment, PlanRecord, Settings
 
 _OWN_USERS = (
@@ -30,9 +30,13 @@ _EARLY_END = (
 
 
 def method_section(results: Results, plans: list[PlanView]) -> Section:
-    settings = None if results.two_runs else results.run.settings
+    settings = results.run.settings
     context: dict[str, object] = {
         "steps": _steps(results, plans, settings) if settings else _steps_for_files(),
+        "failing": {
+            name: [f"{plan.name}: {plan.failing[name]}" for plan in plans if name in plan.failing]
+            for name in target_names(results)
+        },
         "machine": _machine(results.environment),
         "plans": {plan.name: _plan(plan, plan.record) for plan in plans if plan.record},
     }
@@ -65,7 +69,7 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         *([_EARLY_END] if settings.has_gate and open_ended else []),
         *([_LIMITS] if settings.fail_if_worse else []),
         "Intervals are 95%, and come from the scatter between trials and between starts. "
-        "Figures are rounded to the digits that their intervals support.",
+        "Figures are rounded to match their uncertainty.",
         "Faster or slower means a difference that is both statistically clear and beyond the "
         f"{figures.percent(settings.margin)} margin. Equivalent means shown to be within it. "
         "Anything else is inconclusive.",
@@ -109,7 +113,8 @@ def _on_cross_checks(results: Results) -> Iterator[str]:
         if plan in held_back and plan not in checked:
             yield (
                 f"There was no cross-check of {plan} with wrk, because {obstacle}. Where JMeter "
-                "was the limit, a target's figure is a lower bound, which cannot lose."
+                "was the limit, a target's figure is a lower bound, so the only verdict that it "
+                "can get is faster."
             )
 
 

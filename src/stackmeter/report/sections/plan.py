@@ -17,8 +17,13 @@ from stackmeter.report.sections.resources import growth_panels, resource_panels
 
 def plan_section(plan: PlanView, dashboards: dict[str, str]) -> Section:
     """`dashboards` has a link for each target whose JMeter dashboard is there."""
-    context: dict[str, object] = {"dashboards": dashboards}
-    panels = [*ranking_panels(plan), *plan.panels()]
+    context: dict[str, object] = {"dashboards": dashboards, "palette": plan.palette}
+    # Failures come before the speeds that they undermine.
+    panels = [
+        *(failure_panels(plan) if plan.failing else []),
+        *ranking_panels(plan),
+        *plan.panels(),
+    ]
     if plan.overloads:  # it has no detail panels, which is where the others have this one
         panels += growth_panels(plan)
     return Section(plan.anchor, plan.name, _intro(plan), panels, "plan.html.j2", context)
@@ -26,7 +31,8 @@ def plan_section(plan: PlanView, dashboards: dict[str, str]) -> Section:
 
 def detail_panels(plan: PlanView) -> list[Panel]:
     """What follows the main panels wherever the levels were set beforehand."""
-    return [*failure_panels(plan), *resource_panels(plan), *label_panels(plan), _every_figure(plan)]
+    failures = [] if plan.failing else failure_panels(plan)
+    return [*failures, *resource_panels(plan), *label_panels(plan), _every_figure(plan)]
 
 
 def seconds_per_trial(cell: Cell) -> str:

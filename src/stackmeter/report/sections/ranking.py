@@ -1,7 +1,7 @@
 """Where three or more targets stand against each other: as a sentence, and as a table."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from stackmeter.analysis.ranking import LOWER_BOUND
 from stackmeter.analysis.results import Place, Ranking, Verdict
@@ -9,7 +9,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import NOT_COMPARED, PlanView
 from stackmeter.report.sections.layout import badge_for
 
 _LONGEST_CHAIN = 5
@@ -37,8 +37,8 @@ def ranking_panels(plan: PlanView) -> list[Panel]:
     if not (ranking := _ranking(plan)):
         return []
     rows: list[list[Entry]] = [
-        [TargetName(place.target), str(place.rank), _against_next(place)]
-        for place in ranking.places
+        [TargetName(place.target), str(place.rank), _against_next(plan, place, behind)]
+        for place, behind in zip_longest(ranking.places, ranking.places[1:])
     ]
     table = Table(["Target", "Rank", "Against the next"], rows)
     caption = (
@@ -108,9 +108,13 @@ def _set_aside(places: Sequence[Place]) -> str:
     return f"{who} are last because their figures cannot be trusted"
 
 
-def _against_next(place: Place) -> Entry:
-    if place.ahead_by is None:
+def _against_next(plan: PlanView, place: Place, behind: Place | None) -> Entry:
+    if failed := plan.failing.get(place.target):
+        return badge_for(failed)
+    if place.ahead_by is None or behind is None:
         return ""
+    if behind.target in plan.failing:
+        return badge_for(NOT_COMPARED)
     verdict = place.verdict or "no verdict"
     ratio = figures.ratio(place.ahead_by) if place.ahead_by.value else "unknown"
     return Noted(ratio, badge=badge_for(verdict))

@@ -8,26 +8,31 @@ from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.charts.cell_figures import cell_chart
 from stackmeter.report.charts.chart import Chart, from_zero
 from stackmeter.report.charts.memory import memory_chart
+from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.layout import cell_figures, cell_table, plan_panel
+from stackmeter.report.sections.layout import cell_figures, cell_table, marked, plan_panel
 from stackmeter.slug import slug
 
 
 def resource_panels(plan: PlanView) -> list[Panel]:
     """None for a plan whose targets were all given by URL, and so could not be watched."""
     watched = [total.target for total in plan.totals if total.target_usage]
-    cells = [cell for cell in plan.cells if cell.target in watched]
+    cells = [cell for cell in plan.cells if cell.target in watched and not mostly_failed(cell)]
     panels = []
     if any(_cpu(cell.target_usage).value is not None for cell in cells):
         cpu = cell_figures(cells, lambda cell: _cpu(cell.target_usage))
         spec = cell_chart(plan, cpu, from_zero("CPU milliseconds a request"))
-        table = cell_table(plan, "CPU milliseconds", _cpu_entry, watched)
+        table = cell_table(
+            plan, "CPU milliseconds", lambda c: marked(plan, c, _cpu_entry(c)), watched
+        )
         title = "CPU time per request"
         panels.append(plan_panel(plan, "cpu", title, _cpu_caption(plan), spec, table))
     if any(_peak(cell) for cell in cells):
         peaks = cell_figures(cells, lambda cell: Estimate(value=_peak(cell, 1e6)))
         spec = cell_chart(plan, peaks, from_zero("Megabytes"))
-        table = cell_table(plan, "Peak memory", lambda cell: figures.size(_peak(cell)), watched)
+        table = cell_table(
+            plan, "Peak memory", lambda c: marked(plan, c, figures.size(_peak(c))), watched
+        )
         caption = "The most that the target's processes held during a trial; lower is better."
         panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))
     return panels + growth_panels(plan)
@@ -48,10 +53,10 @@ def growth_panels(plan: PlanView) -> list[Panel]:
         "A leak keeps climbing after warm-up. A step may only be a heavier load, or a runtime that "
         "has enlarged its heap."
     )
-    names = f"{slug(plan.name)}_memory-by-requests", f"{plan.name}: Memory against requests served"
+    names = f"{slug(plan.name)}_memory-by-requests", f"{plan.title}: Memory against requests served"
     chart = Chart(*names, memory_chart(courses, plan.palette), wide=True, shrinks=True)
     headings = ["Target", "Growth", "A request", "After warm-up", "Most since", "Requests since"]
-    return [Panel(title, caption, chart, Table(headings, rows), wide=True)]
+    return [Panel(plan.titled(title), caption, chart, Table(headings, rows), wide=True)]
 
 
 def _growth_entries(growth: Growth) -> list[Entry]:
@@ -70,7 +75,7 @@ def _cpu_caption(plan: PlanView) -> str:
     ratios = [
         f"{each.target} {figures.ratio(each.cpu_ratio)}"
         for each in plan.by_jmeter
-        if not each.level and each.cpu_ratio and each.cpu_ratio.value
+        if not each.level and each.cpu_ratio and each.cpu_ratio.value and not plan.failing
     ]
     return (
         f"{caption} Ratio to {plan.overall[0].baseline}: {listed(ratios)}." if ratios else caption

@@ -6,11 +6,14 @@ from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import (
     ClaimResult,
     Delay,
+    Estimate,
     FigureRow,
     FigureTable,
     Finding,
+    Results,
     StudyResult,
 )
+from stackmeter.analysis.study.findings import sides_of
 from stackmeter.analysis.trials import grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
@@ -19,17 +22,38 @@ from stackmeter.report.loads import study_level
 
 _TONES: dict[str, Tone] = {"reproduced": "good", "contradicted": "bad", "cannot tell": "unsure"}
 _MOST_ROWS_UNFOLDED = 6
+_IN_WORDS = {
+    "throughput": "{} served {} times as many requests as {}",
+    "total-time": "{} took {} times as long in all as {}",
+    "mean-latency": "{} took {} times as long on average as {}",
+    "worst-latency": "{} took {} times as long at worst as {}",
+    "cpu-per-request": "{} used {} times as much CPU time for a request as {}",
+    "cpu-use": "{} kept the CPU {} times as busy as {}",
+}
 
 
-def study_section(study: StudyResult) -> Section:
-    return Section(
-        "study",
-        study_heading(study),
-        study.citation,
-        [*map(_delay_panel, _by_question(study)), *map(_figure_panel, study.figures)],
-        "study.html.j2",
-        {"study": study, "counts": outcome_counts(study), "measure": measure, "badge": badge},
-    )
+def study_section(results: Results, study: StudyResult) -> Section:
+    order = [target.name for target in results.run.targets]
+    panels = [
+        *map(_delay_panel, _by_question(study)),
+        *(_figure_panel(table, study, order) for table in study.figures),
+    ]
+    if study.claims:
+        panels.append(Panel("The claims as a table", "", table=claims_table(study), folded=True))
+    context = {"study": study, "counts": outcome_counts(study), "found": found, "badge": badge}
+    intro = " ".join(filter(None, [stand_ins(results), f"The study: {study.citation}"]))
+    return Section("study", study_heading(study), intro, panels, "study.html.j2", context)
+
+
+def stand_ins(results: Results) -> str:
+    """Which of our servers takes the place of which of the study's."""
+    originals = results.study.originals if results.study else {}
+    clauses = [
+        f"{target.name}{f' ({target.title})' if target.title else ''} "
+        f"{'for' if place else 'stands in for'} {originals[target.name]}"
+        for place, target in enumerate(t for t in results.run.targets if t.name in originals)
+    ]
+    return f"Here {'; '.join(clauses)}." if clauses else ""
 
 
 def study_heading(study: StudyResult) -> str:
@@ -54,57 +78,63 @@ def badge(finding: Finding) -> Badge:
     return Badge(finding.outcome, _TONES[finding.outcome])
 
 
-def measure(claim: ClaimResult) -> str:
-    """What the claim's ratio is of."""
-    sides = f"{claim.target} over {claim.against}"
-    if claim.target == claim.against:
-        sides = f"{claim.target} under one load over another"
-    sides += " under wrk" if claim.generator == "wrk" else ""
-    return f"{claim.label or claim.plan}, {METRICS[claim.metric].noun}: {sides}"
+def found(claim: ClaimResult) -> str:
+    """What this run measured, with the ratio the same way up as in the rest of the report."""
+    if not claim.ratio.value or claim.direction.doubt == "failures":
+        return ""
+    subject, other = sides_of(claim)[:: -1 if claim.inverted else 1]
+    ratio = figures.ratio(claim.ratio.inverse() if claim.inverted else claim.ratio)
+    where = f" at {claim.users} users" if claim.users and not claim.against_users else ""
+    return (
+        f"On {claim.label or claim.plan}{where}, "
+        f"{_IN_WORDS[claim.metric].format(subject, ratio.value, other)}{ratio.bracket}"
+        f"{_by(claim.generator)}."
+    )
+
+
+def _by(generator: str) -> str:
+    return ", measured with wrk" if generator == "wrk" else ""
 
 
 def claims_table(study: StudyResult) -> Table:
     """The findings in plain text, for outputs that have no room for more."""
 
-    def finding(found: Finding | None) -> str:
-        if found is None:
+    def finding(each: Finding | None) -> str:
+        if each is None:
             return figures.UNKNOWN
-        text = badge(found).text
-        return f"{text}. {found.reason}" if found.doubt else text
+        text = badge(each).text
+        return f"{text}. {each.reason}" if each.doubt else text
 
     rows: list[list[Entry]] = [
-        [
-            claim.says,
-            finding(claim.direction),
-            finding(claim.size),
-            measure(claim),
-            figures.ratio(claim.ratio),
-        ]
+        [claim.says, finding(claim.direction), finding(claim.size), found(claim)]
         for claim in study.claims
     ]
-    return Table(["Claim", "Direction", "Size", "Ratio of", "This run"], rows, text_columns=4)
+    return Table(["Claim", "Direction", "Size", "This run"], rows, text_columns=4)
 
 
-def _figure_panel(table: FigureTable) -> Panel:
+def _figure_panel(table: FigureTable, study: StudyResult, order: list[str]) -> Panel:
+    """`order` has the run's targets. A later one goes over an earlier one, as elsewhere."""
+    inverted = [name for name in order if name in (table.against, table.target)][:1] == [
+        table.target
+    ]
+    step = -1 if inverted else 1
+    under, over = (table.against, table.target)[::step]
     lengths_vary = len({row.level.requests for row in table.rows}) > 1
     rows: list[list[Entry]] = [
         [
             study_level(row.level, lengths_vary),
-            *(f"{value:,.10g}" for value in row.published),
-            figures.number(row.published_ratio),
-            _ours(row),
+            *(f"{value:,.10g}" for value in row.published[::step]),
+            figures.number(row.published_ratio**step),
+            _ours(row, row.our_ratio.inverse() if inverted else row.our_ratio),
         ]
         for row in table.rows
     ]
-    # A target has a mark only if it was in the run.
-    both_ran = any(row.our_level for row in table.rows)
-    sides = [TargetName(name) if both_ran else name for name in (table.against, table.target)]
-    headings: list[Entry] = ["Level", *sides, "Its ratio", "Ours"]
+    theirs = [study.originals.get(name, name) for name in (under, over)]
+    headings = ["Level", *theirs, "The study's ratio", "Our ratio"]
     caption = (
-        f"The study's figures, in {table.unit}, under the targets that stand in for its servers. "
-        f"Ratios are {table.target} over {table.against}."
+        f"The study's own figures, in {table.unit}. Its ratio is its second server over its "
+        f"first, and ours is {over} over {under}{_by(table.generator)}."
     )
-    caption += " Ours are measured with wrk." if table.generator == "wrk" else ""
     return Panel(
         f"Published {METRICS[table.metric].noun}: {table.plan}",
         f"{caption} {table.note}" if table.note else caption,
@@ -113,11 +143,11 @@ def _figure_panel(table: FigureTable) -> Panel:
     )
 
 
-def _ours(row: FigureRow) -> Entry:
+def _ours(row: FigureRow, ratio: Estimate) -> Entry:
     if row.our_level is None:
         return "not run"
     note = "" if row.our_level == row.level else f"at {row.our_level.requests:,} requests"
-    return Noted(figures.ratio(row.our_ratio), note)
+    return Noted(figures.ratio(ratio), note)
 
 
 def delay_sentences(study: StudyResult | None, plan: str) -> list[str]:

@@ -9,7 +9,7 @@ from stackmeter.report.charts.ratios import ratio_by_plan
 from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
 from stackmeter.report.sections.layout import ratio_entry
 from stackmeter.report.sections.throughput import ratio_caption
-from stackmeter.report.warnings import WarningGroup, warning_groups
+from stackmeter.report.warnings import WarningGroup, raised, warning_groups
 
 _MIXED = RatioWording("Speed", "Each plan's own measure, against the baseline's")
 
@@ -18,7 +18,7 @@ def warnings_on(results: Results, plan: str | None, *, shared: bool) -> list[War
     """Those that several plans share are named on each plan's card, and spelt out once below."""
     return warning_groups(
         each
-        for each in results.warnings
+        for each in raised(results)
         if plan is None or plan in (each.plans or [plan])
         if shared == (not results.totals or (len(results.run.plans) > 1 and len(each.plans) != 1))
     )
@@ -26,7 +26,7 @@ def warnings_on(results: Results, plan: str | None, *, shared: bool) -> list[War
 
 def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     """Every plan's ratios in one chart, when more than one plan has any."""
-    rated = [each for plan in plans for each in plan.overall if each.ratio.value]
+    rated = [each for plan in plans for each in plan.drawable(plan.overall)]
     if len({each.plan for each in rated}) < 2:
         return []
     wording, *others = {plan.wording for plan in plans if plan.name in {c.plan for c in rated}}
@@ -34,8 +34,13 @@ def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     title = f"{wording.name} as a ratio to {baseline_name(rated)}"
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
     rows: list[list[Entry]] = [
-        [c.plan + " (wrk)" * isinstance(c, CrossCheck), TargetName(c.target), ratio_entry(c)]
-        for c in rated
+        [
+            plan.title + " (wrk)" * isinstance(c, CrossCheck),
+            TargetName(c.target),
+            ratio_entry(plan, c),
+        ]
+        for plan in plans
+        for c in plan.overall
     ]
     table = Table(["Plan", "Target", "Ratio"], rows, text_columns=2)
     caption = ratio_caption(wording, margin)

@@ -11,6 +11,7 @@ from stackmeter.report.charts.chart import from_zero
 from stackmeter.report.charts.ratios import ratio_chart
 from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
 from stackmeter.report.sections.layout import (
+    badge_for,
     cell_table,
     measured_note,
     plan_panel,
@@ -22,7 +23,8 @@ from stackmeter.report.units import Unit
 def jmeter_rate(plan: PlanView, cell: Cell) -> CellFigure:
     rows = (each for each in plan.by_jmeter if each.level == cell.level)
     held_back = cell.generator_bound or any(cell.target in each.lower_bounds for each in rows)
-    return CellFigure(cell.target, cell.level, cell.throughput, "at least" if held_back else None)
+    is_bound = held_back and not plan.failure(cell)
+    return CellFigure(cell.target, cell.level, cell.throughput, "at least" if is_bound else None)
 
 
 def throughput_panel(plan: PlanView, unit: Unit) -> Panel:
@@ -61,6 +63,8 @@ def rate_panel(
     def entry(cell: Cell) -> Entry:
         rate = by_place[cell.target, cell.level]
         shown = figures.estimate(unit.of(rate.figure, cell))
+        if failed := plan.failure(cell):
+            return Noted(shown, badge=badge_for(failed))
         return Noted(shown.bounded(rate.bound), measured_note(shown)) if rate.bound else shown
 
     spec, drawn = None, scaled(by_place.values())
@@ -83,16 +87,19 @@ def ratio_panels(plan: PlanView) -> list[Panel]:
 
     def entry(cell: Cell) -> Entry:
         comparison = plan.comparison(cell)
-        return ratio_entry(comparison) if comparison else figures.UNKNOWN
+        return ratio_entry(plan, comparison) if comparison else figures.UNKNOWN
 
     table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in own])
     title = f"Ratio to {baseline_name(rated)}{' under JMeter' if plan.cross_checks else ''}"
     caption = ratio_caption(plan.wording, plan.margin)
-    return [plan_panel(plan, "ratio", title, caption, ratio_chart(plan, rated, "JMeter"), table)]
+    drawn = plan.drawable(rated)
+    is_empty = not drawn or (len(plan.levels) <= 1 and all(each.level for each in drawn))
+    spec = None if is_empty else ratio_chart(plan, drawn, "JMeter")
+    return [plan_panel(plan, "ratio", title, caption, spec, table)]
 
 
 def ratio_caption(wording: RatioWording, margin: float | None) -> str:
     caption = f"{wording.ratio_is}; above 1 is faster. Whiskers are 95% intervals."
     if margin:
-        caption += f" Shaded: within the {figures.percent(margin)} margin."
+        caption += f" Shaded: differences under {figures.percent(margin)}, too small to matter."
     return caption

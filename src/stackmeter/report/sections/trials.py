@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from statistics import median
 
-from stackmeter.analysis.results import Results, TrialResult
+from stackmeter.analysis.results import Estimate, Results, TrialResult
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.cell_figures import points
@@ -12,6 +12,7 @@ from stackmeter.report.charts.chart import Chart, Spec, amount, layer
 from stackmeter.report.charts.palette import GRID, MUTED, Palette
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line, shortened
+from stackmeter.report.units import RATE_HEADING, rate_entry
 
 _MOST_ROWS = 2000
 
@@ -66,14 +67,21 @@ def _table(trials: list[TrialResult], views: dict[str, PlanView]) -> Table:
             figures.whole(trial.round),
             figures.duration(trial.at_seconds),
             figures.whole(trial.requests),
-            figures.whole(trial.failed),
+            Badge(figures.whole(trial.failed), "bad") if trial.failed else "0",
             figures.number(trial.seconds),
-            Badge(trial.invalid, "unsure") if trial.invalid else figures.number(trial.throughput),
+            Badge(trial.invalid, "unsure") if trial.invalid else _rate(trial, views[trial.plan]),
         ]
         for trial in trials
     ]
     headings = ["Trial", "Plan", "Target", "Load", "Start", "Round", "Began at", "Requests"]
-    return Table([*headings, "Failed", "Seconds", "Requests a second"], rows, text_columns=3)
+    every: list[Entry] = [*headings, "Failed", "Seconds", RATE_HEADING]
+    return Table(every, rows, text_columns=3)
+
+
+def _rate(trial: TrialResult, plan: PlanView) -> Entry:
+    own = (cell for cell in plan.cells if (cell.target, cell.level) == (trial.target, trial.level))
+    cell = next(own, None)
+    return rate_entry(Estimate(value=trial.throughput), cell) if cell else figures.UNKNOWN
 
 
 def _drift(departures: Sequence[tuple[TrialResult, float]], palette: Palette) -> Spec:
@@ -124,7 +132,7 @@ def _stretches(trials: Sequence[TrialResult]) -> list[Spec]:
     firsts = [place for place, key in enumerate(keys) if place == 0 or key != keys[place - 1]]
     stretches = []
     for first, end in zip(firsts, [*firsts[1:], len(trials)], strict=True):
-        letters = 130 * (end - first) // len(trials)
+        letters = 110 * (end - first) // len(trials)
         name = shortened(one_line(trials[first].plan), letters) if letters >= 4 else ""
         stretches.append({"order": first + 0.5, "name": name})
     return stretches

@@ -21,6 +21,7 @@ _MOST_UNMERGED = 8
 _STEPS_MS = (10, 50, 100, 500, 1000, 5000, 10_000, 30_000, *(60_000 * 2**n for n in range(24)))
 
 _COUNT = pl.col("count").sum()
+_EXAMPLE = pl.col("status", "assertion").cast(pl.String).min()
 _SPAN = pl.col("start").min(), pl.col("end").max()
 
 
@@ -53,7 +54,7 @@ class Digest:
     # label, transaction -> count, failed, sized, bytes, start, end
     labels: pl.DataFrame
     latencies: pl.DataFrame  # label, transaction, elapsed -> count
-    causes: pl.DataFrame  # label, transaction, cause -> count
+    causes: pl.DataFrame  # label, transaction, cause -> count, status, assertion
     busy: pl.DataFrame  # transaction, second -> start, end
     steps: pl.DataFrame  # transaction, step, elapsed -> count, failed
     threads: pl.DataFrame  # step, host, group -> users, start, end
@@ -84,7 +85,7 @@ class _Digester:
         self._parts = {
             "labels": _RunningGroups(["label", "transaction"], sums, *_SPAN),
             "latencies": _RunningGroups(["label", "transaction", "elapsed"], _COUNT),
-            "causes": _RunningGroups(["label", "transaction", "cause"], _COUNT),
+            "causes": _RunningGroups(["label", "transaction", "cause"], _COUNT, _EXAMPLE),
             "busy": _RunningGroups(["transaction", "second"], *_SPAN),
             "steps": _RunningGroups(
                 ["transaction", "step", "elapsed"], pl.col("count", "failed").sum()

@@ -7,6 +7,11 @@ from stackmeter.errors import StackmeterError
 
 _CUT_SHORT = "incomplete"
 _ROUNDED = "timestamps-rounded"
+NEGATIVE_TIME = "negative-time"
+WHY_NEGATIVE = (
+    "JMeter can write one for a transaction whose pauses it subtracts, or when the clock is set.",
+    "Nothing needs doing, unless there are many.",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Source:
     date_format: str | None = None  # as in JMeter's `timestamp_format`
     keep_sub_results: bool = False  # count the rows that only look like sub-results too
     flaws: dict[str, Flaw] = field(default_factory=dict)  # the first of each code
+    negative_times: int = 0
 
     @property
     def is_cut_short(self) -> bool:
@@ -54,6 +60,13 @@ class Source:
             "A spreadsheet rounded them when it saved the file.",
             "Give the file as JMeter wrote it.",
         )
+
+    def note_negative_times(self, count: int, place: str, label: str) -> None:
+        self.negative_times += count
+        rows = "a row" if self.negative_times == 1 else f"{self.negative_times:,} rows"
+        self.flaws.pop(NEGATIVE_TIME, None)
+        symptom = f"has {rows} with a negative time, left out of every figure: see {place}"
+        self.note(NEGATIVE_TIME, f"{symptom}, {label[:80]!r}.", *WHY_NEGATIVE)
 
     def refusal(self, problem: str) -> StackmeterError:
         return StackmeterError(f"{self.path}: {problem}")

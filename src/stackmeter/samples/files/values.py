@@ -23,7 +23,7 @@ class Values:
         self._held: dict[str, bool] = {}
 
     def read(self, fields: pl.DataFrame) -> pl.DataFrame:
-        fields = self._with_outcomes(fields)
+        fields = self._without_negative_times(self._with_outcomes(fields))
         if fields.is_empty():
             return fields
         for name in ("timeStamp", "elapsed"):
@@ -47,6 +47,14 @@ class Values:
         wrong = ~fields["success"].is_in(_OUTCOMES)
         self._refuse_any(fields, wrong, "success", f"is neither true nor false. {_REPAIR}")
         return fields
+
+    def _without_negative_times(self, fields: pl.DataFrame) -> pl.DataFrame:
+        negative = (fields["elapsed"].cast(pl.Int64, strict=False) < 0).fill_null(False)
+        if not negative.any():
+            return fields
+        row, label = fields.filter(negative).select("row", "label").row(0)
+        self._source.note_negative_times(int(negative.sum()), f"{self._place} {row}", label or "")
+        return fields.filter(~negative)
 
     def _require_in_all_or_none(self, fields: pl.DataFrame, name: str) -> None:
         given = fields[name].is_not_null()

@@ -1,0 +1,29 @@
+"""How a target that failed requests is shown, so that failing is never taken for speed."""
+
+from stackmeter.analysis.results import Cell
+from stackmeter.analysis.trials import FAILED_SHARE
+from stackmeter.report import figures
+
+_MOSTLY = 0.5
+
+
+def failure_mark(cell: Cell) -> str | None:
+    """What takes the place of a verdict, where too many failed for one."""
+    return failed_share(cell) if cell.failed > FAILED_SHARE * cell.requests else None
+
+
+def failed_share(cell: Cell) -> str:
+    if cell.failed == cell.requests:
+        return "failed"
+    return f"{figures.percent(cell.failed / cell.requests)} failed"
+
+
+def mostly_failed(cell: Cell) -> bool:
+    """Its response times are then those of errors, which are often quick, and are not shown."""
+    return cell.failed > 0 and cell.failed >= _MOSTLY * cell.requests
+
+
+def time_of(cell: Cell, figure: str) -> float | None:
+    """One of its `latency_ms`, if that may be shown."""
+    milliseconds: float | None = getattr(cell.latency_ms, figure)
+    return None if mostly_failed(cell) else milliseconds

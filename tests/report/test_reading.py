@@ -1,0 +1,203 @@
+"""What makes a report easy to read: its first screen, the keyboard, a phone, and copying."""
+
+import itertools
+import re
+
+import polars as pl
+import pytest
+
+from stackmeter.analysis.run import analyse
+from stackmeter.report.answers import answer
+from stackmeter.report.build import report_on_files, report_on_two_runs, write_outputs
+from stackmeter.report.loads import plan_views
+from stackmeter.samples.files.source import Source
+from tests.support.reports import RATES, default_sized_run
+from tests.support.simulated_run import SimulatedRun
+
+PHONE = 390
+SLOW = "GET /api/v2/customers/{id}/orders?expand=lines,shipments,invoices&sort=-created"
+LABELS = [*(f"GET /static/asset-{number}.js" for number in range(14)), SLOW]
+
+# The size at which each piece of a chart's text is drawn, and where.
+CHART_TEXT = """() => [...document.querySelectorAll(".chart text")]
+    .filter(text => text.checkVisibility() && text.textContent.trim())
+    .map(text => {
+        const {a, b} = text.getScreenCTM(), {left, right} = text.getBoundingClientRect();
+        const card = text.closest(".card").getBoundingClientRect();
+        return {
+            text: text.textContent,
+            pixels: parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b),
+            inside: !!text.closest(".scroll") || (left >= card.left && right <= card.right),
+        };
+    })"""
+
+
+@pytest.fixture(scope="module")
+def labelled_report(tmp_path_factory):
+    """The slowest of 15 labels is the last by name, and a transaction is slower still."""
+    folder = tmp_path_factory.mktemp("labelled")
+    run = SimulatedRun(labels=LABELS, transaction="Visit", requests=20, users=[4], rounds=3)
+    manifest, trials, samples = run.build()
+    slowed = pl.col("elapsed") + 20 * (pl.col("label") == SLOW)
+    write_outputs(analyse(manifest, trials, samples.with_columns(slowed)), folder)
+    return folder
+
+
+def test_a_cross_checked_run_has_all_its_answers_on_a_small_screen_and_no_warning(
+    tmp_path, open_report
+):
+    run = default_sized_run()
+    run.users, run.scatter, run.reach, run.target_cores = [10, 1000], 0.25, 0.3, 0
+    run.generator_cores, run.wrk_rates = 0.99, lambda plan, target, _: 2 * RATES[plan][target]
+    results = run.analyse()
+    write_outputs(results, tmp_path)
+    page = open_report(tmp_path, 1280, 720)
+    last = page.locator(".finding").nth(2).bounding_box()
+
+    assert last["y"] + last["height"] <= 720
+    assert page.locator(".caution").count() == 0
+    codes = {each.code for each in results.warnings}
+    assert codes >= {"generator-bound", "noisy", "concurrency-not-reached"}
+    assert page.locator("#notes dt").count() == len(codes)
+
+
+def test_the_arrow_keys_change_the_unit_everywhere_and_leave_the_page_where_it_is(
+    labelled_report, open_report
+):
+    page = open_report(labelled_report)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    page.locator("#per-second").focus()
+    page.evaluate("scrollTo(0, 1500)")
+
+    for unit in ("Requests a minute", "Megabytes a minute", "Requests a second"):
+        page.keyboard.press("ArrowRight")
+        assert page.evaluate("scrollY") == pytest.approx(1500, abs=2)
+        headings = page.locator("th:visible").all_inner_texts()
+        rates = [each for each in headings if re.search("[Aa] (second|minute)", each)]
+        assert rates == [unit] * 3  # the plan's, the labels' and the trials'
+
+
+def test_the_tab_key_reaches_every_section_and_then_the_switch(default_report, open_report):
+    page = open_report(default_report)
+    reached = []
+    for _ in range(page.locator("nav a").count() + 2):
+        page.keyboard.press("Tab")
+        reached.append(page.evaluate("document.activeElement.hash || document.activeElement.id"))
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+
+    assert reached[-2:] == ["#method", "per-second"]
+    bar, heading = (page.locator(each).bounding_box() for each in (".top", "#method h2"))
+    assert bar["y"] + bar["height"] <= heading["y"] < 900
+
+
+@pytest.mark.parametrize("font", ["Liberation Sans, Arial", "DejaVu Sans"])
+@pytest.mark.parametrize("report", ["default_report", "labelled_report"])
+def test_on_a_phone_method_is_in_sight_and_charts_can_be_read(request, open_report, report, font):
+    page = open_report(request.getfixturevalue(report), PHONE, 844)
+    page.add_style_tag(content=f"body, svg text {{ font-family: {font} !important; }}")
+    method = page.locator("nav").get_by_role("link", name="Method").bounding_box()
+    texts = page.evaluate(CHART_TEXT)
+
+    assert 0 <= method["x"] < method["x"] + method["width"] <= PHONE
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
+    assert len(texts) > 50
+    assert [each for each in texts if each["pixels"] < 10 or not each["inside"]] == []
+
+
+def test_a_copied_table_has_one_line_for_each_row_and_a_tab_between_columns(
+    default_report, open_report
+):
+    copied = open_report(default_report).evaluate(
+        """() => [...document.querySelectorAll("figure table")]
+            .filter(table => table.checkVisibility())
+            .map(table => {
+                getSelection().selectAllChildren(table);
+                return [getSelection().toString(), table.rows.length, table.rows[0].cells.length];
+            })"""
+    )
+
+    assert len(copied) > 15
+    for text, rows, columns in copied:
+        lines = text.strip("\n").split("\n")
+        assert [line.count("\t") + 1 for line in lines] == [columns] * rows, text
+
+
+def test_labels_are_sorted_by_time_and_the_slowest_request_is_named_and_drawn(
+    labelled_report, open_report
+):
+    page = open_report(labelled_report)
+    panel = page.locator("figure").filter(has=page.get_by_role("heading", name="By label"))
+    rows = [row.split("\t") for row in panel.locator("tbody tr").all_inner_texts()]
+    pairs = itertools.groupby(rows[:-2], key=lambda row: row[0])
+    means = [max(float(row[5].split()[0]) for row in own) for _, own in pairs]
+    chart = page.locator("#chart-page_labels").text_content()
+
+    assert (rows[0][0], rows[-1][0]) == (SLOW, "Visit (transaction)")
+    assert means == pytest.approx(sorted(means, reverse=True), rel=0.2)
+    assert f"The slowest request was '{SLOW}'" in page.locator(".finding").inner_text()
+    assert SLOW[-12:] in chart
+    assert "Visit" not in chart
+
+
+def test_an_interval_that_is_cut_to_fit_is_marked(tmp_path, default_report, open_report):
+    run = SimulatedRun(start_spread=0.5, target_cores=0, rounds=3)
+    write_outputs(results := run.analyse(), tmp_path)
+    top = 1.4 * max(trial.throughput for trial in results.trials)
+    cut = sum(cell.throughput.high > top for cell in results.cells)
+    chart = "#chart-page_throughput-per-second text"
+
+    assert open_report(tmp_path).locator(chart).all_text_contents().count("▲") == cut > 0
+    assert "▲" not in open_report(default_report).locator(chart).all_text_contents()
+
+
+def test_a_report_on_two_runs_gives_their_method_and_not_that_of_files(tmp_path, open_report):
+    options = {"users": [10], "target_cores": 0}
+    old = SimulatedRun(rates={"app": 1000}, **options).write(tmp_path / "monday")
+    new = SimulatedRun(rates={"app": 500}, **options).write(tmp_path / "friday")
+    report_on_two_runs(old.path, new.path, tmp_path / "out", "stackmeter compare monday friday")
+    page = open_report(tmp_path / "out")
+    method = page.locator("#method").inner_text()
+
+    assert "in the new run are set against its trials in the old" in method
+    assert "recorded earlier" not in method
+    assert page.locator(".outcome .badge").all_inner_texts() == ["baseline", "slower"]
+    assert "Not measured side by side" in page.locator(".finding").inner_text()
+
+
+def test_a_report_on_files_follows_the_unit_and_shows_a_failed_file_as_failed(
+    tmp_path, open_report
+):
+    sides = {}
+    for name, failing in (("good", 0), ("bad", 1)):
+        run = SimulatedRun(rates={name: 500}, users=[10], rounds=1, failing=failing)
+        sides[name] = [Source(run.write(tmp_path / name).path / "samples" / "1.csv")]
+    report_on_files(sides, 0.05, tmp_path / "out", "stackmeter report good bad")
+    page = open_report(tmp_path / "out")
+    page.get_by_label("req/min").check()
+    over_time = page.locator("#over-time figure:visible").all_text_contents()
+
+    assert "Requests a minute" in over_time[0]
+    assert "Requests a minute" in page.locator("#files thead").inner_text()
+    assert all("bad (failed)" in text for text in over_time)
+    assert "got status 500" in page.locator(".failure").inner_text()
+
+
+def test_a_property_of_the_plan_is_in_each_charts_title_and_in_the_summary(tmp_path):
+    results = SimulatedRun(users=[2], rounds=1, target_cores=0).analyse()
+    results.run.plans[0].properties = {"n": "30", "httpclient4.retrycount": "0", "token": "***"}
+    write_outputs(results, tmp_path)
+
+    assert "| page (n=30) |" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+    for chart in (tmp_path / "charts").glob("page_*.svg"):
+        assert "page (n=30): " in chart.read_text(encoding="utf-8")
+
+
+def test_an_answer_gives_one_piece_of_advice():
+    rates = {"a": 1000, "b": 1060, "c": 1090, "d": 940}
+    results = SimulatedRun(rates=rates, scatter=0.2).analyse()
+    advice = {each.advice for each in results.comparisons if not each.level} - {None}
+    notes = " ".join(answer(plan_views(results)[0]).notes)
+
+    assert len(advice) > 1
+    assert sum(each in notes for each in advice) == 1
