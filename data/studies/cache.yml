@@ -8,7 +8,7 @@ targets:
 
 differences:
 - The study's text names no versions or machine, and its figures are in charts only.
-- It ran ab once for each kind of request, 1000 at a time. Here each pass is a put, a get and a delete.
+- It ran ab once for each kind of request, 1000 at a time. Here each iteration is a put, a get and a delete.
 - It timed no deletes, so its claims are tried on puts and gets.
 - Servers are warmed by default, which matters most to Java, and TLS is that of today's runtimes.
 

@@ -3,8 +3,9 @@
 comparison:
   targets: [cache-node, cache-jersey, cache-axis2]
   users: 1
-  requests: 150                     # passes per trial; each is a put, a get and a delete
+  requests: 150                     # iterations per trial; each is a put, a get and a delete
   rounds: 6
+  warmup: 5m                        # with one user, Java's compiler is at work for minutes
   keepalive: false                  # as ab: every request pays for a TLS handshake
   study: cache
 
