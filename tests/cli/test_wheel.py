@@ -51,6 +51,8 @@ def programs(wheel, tmp_path_factory) -> Path:
     subprocess.run([*pip, "install", "--no-index", "--no-deps", wheel], check=True)
     packages = next(environment.glob("lib/*/site-packages"))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    # From Python 3.12, this is how setuptools gives Taurus its distutils.
+    shutil.copy(Path(sysconfig.get_path("purelib"), "distutils-precedence.pth"), packages)
     where = [python, "-c", "from stackmeter.bundled import bundled; print(bundled())"]
     assert subprocess.check_output(where, text=True).startswith(str(packages))
     return environment / "bin"

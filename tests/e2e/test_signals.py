@@ -31,6 +31,7 @@ import psutil
 import stackmeter.servers.usage as usage
 usage._LINUX = False
 del os.sched_getaffinity, os.sched_setaffinity, signal.SIGHUP
+os.process_cpu_count = os.cpu_count
 del psutil.RLIMIT_NOFILE, psutil.Process.rlimit
 def hiding(method):
     def hidden(path, *arguments, **options):

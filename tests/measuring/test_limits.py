@@ -180,7 +180,7 @@ def test_judge_by_a_percentile_sees_a_stall_that_the_median_does_not(tmp_path):
     results = judged("P99")
     assert results.comparisons[0].verdict == "slower"
     assert results.comparisons[0].ratio.value == pytest.approx(10 / 60, rel=0.1)
-    assert "as quickly as a at p99" in summary_markdown(results)
+    assert "as long as a to answer page requests at p99" in summary_markdown(results)
     few = judged("p99", 100).comparisons[0]
     assert few.verdict == "inconclusive"
     assert "p99 needs 500" in few.advice

@@ -55,7 +55,7 @@ def test_targets_that_both_keep_up_with_a_rate_are_judged_by_latency(tmp_path, c
     overall = results.comparisons[0]
     assert (overall.measure, overall.verdict) == ("latency", "slower")
     assert overall.ratio.value == pytest.approx(0.2, rel=0.2)
-    assert "times as quickly as quick" in summary(results, capsys)
+    assert "times as long as quick" in summary(results, capsys)
 
 
 @pytest.fixture(scope="module")

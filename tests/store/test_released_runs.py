@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from stackmeter.analysis.run import analyse
-from stackmeter.samples.recorded import read_run_samples
+from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.run_folder import RunFolder
 
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())
@@ -33,7 +33,8 @@ import os, platform, sys
 for module in "bzt fcntl grp psutil pty pwd rattler resource termios".split():
     sys.modules[module] = None
 for name in "fork killpg pidfd_open sched_getaffinity sched_setaffinity".split():
-    delattr(os, name)
+    vars(os).pop(name, None)
+os.process_cpu_count = os.cpu_count
 platform.system = lambda: "Other"
 
 def refuse(event, arguments):
@@ -53,8 +54,7 @@ def reported(request):
 
 
 def then_and_now(folder):
-    manifest = folder.read_manifest()
-    now = analyse(manifest, folder.read_trials(), read_run_samples(folder, manifest))
+    now = analyse(*read_whole_run(folder))
     return json.loads((folder.path / "results.json").read_bytes()), now.model_dump(mode="json")
 
 

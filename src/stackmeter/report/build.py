@@ -53,7 +53,9 @@ def write_outputs(results: Results, out: Path) -> None:
         drawings = draw(page.charts)
     except NoChartsError as error:
         _write_page(page, {}, out)
-        raise StackmeterError(f"{error} The page: {out / 'index.html'}") from error
+        raise StackmeterError(
+            f"{error} Everything else is in {out}, and index.html has its tables."
+        ) from error
     _write_page(page, drawings, out)
 
 

@@ -9,7 +9,7 @@ from stackmeter.slug import slug
 from stackmeter.store.records import Manifest
 from stackmeter.store.run_folder import RunFolder
 
-# Not the charts: the new report tells its own from the user's, and replaces them.
+# Not the charts and tables: the new report tells its own from the user's, and replaces them.
 _OUTPUTS = (
     *("index.html", "summary.md", "junit.xml"),
     *("results.json", "results.csv", "candlestick.csv"),

@@ -146,7 +146,12 @@ def _tidied(text: str, title: str) -> etree._Element:
     """Turn each mark's description into a tooltip, and drop what only a live chart needs."""
     svg = etree.fromstring(text.encode())
     for element in list(svg.iter()):
-        if element.get("role") == "graphics-symbol" and (tip := element.get("aria-label")):
+        is_mark = element.get("role") == "graphics-symbol"
+        if (
+            is_mark
+            and element.get("aria-roledescription") != "title"
+            and (tip := element.get("aria-label"))
+        ):
             etree.SubElement(element, f"{_SVG}title").text = tip
     unused = ("class", "role", "aria-label", "aria-hidden", "aria-roledescription")
     etree.strip_attributes(svg, *unused, "pointer-events")

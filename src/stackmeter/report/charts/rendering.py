@@ -27,8 +27,8 @@ def render(specs: Sequence[dict[str, Any]]) -> list[str]:
     if done.returncode:
         raise NoChartsError(
             "The charts could not be drawn, because their library reserves more address space "
-            "than `ulimit -v` allows, though it uses little of it. The page has its tables, and "
-            "the other files are whole. For the charts, report again without that limit."
+            "than `ulimit -v` allows, though it uses little of it. Run the command again "
+            "without that limit."
         )
     svgs: list[str] = json.loads(done.stdout)
     return svgs

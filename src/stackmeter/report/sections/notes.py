@@ -29,6 +29,8 @@ def terms(results: Results) -> dict[str, str]:
         "Trial": "One timed test of one target at one level." if settings else "One result file.",
         "Round": settings and "One trial of each target, in shuffled order.",
         "Start": settings and "The time between two restarts of the servers.",
+        "Arrival": any(plan.max_users for plan in results.run.plans)
+        and "One iteration of the plan, started at a fixed rate whether or not others have ended.",
         "Cross-check": bool(results.cross_checks)
         and "The same requests sent again by wrk, a lighter load generator than JMeter.",
         "Lower bound": any(each.lower_bounds for each in results.comparisons)
