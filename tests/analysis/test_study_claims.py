@@ -241,3 +241,32 @@ def test_versions_and_cores_are_among_the_differences():
 
     assert "old (runtime 1.0) stands in for: The old one." in differences
     assert any("one core" in difference for difference in differences)
+
+
+@pytest.mark.parametrize(
+    ("users", "cores", "direction", "verdict"),
+    [
+        (1, 0.9, "reproduced", "slower"),
+        (1, {"old": 0.1, "new": 0.9}, "generator-bound", "inconclusive"),
+        (10, 0.9, "generator-bound", "inconclusive"),
+    ],
+)
+def test_with_one_user_a_busy_jmeter_hides_the_size_of_a_gap_but_not_its_direction(
+    users, cores, direction, verdict
+):
+    claim = {"metric": "mean-latency", "at_least": 2}
+    options = {"rates": {"old": 300, "new": 250}, "users": [users], "generator_cores": cores}
+    results = run_of(claim, target_cores=0.3, **options).analyse()
+    [result] = results.study.claims
+
+    assert (word(result.direction), word(result.size)) == (direction, "generator-bound")
+    assert results.comparisons[0].verdict == verdict
+
+
+def test_with_one_user_a_busy_jmeter_still_allows_no_tie_and_no_pass():
+    options = {"rates": {"old": 300, "new": 300}, "users": [1], "generator_cores": 0.9}
+    gate = {"fail_if_slower": 0.1}
+    results = run_of({"expect": "level"}, rounds=12, settings=gate, **options).analyse()
+
+    assert word(results.study.claims[0].direction) == "generator-bound"
+    assert (results.comparisons[0].verdict, results.gate_outcome) == ("inconclusive", "undecided")

@@ -31,7 +31,7 @@ def test_the_report_gives_each_claims_finding_with_the_figures_and_the_scale(tmp
     for text in ("Chitra", "34,684.686", "0.981", "Kestrel", "record was not run."):
         assert text in words(section)
     assert "| Node serves a page faster than IIS at every level. | contradicted |" in summary
-    assert "Directions claimed: 1 contradicted, 1 cannot tell, 1 reproduced." in summary
+    assert "Claims about which is ahead: 1 contradicted, 1 cannot tell, 1 reproduced." in summary
     assert "page ran with 10 users (the study: 10, 100, 200, 500, 1000)" in summary
 
 

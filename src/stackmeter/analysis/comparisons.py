@@ -159,7 +159,7 @@ def _contest(
         run.manifest.settings.margin,
         run_seconds(run.manifest, run.measured) or 0,
         run.options,
-        more_generator(run),
+        more_generator(run, plan.name),
         generator="wrk" if wrk else "JMeter",
         searched=judged.objective is not None,
         cross_checked=checked,

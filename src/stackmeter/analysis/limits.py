@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
-from stackmeter.analysis.trials import valid
+from stackmeter.analysis.trials import Run, grouped, valid
+from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Environment, Trial, Usage
 
 # Shares of the cores that the generator can use. docs/method.md has the readings behind them.
@@ -75,6 +76,22 @@ def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bo
     computing = 2 * _server_cores(trials) >= (generator_cores(trials) or 0) > 0
     closed_loop = computing and trials[0].level.users is not None
     return share >= (JMETER_HOLDS_BACK if closed_loop else JMETER_BUSY)
+
+
+def slowed_alike(run: Run, plan: str, levels: Iterable[AnyLevel]) -> bool:
+    """Whether JMeter was the limit for every target at these levels, and each has one user.
+
+    Nothing queues then, and JMeter adds its own time to every target's. That pulls their ratio
+    towards 1, but cannot turn it round.
+    """
+    chosen = set(levels)
+    trials = [trial for trial in run.trials_of(plan) if trial.level in chosen]
+    cells = grouped(trials, lambda trial: (trial.target, trial.level)).values()
+    return (
+        {level.users for level in chosen} == {1}
+        and len({trial.target for trial in trials}) > 1
+        and all(generator_was_limit(own, run.manifest.environment) for own in cells)
+    )
 
 
 def database_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:

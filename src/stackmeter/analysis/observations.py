@@ -7,7 +7,7 @@ import polars as pl
 
 from stackmeter.analysis import timings
 from stackmeter.analysis.capacity import finished_searches, is_lower_bound, missed_everywhere
-from stackmeter.analysis.limits import generator_was_limit
+from stackmeter.analysis.limits import generator_was_limit, slowed_alike
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.metrics import Metric
 from stackmeter.analysis.results import Cell
@@ -101,9 +101,11 @@ def side_of(
         for level, own in at_level(trials).items():
             bound = generator_was_limit(own, run.manifest.environment)
             flaw = failing(asserted_at.get(level, [])) or failing(own) or suspect
-            conditions[level] = Conditions(flaw, bound, bound)
+            can_lose = not bound or (not wrk and slowed_alike(run, plan.name, [level]))
+            conditions[level] = Conditions(flaw, bound, not can_lose)
         bound = any(each.generator_bound for each in conditions.values())
-        conditions[None] = Conditions(failing(asserted) or suspect, bound, bound)
+        lower_bound = any(each.lower_bound for each in conditions.values())
+        conditions[None] = Conditions(failing(asserted) or suspect, bound, lower_bound)
     if timed and plan.percentile:
         conditions = {
             at: replace(each, flaw=each.flaw or _unreadable(run, plan, at))

@@ -85,7 +85,7 @@ def _table(table: Table, rule: str = "") -> str:
 
 def _study(study: StudyResult, servers: str) -> list[str]:
     table = claims_table(study)
-    counts = " ".join(filter(None, [servers, outcome_counts(study), *study.scale]))
+    counts = " ".join(filter(None, [outcome_counts(study), servers, *study.scale]))
     blocks = [f"### {_plain(study_heading(study))}", _plain(counts)]
     return [*blocks, _table(table)] if table.rows else blocks
 

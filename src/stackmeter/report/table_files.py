@@ -44,17 +44,19 @@ def table_csv(table: Table) -> bytes:
 
 
 def table_latex(table: Table, title: str) -> bytes:
-    """It needs no package."""
+    """One that is wider than the text is shrunk to fit, for which it needs graphicx."""
     rows = [list(map(_text, row)) for row in [table.headings, *table.rows]]
     head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in rows)
     lines = [
         LATEX_SIGNATURE,
+        r"% It needs \usepackage{graphicx}.",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_escaped(title)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(_alignments(rows, table.text_columns))}}}",
         *(r"\hline", head, r"\hline", *body, r"\hline"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "".join(f"{line}\n" for line in lines).encode()

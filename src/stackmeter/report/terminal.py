@@ -96,7 +96,7 @@ def _tables(plans: list[PlanView]) -> Iterator[Table]:
     if by_throughput := [plan for plan in plans if not plan.table()]:
         table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
         for plan in by_throughput:
-            table.add_row(Text(one_line(plan.title + " (wrk)" * plan.all_by_wrk), "bold"))
+            table.add_row(Text(one_line(plan.name + " (wrk)" * plan.all_by_wrk), "bold"))
             for total in plan.totals:
                 failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
                 rate, _ = plan.shown(total, PER_SECOND)

@@ -49,7 +49,7 @@ def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> str | No
             for w in results.warnings
         )
         if changed or any(name in row.cannot_win for row in rows):
-            return f"{name} could neither win nor tie, as for changed answers"
+            return f"{name} could not be trusted, as when its answers change"
     return None
 
 

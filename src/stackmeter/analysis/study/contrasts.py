@@ -1,11 +1,11 @@
 """Any target over any other, in any metric that a study reports."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from stackmeter.analysis.cross_check import cross_checked
-from stackmeter.analysis.limits import generator_was_limit
+from stackmeter.analysis.limits import generator_was_limit, slowed_alike
 from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.observations import observe
 from stackmeter.analysis.ratios import compare
@@ -16,6 +16,7 @@ from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import Trial
 
 _RATES = ("throughput", "total-time")  # what a cross-check can stand in for
+_TIMED = (*_RATES, "mean-latency")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,10 @@ def contrast(
     }
     ratios = compare(baseline, target, paired=True, against=against)
 
-    def bounded(ratio: LogEstimate | None, levels: Iterable[AnyLevel]) -> Contrast:
+    def bounded(ratio: LogEstimate | None, levels: Collection[AnyLevel]) -> Contrast:
+        both = [*levels, *(against[level] for level in levels)]
+        if ratio and not wrk and metric in _TIMED and slowed_alike(run, plan.name, both):
+            return Contrast(ratio, ratio.mean >= 0, ratio.mean <= 0)
         shifts = [
             sign * row.unleashed
             for level in levels

@@ -33,12 +33,12 @@ def generator_behind(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 else "It was short of CPU time, or the machine stalled."
             )
             + " The latencies include that wait.",
-            _LOWER_RATE if any(map(_fell_short, own)) else _to_keep_up(run, users_ran_out),
+            _LOWER_RATE if any(map(_fell_short, own)) else _to_keep_up(run, plan, users_ran_out),
         )
 
 
-def _to_keep_up(run: Run, users_ran_out: bool) -> str:
-    return f"Raise {run.options.key('max-users')}." if users_ran_out else more_generator(run)
+def _to_keep_up(run: Run, plan: str, users_ran_out: bool) -> str:
+    return f"Raise {run.options.key('max-users')}." if users_ran_out else more_generator(run, plan)
 
 
 def rate_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
@@ -70,7 +70,7 @@ def capacity_not_reached(run: Run, capacities: Sequence[CapacityResult]) -> Iter
 def _why_at_least(run: Run, capacity: CapacityResult) -> tuple[str, str]:
     trials = run.trials_of(capacity.plan)
     if any(trial.probe and trial.probe.generator_gave_out for trial in trials):
-        return "The generator gave out before the target did.", more_generator(run)
+        return "The generator gave out before the target did.", more_generator(run, capacity.plan)
     return "The search reached its max-rate.", "Raise max-rate."
 
 

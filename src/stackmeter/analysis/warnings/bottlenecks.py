@@ -30,8 +30,8 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         else:
             busy = f"{load:.0%} of a worker's cores"
         generator = "wrk" if timed_by_wrk(bound) else "JMeter"
-        cause = f"{generator} was the limit, so {target} may be faster than it reads."
-        remedy = more_generator(run)
+        cause = f"{generator} was the limit there, so the server may be faster than it reads."
+        remedy = more_generator(run, plan)
         made_good = generator == "JMeter" and _answered_by_wrk(run, plan)
         if made_good:
             cause = "It was the limit there, so the answer is that of the cross-check with wrk."
@@ -85,7 +85,7 @@ def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarn
             f"{worst.concurrency} of {users}, for {worst.target} on {worst.plan}.",
             "Some users had finished before others began, or were waiting for JMeter, so its "
             "load was lighter than the number of users suggests.",
-            more_generator(run)
+            more_generator(run, worst.plan)
             if worst.generator_bound
             else f"Raise {key('requests')} so that each user sends many.",
             is_note=explained,

@@ -9,15 +9,15 @@ from stackmeter.analysis.warnings.wording import warning
 
 _CAUSE_AND_REMEDY: dict[Code, tuple[str, str]] = {
     "answers-changed": (
-        "It may have turned to error pages that pass as successes, so it can neither win nor tie.",
+        "It may have turned to error pages that pass as successes, so it is never called faster.",
         "Add an assertion on what a right answer holds.",
     ),
     "answers-unlike": (
-        "The two may not be doing the same work, so it can neither win nor tie.",
+        "The two may not be doing the same work, so it is never called faster.",
         "Make both give the same answer, compressed alike.",
     ),
     "busy-while-idle": (
-        "That time is taken from the other targets' trials, so it can neither win nor tie.",
+        "That time is taken from the other targets' trials, so it is never called faster.",
         "Turn its background work off.",
     ),
 }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
+from stackmeter.analysis.limits import slowed_alike
 from stackmeter.analysis.results import Cell, Failure, RunWarning
 from stackmeter.analysis.trials import Run
 from stackmeter.config.loads import AnyLevel, Rate
@@ -116,9 +117,11 @@ def _instead_of(failure: Failure) -> str:
     )
 
 
-def more_generator(run: Run) -> str:
-    """The one step that lets the generator send more, on the machine that the run had."""
+def more_generator(run: Run, plan: str) -> str:
+    """The one step to take where the generator was the limit, on the machine that the run had."""
     key = run.options.key
+    if slowed_alike(run, plan, run.plan(plan).levels):  # one user can use only one core
+        return "Read each ratio as the least by which the servers differ."
     if run.manifest.settings.workers:
         return f"Add a machine to {key('workers')}."
     if (run.manifest.environment.cores or 0) > 2:

@@ -117,8 +117,9 @@ def _row(plan: PlanView, cell: CellFigure) -> Spec:
     return {"target": label, "tip": tip, "bound": cell.bound, **cell.figure.model_dump()}
 
 
-def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure]) -> list[Spec]:
+def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure], axis: Spec) -> list[Spec]:
     top = _HEADROOM * max((cell.figure.value or 0 for cell in drawn), default=0)
+    top = min(top, axis["scale"].get("domain", [top])[-1])
     return [r | {"high": min(r["high"], top), "cut": r["high"] > top} for r in with_interval(rows)]
 
 
@@ -144,7 +145,7 @@ def _lines(
     x, y, colour = level_axis(plan), amount("value", **axis), palette.colour(targets)
     joined = {"x": x, "color": colour, "detail": {"field": "line"}}
     band = {"type": "area", "opacity": 0.16, "clip": True}
-    bounds = _cut_to_fit(rows, [*plotted, *trials, *dashed])
+    bounds = _cut_to_fit(rows, [*plotted, *trials, *dashed], axis)
     layers = [
         layer(bounds, band, y=amount("low", **axis), y2={"field": "high"}, **joined),
         layer(untipped(rows), {"type": "line", "strokeWidth": 2}, y=y, **joined),
@@ -175,7 +176,7 @@ def _bars(
     colour = palette.colour(targets) | {"legend": None}
     bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadius": 2}
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
-    bounds = _cut_to_fit(rows, [*plotted, *trials])
+    bounds = _cut_to_fit(rows, [*plotted, *trials], axis)
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
     spec = {
         "height": max(44 * len(targets), 70),

@@ -83,12 +83,7 @@ def _whole_spec(chart: Chart, wide: bool) -> Spec:
     if key := spec.pop("key", None):
         lines = [line for each in key for line in textwrap.wrap(each, _letters(wide), max_lines=3)]
         style = {"fontSize": FONT_SIZE, "fontWeight": "normal", "color": INK, "offset": 8}
-        spec["title"] = {
-            "text": lines,
-            "orient": "bottom",
-            "anchor": "start",
-            "aria": False,
-        } | style
+        spec["title"] = {"text": lines, "orient": "bottom", "anchor": "start"} | style
     return spec
 
 

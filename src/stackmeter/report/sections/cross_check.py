@@ -33,7 +33,12 @@ def generator_notes(plan: PlanView) -> list[str]:
             f"{why}, {'so ' if limited else ''}the lighter load generator wrk sent the same "
             f"requests.{whose}"
         )
-    if bounded := [t.target for t in plan.totals if plan.held_back(t) and not plan.failure(t)]:
+    if any(each.generator_bound and not each.lower_bounds for each in plan.overall) and plan.levels:
+        notes.append(
+            "With one user, JMeter's own work is much of every response time, so the servers "
+            "differ by more than the ratios show."
+        )
+    elif bounded := [t.target for t in plan.totals if plan.held_back(t) and not plan.failure(t)]:
         generator = "wrk too" if plan.all_by_wrk else "JMeter"
         note = f"{generator} was the limit for {listed(bounded)}, which may be faster than shown."
         if not plan.by_wrk and (obstacle := plan.results.run.not_cross_checked.get(plan.name)):

@@ -64,11 +64,12 @@ def outcome_counts(study: StudyResult) -> str:
     """The study's title, and how many of its claims had each outcome."""
     sentences = [f"{study.title}."]
     for name, findings in (
-        ("Directions", [claim.direction for claim in study.claims]),
-        ("Sizes", [claim.size for claim in study.claims if claim.size]),
+        ("which is ahead", [claim.direction for claim in study.claims]),
+        ("the size of the gap", [claim.size for claim in study.claims if claim.size]),
     ):
         if counts := Counter(badge(finding).text for finding in findings).most_common():
-            sentences.append(f"{name} claimed: {', '.join(f'{n} {word}' for word, n in counts)}.")
+            outcomes = ", ".join(f"{count} {word}" for word, count in counts)
+            sentences.append(f"Claims about {name}: {outcomes}.")
     return " ".join(sentences)
 
 
