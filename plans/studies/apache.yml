@@ -1,20 +1,20 @@
 # Node against PHP on Apache, waiting and computing. Run it with: bzt plans/studies/apache.yml
-# The study sent 5000 requests at each level. To do the same, add: -o comparison.requests=5000
+# It takes about 20 minutes. -o comparison.requests=500 is quicker, but unfair to Apache on delay.
 comparison:
   targets:
   # Finding primes takes so long that Node's compiler looks idle while it still has 5% to gain.
   - {name: express, use: express, least-warmup: 10}
   - slim
   users: [50, 100, 150, 200, 250]
-  requests: 500
-  rounds: 6
+  requests: 5000                    # as in the study; Apache needs seconds to add workers
+  rounds: 3                         # one for each start, as these trials are long
+  cross-check: false                # wrk's trials are too short for that
   keepalive: false                  # as ab
   study: apache
 
 execution:
 - scenario: delay
 - scenario: primes
-  comparison: {rounds: 3}           # one for each start, as these trials are long
 
 scenarios:
   delay: {script: plans/delay.jmx, properties: {ms: 100}}

@@ -82,9 +82,9 @@ def _on_slices(results: Results) -> Iterator[str]:
         if cut := [trial for trial in own if trial.slices > 1]:
             yield (
                 f"On {plan}, trials {_at([trial.level for trial in cut])} were cut into up to "
-                f"{max(trial.slices for trial in cut)} short parts, called slices, and the targets took turns slice by "
-                "slice. A trial's time is the sum of its own slices. An untimed rehearsal had "
-                "found no sign that this changes the figures."
+                f"{max(trial.slices for trial in cut)} short parts, called slices, and the "
+                "targets took turns slice by slice. A trial's time is the sum of its own slices. "
+                "An untimed rehearsal had found no sign that this changes the figures."
             )
     for reason, whole in grouped(results.run.run_whole, lambda each: each.reason).items():
         places = (
