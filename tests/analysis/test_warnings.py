@@ -150,10 +150,15 @@ def test_only_what_changes_the_conclusion_is_a_warning(code, options, severity):
     assert {each.severity for each in warnings_of(**options) if each.code == code} == {severity}
 
 
-def test_a_target_that_alone_slows_down_over_the_run_gets_a_warning():
-    manifest, trials, samples = SimulatedRun().build()
+@pytest.mark.parametrize(("wrk_rates", "severity"), [(0, "warning"), (9000, "note")])
+def test_a_target_that_alone_slows_down_gets_a_warning_unless_the_answer_is_wrks(
+    wrk_rates, severity
+):
+    manifest, trials, samples = SimulatedRun(wrk_rates=wrk_rates).build()
     for trial in trials:
-        trial.seconds *= 1.08**trial.round if trial.target == "new" else 1
+        trial.seconds *= (
+            1.08**trial.round if (trial.target, trial.kind) == ("new", "measured") else 1
+        )
     warnings = analyse(manifest, trials, samples).warnings
 
-    assert [(w.target, w.severity) for w in warnings if w.code == "drift"] == [("new", "warning")]
+    assert [(w.target, w.severity) for w in warnings if w.code == "drift"] == [("new", severity)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from stackmeter.analysis.cross_check import cross_checked
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
 from stackmeter.analysis.statistics import LogEstimate
@@ -55,7 +56,7 @@ def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         yield warning(
             "drift",
             f"Speeds moved steadily during the run, by {listed(changes)}.",
-            "No other target moved with it, so it may have been warming up or slowing with use."
+            "That moves the answer too. A target may have been warming up, or slowing with use."
             if alone
             else "The ratios between the targets did not clearly move, so the machine's own speed "
             "probably changed.",
@@ -68,6 +69,8 @@ def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 def _is_alone(run: Run, trend: _Trend, trials: Sequence[Trial]) -> bool:
     """Whether its ratio to every other target moved too. A lone target's rate is the answer."""
+    if cross_checked(run.trials, trend.plan, *{trial.target for trial in trials}):
+        trials = run.trials_of(trend.plan, wrk=True)  # the answer is theirs
     logs = {
         run.name(target): {(t.level, t.round or 0): log for t, log in _log_speeds(run, own)}
         for target, own in grouped(trials, lambda trial: trial.target).items()
