@@ -4,10 +4,10 @@ citation: >-
   2017.
 
 targets:
-  async: One Node process with asynchronous file I/O
-  sync: One Node process with synchronous file I/O
-  async-4: A cluster of four with asynchronous file I/O
-  sync-4: A cluster of four with synchronous file I/O
+  async: one Node process with asynchronous file I/O
+  sync: one Node process with synchronous file I/O
+  async-4: a cluster of four with asynchronous file I/O
+  sync-4: a cluster of four with synchronous file I/O
 
 differences:
 - The study names neither its machine nor its Node version, and ran each setting once.

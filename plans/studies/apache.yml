@@ -1,5 +1,5 @@
 # Node against PHP on Apache, waiting and computing. Run it with: bzt plans/studies/apache.yml
-# It takes about 20 minutes. -o comparison.requests=500 is quicker, but unfair to Apache on delay.
+# It takes about 23 minutes. -o comparison.requests=500 is quicker, but unfair to Apache on delay.
 comparison:
   targets:
   # Finding primes takes so long that Node's compiler looks idle while it still has 5% to gain.

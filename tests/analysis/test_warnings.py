@@ -143,6 +143,8 @@ def test_cpu_time_that_could_not_be_read_is_noted_with_the_reason():
         ("drift", {"drift": -0.3}, "note"),
         ("drift", {"drift": -0.3, "rates": {"only": 900}}, "warning"),
         ("noisy", {"scatter": 0.3}, "note"),
+        ("busy-machine", {"manifest": others_took(6)}, "warning"),
+        ("busy-machine", {"manifest": others_took(6), "urls": ["new"]}, "note"),
         ("not-warm", {"manifest": {"warmups": [CLIMBING]}}, "warning"),
     ],
 )
@@ -162,3 +164,10 @@ def test_a_target_that_alone_slows_down_gets_a_warning_unless_the_answer_is_wrks
     warnings = analyse(manifest, trials, samples).warnings
 
     assert [(w.target, w.severity) for w in warnings if w.code == "drift"] == [("new", severity)]
+
+
+def test_a_target_that_only_failed_is_not_said_to_be_held_back_or_still_warming():
+    options = {"generator_cores": {"new": 0.97}, "manifest": {"warmups": [CLIMBING]}}
+
+    assert {w.code for w in warnings_of(**options)} == {"generator-bound", "not-warm"}
+    assert {w.code for w in warnings_of(failing={"new": 1}, **options)} == {"failures"}

@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
+MOSTLY_FAILED = 0.5  # from here, its response times are those of errors
 
 whose = attrgetter("plan", "target")  # of a trial or a cell
 

@@ -1,10 +1,8 @@
 """How a target that failed requests is shown, so that failing is never taken for speed."""
 
 from stackmeter.analysis.results import Cell
-from stackmeter.analysis.trials import FAILED_SHARE
+from stackmeter.analysis.trials import FAILED_SHARE, MOSTLY_FAILED
 from stackmeter.report import figures
-
-_MOSTLY = 0.5
 
 
 def failure_mark(cell: Cell) -> str | None:
@@ -20,7 +18,7 @@ def failed_share(cell: Cell) -> str:
 
 def mostly_failed(cell: Cell) -> bool:
     """Its response times are then those of errors, which are often quick, and are not shown."""
-    return cell.failed > 0 and cell.failed >= _MOSTLY * cell.requests
+    return cell.failed > 0 and cell.failed >= MOSTLY_FAILED * cell.requests
 
 
 def time_of(cell: Cell, figure: str) -> float | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import CapacityResult, Cell, RunWarning
-from stackmeter.analysis.trials import Run
+from stackmeter.analysis.trials import MOSTLY_FAILED, Run, failed_share, grouped, whose
 from stackmeter.analysis.warnings import (
     arrivals,
     bottlenecks,
@@ -24,10 +24,18 @@ def find_warnings(
     searched = {plan.name for plan in run.manifest.plans if judging(plan).objective}
     trials = [trial for trial in run.measured if trial.plan not in searched]
     cells = [cell for cell in cells if cell.plan not in searched]
+    # Of a target that mostly failed, nothing may suggest that it is only slowed or not yet warm.
+    failed = {
+        key for key, own in grouped(trials, whose).items() if failed_share(own) >= MOSTLY_FAILED
+    }
+    failures_found = list(failures.failures(run, cells))
+    trials = [trial for trial in trials if whose(trial) not in failed]
+    named = {(plan, run.name(target)) for plan, target in failed}
+    cells = [cell for cell in cells if whose(cell) not in named]
     return [
         *circumstances.incomplete(run),
         *circumstances.incidents(run),
-        *failures.failures(run, cells),
+        *failures_found,
         *suspects.suspects(run),
         *leaks.memory_leaks(run),
         *failures.cross_check_failed(run),
@@ -37,7 +45,7 @@ def find_warnings(
         *bottlenecks.generator_bound(run, trials),
         *bottlenecks.database_bound(run, trials),
         *circumstances.resumed(run),
-        *circumstances.not_warm(run),
+        *circumstances.not_warm(run, failed),
         *steadiness.still_warming(run, trials),
         *circumstances.users_pause(run),
         *circumstances.not_gated(run),

@@ -1,14 +1,16 @@
 """Warnings from what the driver noted in the manifest."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import RunWarning
-from stackmeter.analysis.trials import Run, grouped
+from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.analysis.warnings.wording import in_run, listed, warning
 from stackmeter.store.records import INCOMPLETE
 
 OTHERS_BUSY = 0.10  # of the cores that the run used, over one plan
+_ON_THIS_MACHINE = re.compile(r"\w+://(localhost|127[\d.]+|\[::1\])(?=[:/?]|$)", re.IGNORECASE)
 
 
 def incomplete(run: Run) -> Iterator[RunWarning]:
@@ -47,7 +49,8 @@ def resumed(run: Run) -> Iterator[RunWarning]:
         )
 
 
-def not_warm(run: Run) -> Iterator[RunWarning]:
+def not_warm(run: Run, failed: Collection[tuple[str, str]]) -> Iterator[RunWarning]:
+    """`failed` has the plans and targets whose speed means nothing."""
     key = run.options.key
     if run.manifest.settings.warmup == 0:
         yield warning(
@@ -57,7 +60,7 @@ def not_warm(run: Run) -> Iterator[RunWarning]:
             "too slow.",
             f"Leave {key('warmup')} unset to measure steady rates.",
         )
-    elif climbing := [warmup for warmup in run.manifest.warmups if not warmup.levelled]:
+    elif climbing := [w for w in run.manifest.warmups if not w.levelled and whose(w) not in failed]:
         longer = max(10, 3 * max(warmup.seconds for warmup in climbing))
         yield warning(
             "not-warm",
@@ -105,15 +108,19 @@ def busy_machine(run: Run) -> Iterator[RunWarning]:
     environment = run.manifest.environment
     pinned = {*(environment.generator_cpus or ()), *(environment.target_cpus or ())}
     limit = OTHERS_BUSY * (len(pinned) or environment.cores or 1)
+    includes_targets = any(_ON_THIS_MACHINE.match(t.url or "") for t in run.manifest.targets)
     if busy := {plan: cores for plan, cores in taken.items() if cores > limit}:
         yield warning(
             "busy-machine",
             f"{in_run(run)}Other work took up to {max(busy.values()):.2f} cores during "
             f"{listed(busy)}.",
-            "Another process, or another guest of the same host, competed for the CPU, which "
+            "That includes the services that were given by URL, which run on this machine."
+            if includes_targets
+            else "Another process, or another guest of the same host, competed for the CPU, which "
             "lowers rates and scatters them.",
             "Repeat the run while nothing else is running.",
             plans=busy,
+            is_note=includes_targets,
         )
 
 

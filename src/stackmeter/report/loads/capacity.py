@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import median
 
 from stackmeter.analysis.results import Cell, Estimate, Results, TrialResult
-from stackmeter.analysis.trials import grouped
+from stackmeter.analysis.trials import MOSTLY_FAILED, grouped
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel, CapacitySearch
 from stackmeter.report import figures
@@ -169,7 +169,7 @@ class CapacityView(AtRates):
             for trial in self.trials
             if trial.level and not trial.invalid
             if (probe := trial.probe) and probe.latency_ms is not None
-            if 2 * trial.failed < trial.requests  # or its time is that of errors
+            if trial.failed < MOSTLY_FAILED * trial.requests
         ]
         medians = [
             {"target": target, "rate": rate, "value": median(row["value"] for row in alike)}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from stackmeter.analysis.results import Cell, Estimate, FileResult, Moment, Results
+from stackmeter.analysis.trials import MOSTLY_FAILED
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.chart import Chart, Spec, amount, from_zero, layer, wide_ranging
@@ -49,7 +50,7 @@ def _time_panels(
         return Panel("Throughput", caption, chart, wide=wide, unit=unit.key)
 
     def answered(moment: Moment) -> bool:
-        return 2 * moment.failed < moment.requests
+        return moment.failed < MOSTLY_FAILED * moment.requests
 
     caption = "The median and, dashed, the 95th percentile; lower is better."
     if any(moment.failed and not answered(moment) for moment in moments):
