@@ -244,8 +244,11 @@ def verdict_name(comparison: Comparison | None) -> str:
 
 def report_title(results: Results) -> str:
     """Names what the report sets side by side: the targets, or two runs."""
-    runs = results.two_runs
-    names = [Path(run.path).name for run in (runs.old, runs.new)] if runs else target_names(results)
+    names = target_names(results)
+    if runs := results.two_runs:
+        paths = [Path(run.path) for run in (runs.old, runs.new)]
+        parts = 1 if paths[0].name != paths[1].name else 2
+        names = [str(Path(*path.parts[-parts:])) for path in paths]
     if len(names) > 3:
         return f"{names[0]} vs {len(names) - 1} others"
     return " vs ".join(names) or "stackmeter"

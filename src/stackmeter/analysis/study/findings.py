@@ -17,7 +17,7 @@ def cannot_tell(doubt: Doubt, reason: str) -> Finding:
 
 _TOO_WIDE = cannot_tell("interval-too-wide", "The interval is too wide. Run more rounds.")
 _GENERATOR_BOUND = cannot_tell(
-    "generator-bound", "The load generator was the limit, so the true ratio may be another."
+    "generator-bound", "The load generator was the limit, which can hide part of a difference."
 )
 # What a clearly higher figure means, and a clearly lower one.
 _MEANS: dict[Metric, tuple[str, str]] = {

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from stackmeter.analysis.results import Failure
 from stackmeter.analysis.warnings.wording import expectation
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
-from stackmeter.report.charts.chart import Spec, amount, layer, slots
+from stackmeter.report.charts.chart import Chart, Spec, amount, layer, slots
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_table, failed_entry, plan_panel
 from stackmeter.report.text import one_line, shortened
+from stackmeter.slug import slug
 
 _MOST_CAUSES = 12
 
@@ -43,10 +43,10 @@ def failure_panels(plan: PlanView) -> list[Panel]:
     table = Table(
         ["Cause", "Target", "Request", "Expected", "Failed", "Share"], rows, text_columns=4
     )
-    spec = _chart(plan, causes)
-    panels = [
-        replace(plan_panel(plan, "failures", "Failures by cause", caption, spec, table), wide=True)
-    ]
+    title = "Failures by cause"
+    names = f"{slug(plan.name)}_failures", f"{plan.title}: {title}"
+    chart = Chart(*names, _chart(plan, causes), wide=True, shrinks=True)
+    panels = [Panel(plan.titled(title), caption, chart, table, wide=True)]
     if len(plan.levels) > 1:
         table = cell_table(plan, "Failed requests", failed_entry)
         caption = "Summed over each level's trials."
