@@ -244,22 +244,22 @@ def test_versions_and_cores_are_among_the_differences():
 
 
 @pytest.mark.parametrize(
-    ("users", "cores", "direction", "verdict"),
+    ("users", "cores", "direction", "size", "verdict"),
     [
-        (1, 0.9, "reproduced", "slower"),
-        (1, {"old": 0.1, "new": 0.9}, "generator-bound", "inconclusive"),
-        (10, 0.9, "generator-bound", "inconclusive"),
+        (1, 0.9, "reproduced", "generator-bound", "slower"),
+        (1, {"old": 0.1, "new": 0.9}, "generator-bound", "contradicted", "inconclusive"),
+        (10, 0.9, "generator-bound", "generator-bound", "inconclusive"),
     ],
 )
 def test_with_one_user_a_busy_jmeter_hides_the_size_of_a_gap_but_not_its_direction(
-    users, cores, direction, verdict
+    users, cores, direction, size, verdict
 ):
     claim = {"metric": "mean-latency", "at_least": 2}
     options = {"rates": {"old": 300, "new": 250}, "users": [users], "generator_cores": cores}
     results = run_of(claim, target_cores=0.3, **options).analyse()
     [result] = results.study.claims
 
-    assert (word(result.direction), word(result.size)) == (direction, "generator-bound")
+    assert (word(result.direction), word(result.size)) == (direction, size)
     assert results.comparisons[0].verdict == verdict
 
 
