@@ -247,9 +247,12 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, content, messag
 
 
 @pytest.mark.parametrize("written", [as_csv, as_xml])
-def test_a_row_with_a_negative_time_is_set_aside_with_a_note(tmp_path, written):
+@pytest.mark.parametrize("typed", ["-3", " -3", "-3.0"])
+def test_a_row_with_a_negative_time_is_set_aside_with_a_note(tmp_path, written, typed):
     clean = read(tmp_path, written(SAMPLES))
-    results = read(tmp_path, written([*SAMPLES, Sample(900, -3, "Checkout")]))
+    results = read(
+        tmp_path, written([*SAMPLES, Sample(900, -37, "Checkout")]).replace("-37", typed)
+    )
     [note] = [each for each in results.warnings if each.code == "negative-time"]
 
     assert figures(results) == figures(clean)

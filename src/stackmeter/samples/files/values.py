@@ -49,7 +49,9 @@ class Values:
         return fields
 
     def _without_negative_times(self, fields: pl.DataFrame) -> pl.DataFrame:
-        negative = (fields["elapsed"].cast(pl.Int64, strict=False) < 0).fill_null(False)
+        if not fields["elapsed"].str.contains("-", literal=True).any():
+            return fields
+        negative = (_as_typed(fields["elapsed"]) < 0).fill_null(False)
         if not negative.any():
             return fields
         row, label = fields.filter(negative).select("row", "label").row(0)
