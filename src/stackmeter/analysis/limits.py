@@ -85,13 +85,12 @@ def slowed_alike(run: Run, plan: str, levels: Iterable[AnyLevel]) -> bool:
     towards 1, but cannot turn it round.
     """
     chosen = set(levels)
+    if {level.users for level in chosen} != {1}:
+        return False
     trials = [trial for trial in run.trials_of(plan) if trial.level in chosen]
     cells = grouped(trials, lambda trial: (trial.target, trial.level)).values()
-    return (
-        {level.users for level in chosen} == {1}
-        and len({trial.target for trial in trials}) > 1
-        and all(generator_was_limit(own, run.manifest.environment) for own in cells)
-    )
+    several = len({trial.target for trial in trials}) > 1
+    return several and all(generator_was_limit(own, run.manifest.environment) for own in cells)
 
 
 def database_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:

@@ -248,6 +248,11 @@ class Comparison(Described):
     cannot_win: list[str] = Field(default=[])
     """Those of the two that can neither win nor tie, as for failures or changed answers."""
 
+    @property
+    def is_understated(self) -> bool:
+        """Whether the generator pulled the ratio towards 1, though either side can still lose."""
+        return self.generator_bound and not self.lower_bounds
+
 
 class CrossCheck(Comparison):
     """The same comparison, measured again with a generator that costs less CPU than JMeter."""

@@ -59,7 +59,7 @@ class Panel:
     wide: bool = False
     unit: str | None = None  # shown only while the switch is on this unit of throughput
     folded: bool = False  # opened by the reader
-    name: str = ""  # the stem of the files that it is saved as; see `exports.named`
+    name: str = ""  # the stem of the files that it is saved as; see `exports.Names`
 
 
 @dataclass(frozen=True)

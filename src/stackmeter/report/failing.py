@@ -7,10 +7,10 @@ from stackmeter.report import figures
 
 def failure_mark(cell: Cell) -> str | None:
     """What takes the place of a verdict, where too many failed for one."""
-    return failed_share(cell) if cell.failed > FAILED_SHARE * cell.requests else None
+    return failure_words(cell) if cell.failed > FAILED_SHARE * cell.requests else None
 
 
-def failed_share(cell: Cell) -> str:
+def failure_words(cell: Cell) -> str:
     if cell.failed == cell.requests:
         return "failed"
     return f"{figures.percent(cell.failed / cell.requests)} failed"

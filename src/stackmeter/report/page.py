@@ -17,7 +17,7 @@ from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK, Palette
 from stackmeter.report.dashboards import dashboard_links
 from stackmeter.report.exports import Names
-from stackmeter.report.failing import failed_share
+from stackmeter.report.failing import failure_words
 from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import report_title, target_names
@@ -106,7 +106,16 @@ def _templates() -> Environment:
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
-    helpers = answer, badge_for, failed_share, gate_view, short_ratio, stand_ins, terms, warnings_on
+    helpers = (
+        answer,
+        badge_for,
+        failure_words,
+        gate_view,
+        short_ratio,
+        stand_ins,
+        terms,
+        warnings_on,
+    )
     templates.globals |= {helper.__name__: helper for helper in helpers}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
     templates.filters["with_code"] = _with_code

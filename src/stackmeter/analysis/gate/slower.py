@@ -123,8 +123,7 @@ def _clean_record(plan: PlanRecord) -> str:
 def _is_kept(comparisons: list[Comparison], limit: float) -> bool:
     """`comparisons` are the plan's and then its levels', none of which may read beyond it."""
     whole = comparisons[0]
-    both_slowed = whole.generator_bound and not whole.lower_bounds  # which hides part of a loss
-    if both_slowed or whole.baseline in whole.lower_bounds or whole.ratio.low is None:
+    if whole.is_understated or whole.baseline in whole.lower_bounds or whole.ratio.low is None:
         return False
     return max(_lost(whole.ratio.low), *(_lost(each.ratio.value) for each in comparisons)) <= limit
 
@@ -138,8 +137,9 @@ def _clearance(comparison: Comparison, limit: float, plan: PlanRecord, outcome: 
     if comparison.ratio.low is None:
         return f"{passed}; its speed cannot be judged without two rounds to compare"
     because = f", since {excuse}" if (excuse := _excuse(comparison)) else ""
-    both_slowed = comparison.generator_bound and not comparison.lower_bounds
-    if not because and (both_slowed or comparison.baseline in comparison.lower_bounds):
+    if not because and (
+        comparison.is_understated or comparison.baseline in comparison.lower_bounds
+    ):
         because = f", though {comparison.baseline}'s figure is only a lower bound"
     return f"{_standing(comparison)}, and is not shown to be over {limit * 100:g}% slower{because}"
 

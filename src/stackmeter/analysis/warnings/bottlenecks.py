@@ -11,6 +11,7 @@ from stackmeter.analysis.warnings.wording import (
     at_levels,
     in_run,
     listed,
+    more_cores,
     more_generator,
     places_of,
     warning_at,
@@ -43,7 +44,6 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 
 def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
-    key = run.options.key
     for bound in _where(limits.database_was_limit, run, trials):
         (plan, target, _), *_ = places = places_of(run, bound)
         yield warning_at(
@@ -52,9 +52,7 @@ def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
             f"The database used more CPU than {target} on {plan} {at_levels(places)}: "
             f"{limits.database_cores(bound):.2f} cores.",
             "It shares the targets' cores, so the rate says more about it than about the stack.",
-            f"Give the targets more cores with {key('cpus')}."
-            if (run.manifest.environment.cores or 0) > 2
-            else "Repeat the run on a machine with more cores.",
+            more_cores(run, "targets"),
         )
 
 

@@ -69,6 +69,8 @@ def drift(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 def _is_alone(run: Run, trend: _Trend, trials: Sequence[Trial]) -> bool:
     """Whether its ratio to every other target moved too. A lone target's rate is the answer."""
+    if run.age:  # beside another run, each target is set against itself
+        return True
     if cross_checked(run.trials, trend.plan, *{trial.target for trial in trials}):
         trials = run.trials_of(trend.plan, wrk=True)  # the answer is theirs
     logs = {
@@ -79,7 +81,7 @@ def _is_alone(run: Run, trend: _Trend, trials: Sequence[Trial]) -> bool:
     for other in logs.values():
         levels = grouped(own.keys() & other.keys(), lambda key: key[0]).values()
         line = _fit([[(key[1], own[key] - other[key]) for key in keys] for keys in levels])
-        if not (line and _is_clear(line[0])) and not run.age:
+        if not (line and _is_clear(line[0])):
             return False
     return True
 

@@ -85,10 +85,10 @@ def what_failed(failure: Failure) -> str:
     who = f"The request '{failure.label}'" if failure.label else "A request"
     if failure.other_labels:
         who = f"Requests such as '{failure.label}'"
-    return f"{who} {what_it_got(failure)}{_instead_of(failure)}."
+    return f"{who} {_what_it_got(failure)}{_instead_of(failure)}."
 
 
-def what_it_got(failure: Failure) -> str:
+def _what_it_got(failure: Failure) -> str:
     cause = failure.cause.rstrip(".")
     if failure.status is None:
         return f"got no answer: {cause}"
@@ -124,8 +124,12 @@ def more_generator(run: Run, plan: str) -> str:
         return "Read each ratio as the least by which the servers differ."
     if run.manifest.settings.workers:
         return f"Add a machine to {key('workers')}."
+    return more_cores(run, "generator")
+
+
+def more_cores(run: Run, side: str) -> str:
     if (run.manifest.environment.cores or 0) > 2:
-        return f"Give the generator more cores with {key('cpus')}."
+        return f"Give the {side} more cores with {run.options.key('cpus')}."
     return "Repeat the run on a machine with more cores."
 
 

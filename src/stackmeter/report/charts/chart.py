@@ -31,9 +31,9 @@ def layer(rows: Sequence[Spec], mark: Spec, **encoding: Spec) -> Spec:
     return {"data": {"values": list(rows)}, "mark": mark, "encoding": encoding}
 
 
-def keyed(spec: Spec, *lines: str) -> Spec:
-    """With more lines in the key at its foot, which stays with a picture that is saved."""
-    return spec | {"key": [*spec.get("key", []), *lines]} if lines else spec
+def keyed(spec: Spec, line: str) -> Spec:
+    """With another line in the key at its foot, which stays with a picture that is saved."""
+    return spec | {"key": [*spec.get("key", []), line]}
 
 
 def untipped(rows: Sequence[Spec]) -> list[Spec]:

@@ -33,8 +33,7 @@ def generator_notes(plan: PlanView) -> list[str]:
             f"{why}, {'so ' if limited else ''}the lighter load generator wrk sent the same "
             f"requests.{whose}"
         )
-    alike = any(each.generator_bound and not each.lower_bounds for each in plan.overall)
-    if alike and plan.levels and not plan.failing:
+    if any(each.is_understated for each in plan.overall) and plan.levels and not plan.failing:
         notes.append(
             "With one user, JMeter's own work is much of every response time, so the servers "
             "differ by more than the ratios show."

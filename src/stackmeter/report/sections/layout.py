@@ -85,11 +85,11 @@ def ratio_entry(plan: PlanView, comparison: Comparison) -> Noted:
     return Noted(shown, measured_note(measured) if ratio_bound(comparison) else "", badge)
 
 
-def marked(plan: PlanView, cell: Cell, entry: Entry) -> Entry:
+def marked(plan: PlanView, cell: Cell, entry: str | Noted) -> Entry:
     """A cell's entry in a table, with a badge if too many of its requests failed."""
     if not (failed := plan.failure(cell)):
         return entry
-    if mostly_failed(cell) or not isinstance(entry, str | figures.Rounded | Noted):
+    if mostly_failed(cell):
         return badge_for(failed)
     noted = entry if isinstance(entry, Noted) else Noted(entry)
     return replace(noted, badge=badge_for(failed))

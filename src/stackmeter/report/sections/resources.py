@@ -82,7 +82,7 @@ def _cpu_caption(plan: PlanView) -> str:
     )
 
 
-def _cpu_entry(cell: Cell) -> Entry:
+def _cpu_entry(cell: Cell) -> Noted:
     database = _cpu(cell.database_usage)
     note = f"database {figures.estimate(database).value}" if database.value else ""
     return Noted(figures.estimate(_cpu(cell.target_usage)), note)

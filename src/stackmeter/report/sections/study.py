@@ -115,9 +115,8 @@ def claims_table(study: StudyResult) -> Table:
 
 def _figure_panel(table: FigureTable, study: StudyResult, order: list[str]) -> Panel:
     """`order` has the run's targets. A later one goes over an earlier one, as elsewhere."""
-    inverted = [name for name in order if name in (table.against, table.target)][:1] == [
-        table.target
-    ]
+    first = next((name for name in order if name in (table.against, table.target)), None)
+    inverted = first == table.target
     step = -1 if inverted else 1
     under, over = (table.against, table.target)[::step]
     lengths_vary = len({row.level.requests for row in table.rows}) > 1

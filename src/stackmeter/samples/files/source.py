@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stackmeter.errors import StackmeterError
+from stackmeter.store.records import INCOMPLETE
 
-_CUT_SHORT = "incomplete"
 _ROUNDED = "timestamps-rounded"
 NEGATIVE_TIME = "negative-time"
 WHY_NEGATIVE = (
@@ -35,7 +35,7 @@ class Source:
 
     @property
     def is_cut_short(self) -> bool:
-        return _CUT_SHORT in self.flaws
+        return INCOMPLETE in self.flaws
 
     @property
     def has_rounded_stamps(self) -> bool:
@@ -46,7 +46,7 @@ class Source:
 
     def note_cut_short(self) -> None:
         self.note(
-            _CUT_SHORT,
+            INCOMPLETE,
             "stops before its end, so only its whole samples were read.",
             "JMeter was killed or is still running, or the file was not copied whole.",
             "Read it again when the test has ended, or repeat the test.",
