@@ -94,6 +94,12 @@ def test_a_dead_database_gives_failures_and_is_started_again_with_the_next_start
         assert http.get("/records/1").status_code == 200
 
 
+def every_thread_stopped(process):
+    """SIGSTOP only asks. On a busy machine, a thread can answer a query before it takes effect."""
+    threads = (psutil.Process(thread.id) for thread in process.threads())
+    return all(thread.status() == psutil.STATUS_STOPPED for thread in threads)
+
+
 def test_a_database_that_stops_answering_gives_500_in_ten_seconds_even_past_the_pool(
     own_fleet, target, tmp_path
 ):
@@ -104,6 +110,7 @@ def test_a_database_that_stops_answering_gives_500_in_ten_seconds_even_past_the_
         assert http.get("/records/1").status_code == 200
         database.suspend()
         try:
+            assert eventually(lambda: every_thread_stopped(database))
             # The second turn of the pool would end after 20 s, and the third after 30.
             answers = list(users.map(lambda _: http.get("/records/1", timeout=19), range(80)))
         finally:
