@@ -4,7 +4,8 @@ comparison:
   - {name: branch, command: [$PYTHON, shop.py]}
   users: 8
   requests: 600
-  fail-if-worse: {throughput: 10%, mean: 10%, p95: 25%, p99: 50%, cpu: 15%, memory: 20%}
+  fail-if-worse:
+    {throughput: 10%, mean: 10%, p50: 25%, p90: 25%, p95: 25%, p99: 50%, cpu: 15%, memory: 20%}
   max-time: 90s
   report: comparison
   overwrite: true
