@@ -84,16 +84,20 @@ def test_runs_that_share_nothing_get_a_short_message_that_names_the_mismatch(oth
 
 
 @pytest.mark.integration
-def test_with_too_little_address_space_for_charts_everything_else_is_written(tmp_path):
-    SimulatedRun(users=[2], rounds=2).write(tmp_path)
-    script = 'ulimit -v 8000000; exec "$0" report .'
-    done = subprocess.run(
-        ["bash", "-c", script, BIN / "stackmeter"], cwd=tmp_path, capture_output=True, text=True
-    )
+@pytest.mark.parametrize(("command", "data"), [("report", "results"), ("history", "history")])
+def test_with_too_little_address_space_for_charts_everything_else_is_written(
+    tmp_path, command, data
+):
+    run, out = tmp_path / "run", tmp_path / "out"
+    simulated = SimulatedRun(users=[2], rounds=2)
+    simulated.write(run)
+    (run / "results.json").write_text(simulated.analyse().model_dump_json())
+    limited = ["bash", "-c", 'ulimit -v 8000000; exec "$@"', "bash", BIN / "stackmeter"]
+    done = subprocess.run([*limited, command, run, "-o", out], capture_output=True, text=True)
 
     assert done.returncode == 1
     assert "The charts could not be drawn" in done.stderr
     assert "Fatal" not in done.stderr
-    assert json.loads((tmp_path / "results.json").read_bytes())["complete"]
-    assert "<table>" in (tmp_path / "index.html").read_text(encoding="utf-8")
-    assert (tmp_path / "tables" / "page_ratio.csv").exists()
+    assert json.loads((out / f"{data}.json").read_bytes())
+    assert "<table>" in (out / "index.html").read_text(encoding="utf-8")
+    assert list(out.glob("tables/*.csv"))

@@ -64,6 +64,16 @@ def test_text_stays_text_in_latex():
     ) in lines.splitlines()
 
 
+@pytest.mark.parametrize(("count", "parts"), [(0, 1), (35, 1), (36, 2), (180, 6)])
+def test_a_long_latex_table_comes_in_parts_that_lose_no_row(count, parts):
+    table = Table(["Trial", "Rate"], [[f"trial {n}", "1"] for n in range(count)])
+    text = table_latex(table, "Trials").decode()
+
+    assert text.count(r"\begin{table}") == text.count(r"Trial & Rate \\") == parts
+    assert re.findall(r"trial (\d+) &", text) == [str(n) for n in range(count)]
+    assert (f"Trials (part {parts} of {parts})" in text) == (parts > 1)
+
+
 def test_a_new_report_removes_the_files_of_the_last_but_not_the_users_own(tmp_path):
     options = {"users": [2], "rounds": 1, "target_cores": 0}
     write_outputs(SimulatedRun(plans=["before"], **options).analyse(), tmp_path)

@@ -10,10 +10,14 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmarks.history import EPOCH, SimulatedHistory
+from stackmeter.analysis.history import analyse_history
 from stackmeter.analysis.results import ComparedRun, TwoRuns
 from stackmeter.cli.main import app
 from stackmeter.errors import StackmeterError
+from stackmeter.report.charts.chart import Chart
+from stackmeter.report.charts.drawing import draw
 from stackmeter.report.history import build_history
+from stackmeter.report.history.chart import trend_chart
 from stackmeter.report.history.finding import find_runs
 from tests.support.reports import MARKUP
 
@@ -50,6 +54,21 @@ def test_the_summary_names_the_commit_and_json_stands_alone():
     printed = history("reports", "-o", "out", "--json").stdout
     assert printed == Path("out/history.json").read_text()
     assert [step["commit"] for step in json.loads(printed)["steps"]] == [commit]
+
+
+@pytest.mark.parametrize(("end", "far", "glyph"), [("high", 50, "▲"), ("low", 0.02, "▼")])
+def test_an_interval_that_leaves_its_chart_is_marked_there_and_in_the_key(end, far, glyph):
+    found = analyse_history(SLOWED.sources(), {})
+    series = found.series[0]
+    trend = series.trends[0]
+
+    def drawn():
+        chart = Chart("trend", "Trend", trend_chart(found, series, trend, []))
+        return draw([chart])["trend"].inline()
+
+    assert glyph not in drawn()
+    trend.points[2].figure = trend.points[2].figure.model_copy(update={end: far})
+    assert drawn().count(glyph) == 2
 
 
 def test_each_run_counts_once_and_what_is_no_run_is_skipped_with_a_reason():

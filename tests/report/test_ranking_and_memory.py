@@ -82,7 +82,7 @@ def page(tmp_path_factory):
         memory=lambda name, start, users, served: 25 + served * 0.004 * (name == "c"),
     )
     page = Page(run.analyse(), tmp_path_factory.mktemp("page"))
-    return html.fromstring(page.html(draw(page.charts)))
+    return html.fromstring(page.html(draw(panel.chart for panel in page.panels if panel.chart)))
 
 
 def panel(page, title: str):

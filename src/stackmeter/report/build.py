@@ -10,9 +10,7 @@ from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
 from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
-from stackmeter.report.charts.drawing import Drawing, draw
-from stackmeter.report.charts.rendering import NoChartsError
-from stackmeter.report.exports import write_exports
+from stackmeter.report.exports import write_page
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
@@ -48,20 +46,7 @@ def write_outputs(results: Results, out: Path) -> None:
         write_whole(out / "candlestick.csv", candlestick_csv(results))
     else:
         (out / "candlestick.csv").unlink(missing_ok=True)
-    page = Page(results, out)
-    try:
-        drawings = draw(page.charts)
-    except NoChartsError as error:
-        _write_page(page, {}, out)
-        raise StackmeterError(
-            f"{error} Everything else is in {out}, and index.html has its tables."
-        ) from error
-    _write_page(page, drawings, out)
-
-
-def _write_page(page: Page, drawings: Mapping[str, Drawing], out: Path) -> None:
-    write_whole(out / "index.html", page.html(drawings).encode())
-    write_exports(out, page.panels, drawings)
+    write_page(Page(results, out), out)
 
 
 def results_json(results: Results) -> str:

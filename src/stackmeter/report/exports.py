@@ -1,12 +1,15 @@
-"""Save each chart as SVG and PDF, and each table as CSV and LaTeX, beside the page."""
+"""Write a page, and beside it each chart as SVG and PDF, and each table as CSV and LaTeX."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
+from stackmeter.errors import StackmeterError
 from stackmeter.report.blocks import Panel
-from stackmeter.report.charts.drawing import SIGNATURE, Drawing
+from stackmeter.report.charts.drawing import SIGNATURE, Drawing, draw
+from stackmeter.report.charts.rendering import NoChartsError
 from stackmeter.report.table_files import LATEX_SIGNATURE, table_csv, table_latex
 from stackmeter.store.run_folder import write_whole
 
@@ -30,13 +33,33 @@ class Names:
         return name
 
 
-def write_exports(out: Path, panels: Sequence[Panel], drawings: Mapping[str, Drawing]) -> None:
+class Drawable(Protocol):
+    panels: list[Panel]
+
+    def html(self, drawings: Mapping[str, Drawing]) -> str:
+        """A chart that is not among `drawings` is left out."""
+
+
+def write_page(page: Drawable, out: Path) -> None:
+    """If the charts cannot be drawn, the rest is written before the error is raised."""
+    try:
+        drawings = draw(panel.chart for panel in page.panels if panel.chart)
+    except NoChartsError as error:
+        _write(page, {}, out)
+        raise StackmeterError(
+            f"{error} Everything else is in {out}, and index.html has its tables."
+        ) from error
+    _write(page, drawings, out)
+
+
+def _write(page: Drawable, drawings: Mapping[str, Drawing], out: Path) -> None:
+    write_whole(out / "index.html", page.html(drawings).encode())
     _remove_own(out / "charts", ".svg", SIGNATURE, ".pdf")
     _remove_own(out / "tables", ".tex", LATEX_SIGNATURE, ".csv")
     for name, drawing in drawings.items():
         write_whole(out / "charts" / f"{name}.svg", drawing.standalone())
         write_whole(out / "charts" / f"{name}.pdf", drawing.pdf())
-    for panel in panels:
+    for panel in page.panels:
         if table := panel.table:
             title = panel.chart.title if panel.chart else panel.title
             write_whole(out / "tables" / f"{panel.name}.csv", table_csv(table))

@@ -51,7 +51,6 @@ class Page:
             for each in self._all_sections(out)
         ]
         self.panels = self._overview + [p for each in self._sections for p in each.panels]
-        self.charts = [panel.chart for panel in self.panels if panel.chart]
 
     def html(self, drawings: Mapping[str, Drawing]) -> str:
         """A chart that is not among `drawings` is left out."""

@@ -27,6 +27,7 @@ _LATEX = str.maketrans(
     }
 )
 _LONGEST_UNWRAPPED = 40
+_ROWS_ON_A_PAGE = 35
 
 
 def table_csv(table: Table) -> bytes:
@@ -44,22 +45,32 @@ def table_csv(table: Table) -> bytes:
 
 
 def table_latex(table: Table, title: str) -> bytes:
-    """One that is wider than the text is shrunk to fit, for which it needs graphicx."""
+    """One that is longer than a page comes in parts, each under its own copy of the headings."""
     rows = [list(map(_text, row)) for row in [table.headings, *table.rows]]
+    columns = "".join(_alignments(rows, table.text_columns))
     head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in rows)
-    lines = [
-        LATEX_SIGNATURE,
-        r"% It needs \usepackage{graphicx}.",
+    lines = [LATEX_SIGNATURE, r"% It needs \usepackage{graphicx}."]
+    starts = range(0, len(body) or 1, _ROWS_ON_A_PAGE)
+    for part, start in enumerate(starts, 1):
+        caption = title + f" (part {part} of {len(starts)})" * (len(starts) > 1)
+        lines += _float(caption, columns, head, body[start : start + _ROWS_ON_A_PAGE])
+        # LaTeX can hold only so many tables that wait for a place.
+        lines += [r"\clearpage"] * (len(starts) > 1)
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _float(caption: str, columns: str, head: str, body: Sequence[str]) -> list[str]:
+    """One that is wider than the text is shrunk to fit, which longtable cannot do."""
+    return [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{_escaped(title)}}}",
+        rf"\caption{{{_escaped(caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(_alignments(rows, table.text_columns))}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
         *(r"\hline", head, r"\hline", *body, r"\hline"),
         r"\end{tabular}}",
         r"\end{table}",
     ]
-    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _alignments(rows: Sequence[Sequence[str]], text_columns: int) -> Iterator[str]:

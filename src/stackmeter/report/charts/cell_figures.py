@@ -7,14 +7,22 @@ from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
-from stackmeter.report.charts.chart import Spec, amount, beside, keyed, layer, slots, untipped
+from stackmeter.report.charts.chart import (
+    Spec,
+    amount,
+    beside,
+    keyed,
+    layer,
+    marked,
+    slots,
+    untipped,
+)
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
 from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView
 
 # An interval from few starts can be many times its value, and would flatten all the rest.
 _HEADROOM = 1.4
-_CUT = "The interval goes on past the chart; see the table"
 
 
 @dataclass(frozen=True)
@@ -125,10 +133,8 @@ def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure], axis: Spec) -
 
 def _with_cuts(spec: Spec, bounds: Sequence[Spec], glyph: str, **encoding: Spec) -> Spec:
     """Marks each interval that was cut to fit."""
-    if not (cut := [row for row in bounds if row["cut"]]):
-        return spec
-    marks = layer(cut, {"type": "text", "text": glyph, "fontSize": 15}, **encoding)
-    return keyed(spec | {"layer": [*spec["layer"], marks]}, f"{glyph} {_CUT}")
+    cut = [row for row in bounds if row["cut"]]
+    return marked(spec, cut, glyph, "The interval goes on past the chart; see the table", encoding)
 
 
 def _lines(

@@ -36,6 +36,14 @@ def keyed(spec: Spec, line: str) -> Spec:
     return spec | {"key": [*spec.get("key", []), line]}
 
 
+def marked(spec: Spec, rows: Sequence[Spec], glyph: str, meaning: str, encoding: Spec) -> Spec:
+    """With `glyph` at each of `rows`, and in the key if there are any."""
+    if not rows:
+        return spec
+    marks = layer(rows, {"type": "text", "text": glyph, "fontSize": 15}, **encoding)
+    return keyed(spec | {"layer": [*spec["layer"], marks]}, f"{glyph} {meaning}")
+
+
 def untipped(rows: Sequence[Spec]) -> list[Spec]:
     return [{key: value for key, value in row.items() if key != "tip"} for row in rows]
 

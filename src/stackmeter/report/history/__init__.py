@@ -6,9 +6,9 @@ from pathlib import Path
 from stackmeter.analysis.history import analyse_history
 from stackmeter.analysis.history.model import History
 from stackmeter.errors import StackmeterError
-from stackmeter.report.exports import write_exports
+from stackmeter.report.exports import write_page
 from stackmeter.report.history.finding import count_ancestors, find_runs
-from stackmeter.report.history.page import render_history
+from stackmeter.report.history.page import HistoryPage
 from stackmeter.report.text import one_line
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.run_folder import write_whole
@@ -33,9 +33,7 @@ def build_history(paths: Sequence[Path], out: Path | None) -> tuple[History, Pat
     out = out or claim_dated("-history")
     try:
         write_whole(out / "history.json", history_json(history).encode())
-        page = render_history(history)
-        write_whole(out / "index.html", page.html.encode())
-        write_exports(out, page.panels, page.drawings)
+        write_page(HistoryPage(history), out)
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the history into {out}: {error.strerror}. Give another -o."

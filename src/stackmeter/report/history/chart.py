@@ -8,7 +8,15 @@ from statistics import quantiles
 from stackmeter.analysis.history.model import Figure, History, Point, Series, Step, Trend
 from stackmeter.analysis.results import Estimate
 from stackmeter.report import figures
-from stackmeter.report.charts.chart import Spec, amount, around_one, from_zero, layer, untipped
+from stackmeter.report.charts.chart import (
+    Spec,
+    amount,
+    around_one,
+    from_zero,
+    layer,
+    marked,
+    untipped,
+)
 from stackmeter.report.charts.palette import BAND, MUTED, SURFACE, Palette
 from stackmeter.report.history import wording
 from stackmeter.report.text import one_line, shortened
@@ -64,7 +72,7 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
         for run, reason in series.left_out.items()
     ]
     cross = {"type": "text", "text": figures.TIMES, "color": MUTED, "fontSize": 15, "dy": -6}
-    return {
+    spec = {
         "height": 180,
         "layer": [
             *_backdrop(series, axis),
@@ -83,6 +91,12 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
             layer(absent, cross, x=x, y={"value": "height"}),
         ],
     }
+    bottom, top = axis["scale"]["domain"]
+    above = [row | {"value": top} for row in spans if row["high"] > top]
+    below = [row | {"value": bottom} for row in spans if row["low"] < bottom]
+    at_edge = {"x": x, "y": y, "color": {"value": _FIGURE}}
+    spec = marked(spec, above, "▲", "The interval goes on above the chart", at_edge)
+    return marked(spec, below, "▼", "The interval goes on below the chart", at_edge)
 
 
 def _tip(history: History, series: Series, trend: Trend, point: Point) -> str:
@@ -120,9 +134,11 @@ def _y_axis(series: Series, trend: Trend, rows: Sequence[Spec]) -> Spec:
     lows, highs = ([row[end] or row["value"] for row in rows] * 2 for end in ("low", "high"))
     low = max(quantiles(lows, n=10, method="inclusive")[0], min(values) / 2)
     high = min(quantiles(highs, n=10, method="inclusive")[-1], max(values) * 2)
+    slack = (high - low) / 2
+    ends = [low, high, *(end for end in lows + highs if low - slack <= end <= high + slack)]
     if series.basis != "own":
-        return around_one(unit(series, trend), [*values, low, high], series.margin)
-    return from_zero(unit(series, trend)) | {"scale": {"domain": [0, max(*values, high) * 1.08]}}
+        return around_one(unit(series, trend), values + ends, series.margin)
+    return from_zero(unit(series, trend)) | {"scale": {"domain": [0, max(values + ends) * 1.08]}}
 
 
 def _backdrop(series: Series, axis: Spec) -> list[Spec]:

@@ -1,6 +1,6 @@
 """The history's `index.html`: the steps first, then each target's trends, then the runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from stackmeter.analysis.history.model import Figure, History, Move, Series, Ste
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table
 from stackmeter.report.charts.chart import Chart
-from stackmeter.report.charts.drawing import Drawing, draw
+from stackmeter.report.charts.drawing import Drawing
 from stackmeter.report.charts.palette import IN_THE_DARK
 from stackmeter.report.exports import Names
 from stackmeter.report.history import wording
@@ -27,36 +27,36 @@ class _Finding(NamedTuple):
     panel: Panel  # its chart, and the table of all that moved
 
 
-class HistoryPage(NamedTuple):
-    html: str
-    panels: list[Panel]
-    drawings: dict[str, Drawing]
+class HistoryPage:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        names = Names()
+        steps = history.steps[::-1]
+        moves = (_moves(history, step, n, n < _STEP_CHARTS) for n, step in enumerate(steps))
+        self._findings = list(map(_Finding, steps, names.given("step", moves)))
+        each = max(1, _TREND_CHARTS // max(1, len(history.series)))
+        sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
+        self._sections = [replace(s, panels=names.given(s.anchor, s.panels)) for s in sections]
+        [self._runs] = names.given("history", [Panel("Runs", "", table=_runs(history))])
+        self.panels = [
+            *(finding.panel for finding in self._findings),
+            *(panel for section in self._sections for panel in section.panels),
+            self._runs,
+        ]
 
-
-def render_history(history: History) -> HistoryPage:
-    names = Names()
-    steps = history.steps[::-1]
-    moves = (_moves(history, step, n, n < _STEP_CHARTS) for n, step in enumerate(steps))
-    findings = list(map(_Finding, steps, names.given("step", moves)))
-    each = max(1, _TREND_CHARTS // max(1, len(history.series)))
-    sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
-    sections = [replace(s, panels=names.given(s.anchor, s.panels)) for s in sections]
-    [runs] = names.given("history", [Panel("Runs", "", table=_runs(history))])
-    panels = [*(f.panel for f in findings), *(p for s in sections for p in s.panels), runs]
-    drawings = draw(panel.chart for panel in panels if panel.chart)
-    html = (
-        _templates()
-        .get_template("history.html.j2")
-        .render(
-            history=history,
-            findings=findings,
-            sections=sections,
-            open_charts=_OPEN_CHARTS,
-            runs=runs,
-            drawings=drawings,
+    def html(self, drawings: Mapping[str, Drawing]) -> str:
+        return (
+            _templates()
+            .get_template("history.html.j2")
+            .render(
+                history=self._history,
+                findings=self._findings,
+                sections=self._sections,
+                open_charts=_OPEN_CHARTS,
+                runs=self._runs,
+                drawings=drawings,
+            )
         )
-    )
-    return HistoryPage(html, panels, drawings)
 
 
 def _same(one: Figure, other: Figure) -> bool:

@@ -77,6 +77,13 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
     ]
 
 
+# Run folders and results.json keep the short forms, which programs may read.
+_PLAIN_REASONS = {
+    "slices would be bursts": "they were too short to cut into parts",
+    "a slice would take too long": "even a part of one would keep the other targets waiting",
+}
+
+
 def _on_slices(results: Results) -> Iterator[str]:
     for plan, own in grouped(results.trials, lambda trial: trial.plan).items():
         if cut := [trial for trial in own if trial.slices > 1]:
@@ -91,7 +98,8 @@ def _on_slices(results: Results) -> Iterator[str]:
             f"{plan} {_at([each.level for each in own])}".strip()
             for plan, own in grouped(whole, lambda each: each.plan).items()
         )
-        yield f"Trials ran in one piece where {reason}: {'; '.join(places)}."
+        why = _PLAIN_REASONS.get(reason, reason)
+        yield f"Trials ran in one piece where {why}: {'; '.join(places)}."
 
 
 def _at(levels: Iterable[AnyLevel | None]) -> str:
