@@ -39,7 +39,7 @@ def _before(old: str, added: str) -> dict[str, str]:
 # The range of ids sets its cost, which is to be about 30% of /cart's with one user.
 _LISTED_TWICE = '''\
     listed_twice = """
-        SELECT name FROM products WHERE id >= 700
+        SELECT name FROM products WHERE id >= 950
         AND name IN (SELECT name FROM carts JOIN products ON id = product WHERE customer = ?)
         GROUP BY name HAVING count(*) > 1"""
     if doubtful := select(db, listed_twice, customer):

@@ -23,6 +23,8 @@ from stackmeter.measuring.cores import pinned_to
 from stackmeter.servers.address import Ports
 
 PATHS = {"products": "/products", "search": "/search?q=green", "cart": "/cart", "orders": "/orders"}
+# Changing servers at every request would slow both, and so hide part of their difference.
+_TURN = [*PATHS] * 10
 
 
 @dataclass
@@ -32,10 +34,15 @@ class Customer:
     connection: HTTPConnection
     server: psutil.Process
     cookie: str = ""
+    last_ms: float = 0
     ms: dict[str, list[float]] = field(default_factory=dict)
 
     def send(self, path: str, form: str | None = None) -> tuple[int, bytes]:
+        began = time.perf_counter()
         self.connection.request("POST" if form else "GET", path, form, {"Cookie": self.cookie})
+        # The shop answers in one write. Our own parsing of it would pull every ratio towards 1.
+        self.connection.sock.recv(1, socket.MSG_PEEK)
+        self.last_ms = (time.perf_counter() - began) * 1000
         response = self.connection.getresponse()
         self.cookie = response.headers.get("Set-Cookie", self.cookie).partition(";")[0]
         return response.status, response.read()
@@ -44,9 +51,8 @@ class Customer:
         self.send("/login", "user=customer1&password=open-sesame")
 
     def visit(self, label: str) -> bytes:
-        began = time.perf_counter()
         status, body = self.send(PATHS[label])
-        self.ms.setdefault(label, []).append((time.perf_counter() - began) * 1000)
+        self.ms.setdefault(label, []).append(self.last_ms)
         if status != 200:
             raise StackmeterError(f"The shop answered {PATHS[label]} with {status}: {body!r}")
         return body
@@ -83,16 +89,17 @@ def _listening(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def against_example(edited: Path, iterations: int = 2000) -> str:
-    """Each request goes to both versions, in a random order, so that drift falls on both."""
+def against_example(edited: Path, turns: int = 200) -> str:
+    """The versions take short turns, in a random order, so that drift falls on both."""
     dice = random.Random(1)
     with pinned_to(CORES.targets), customer_of(EXAMPLE) as old, customer_of(edited) as new:
         old.log_in()
         new.log_in()
         with pinned_to(CORES.generator):
-            for label in [*PATHS] * iterations:
+            for _ in range(turns):
                 for customer in dice.sample([old, new], 2):
-                    customer.visit(label)
+                    for label in _TURN:
+                        customer.visit(label)
         lines = [
             f"{label}: mean {fmean(old.ms[label]):.2f} to {fmean(new.ms[label]):.2f} ms, "
             f"a ratio of {fmean(new.ms[label]) / fmean(old.ms[label]):.2f} "
@@ -101,5 +108,5 @@ def against_example(edited: Path, iterations: int = 2000) -> str:
         ]
         lines += [f"all: p99 {old.p99:.1f} to {new.p99:.1f} ms"]
         lines += [f"RSS at the end: {old.megabytes:.1f} to {new.megabytes:.1f} MB"]
-    title = f"By a plain client, with one user and {iterations * len(PATHS):,} requests to each:"
+    title = f"By a plain client, with one user and {turns * len(_TURN):,} requests to each:"
     return "\n  ".join([title, *lines])
