@@ -54,7 +54,7 @@ def test_a_level_is_rehearsed_both_ways_in_the_first_start_only(sliced):
 def test_the_report_says_what_was_sliced_and_why_the_rest_was_not(sliced):
     steps = " ".join(method_section(sliced.results, []).context["steps"])
     assert "trials at 4 users were cut into up to 10 short parts, called slices" in steps
-    assert "in one piece where slices would be bursts: page at 20 users" in steps
+    assert "in one piece where they were too short to cut into parts: page at 20 users" in steps
 
 
 @pytest.mark.parametrize(
