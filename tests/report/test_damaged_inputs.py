@@ -84,9 +84,15 @@ def test_runs_that_share_nothing_get_a_short_message_that_names_the_mismatch(oth
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize(("command", "data"), [("report", "results"), ("history", "history")])
+@pytest.mark.parametrize(
+    ("command", "data", "key", "table"),
+    [
+        ("report", "results", "complete", "page_ratio"),
+        ("history", "history", "series", "history_runs"),
+    ],
+)
 def test_with_too_little_address_space_for_charts_everything_else_is_written(
-    tmp_path, command, data
+    tmp_path, command, data, key, table
 ):
     run, out = tmp_path / "run", tmp_path / "out"
     simulated = SimulatedRun(users=[2], rounds=2)
@@ -98,6 +104,6 @@ def test_with_too_little_address_space_for_charts_everything_else_is_written(
     assert done.returncode == 1
     assert "The charts could not be drawn" in done.stderr
     assert "Fatal" not in done.stderr
-    assert json.loads((out / f"{data}.json").read_bytes())
+    assert json.loads((out / f"{data}.json").read_bytes())[key]
     assert "<table>" in (out / "index.html").read_text(encoding="utf-8")
-    assert list(out.glob("tables/*.csv"))
+    assert (out / "tables" / f"{table}.csv").exists()
