@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from stackmeter.config.limits import LimitName
 from stackmeter.config.loads import (
@@ -19,7 +19,7 @@ from stackmeter.config.study import Study
 from stackmeter.generator import Answers, Slicing
 from stackmeter.servers.jit import Jit
 
-FORMAT = 4
+FORMAT = 5
 INCOMPLETE = "incomplete"  # the code of an incident or a warning
 OLDEST_RESUMABLE = 2  # in format 1, targets shared their users
 LATE_MS = 10  # an arrival sent sooner than this after it was due only waited for a core
@@ -35,7 +35,10 @@ TrialKind = Literal[
     "recording",  # JMeter sends the requests that wrk is to replay
     "lead-in",  # wrk's, untimed
     "cross-check",  # wrk's, timed
+    "sustained",  # a timed stretch of unbroken load, from either generator
 ]
+GeneratorName = Literal["jmeter", "wrk"]
+_BY_WRK = ("lead-in", "cross-check")  # before format 5, the kind alone told the generator
 Miss = Literal["latency", "failures", "backlog"]
 
 
@@ -117,6 +120,10 @@ class Trial(BaseModel):
     usage_unknown: str | None = None  # why `target_usage` is missing
     slicing: Slicing | None = None  # None if it ran whole
     cpu_out_of_turn: float | None = None  # seconds that its target used between its slices
+    generator: GeneratorName = Field(
+        default_factory=lambda own: "wrk" if own.get("kind") in _BY_WRK else "jmeter"
+    )
+    tick_ms: float = 1  # the step of the clock that timed its requests
 
     @property
     def rate(self) -> float:
@@ -140,6 +147,27 @@ class RunWhole(BaseModel):
     plan: str
     level: AnyLevel | None = None
     reason: str  # a clause
+
+
+class AnswerOutline(BaseModel):
+    """What an answer was like, with none of its values."""
+
+    status: int
+    content_type: str
+    size: int  # of the body, in bytes
+    final_path: str | None = None  # where redirects led, if anywhere
+    keys: list[str] = []  # of its JSON
+
+
+class UnlikeAnswers(BaseModel):
+    """A label that a target answered, before any load, with something else than the baseline."""
+
+    plan: str
+    target: str
+    label: str
+    difference: Literal["status", "url", "type", "size", "keys"]
+    of_baseline: AnswerOutline
+    of_target: AnswerOutline
 
 
 class MachineLoad(BaseModel):
@@ -228,6 +256,7 @@ class Settings(BaseModel):
     fail_if_slower: float | None = None
     fail_if_worse: dict[LimitName, float] = {}
     if_undecided: Literal["pass", "fail"] = "pass"
+    may_differ: list[str] = []  # labels whose answers may be unlike the baseline's
     study: str | None = None
     workers: list[str] = []
     cross_check: Literal["auto"] | bool = "auto"
@@ -278,6 +307,7 @@ class Manifest(BaseModel):
     resumes: list[Resume] = []
     not_cross_checked: dict[str, str] = {}  # what stood in the way, by plan
     run_whole: list[RunWhole] = []
+    unlike_answers: list[UnlikeAnswers] = []
     failed_criteria: list[str] = []  # those of Taurus's `passfail` that failed the run
     study: Study | None = None  # a copy, so that the run can be reported without its file
 
