@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from stackmeter.cli.importing import Hosts, Site, Static, Writes, hosts_key
-from stackmeter.config.secrets import MASK
+from stackmeter.cli.repeat import repeat_command
 from stackmeter.errors import StackmeterError
 
 if TYPE_CHECKING:
@@ -208,7 +208,7 @@ def run(
             comparison.pop(key, None)
     if out:
         comparison["report"] = str(out)
-    command = _repeat_command(flags)
+    command = repeat_command(flags)
     config = {"comparison": comparison, "modules": {"stackmeter": {"command": command}}}
     raise typer.Exit(run_taurus(brought.config | config, brought.files))
 
@@ -260,22 +260,3 @@ def _settings(flags: dict[str, Any]) -> dict[str, Any]:
 
     given = {key: value for key, value in flags.items() if value is not None and key != "hosts"}
     return {key.replace("_", "-"): given[key] for key in Comparison.model_fields if key in given}
-
-
-def _repeat_command(flags: dict[str, Any]) -> list[str]:
-    from stackmeter.taurus.one_request import public_url
-
-    command = ["stackmeter", "run", *map(public_url, flags["urls"])]
-    for key, given in flags.items():
-        flag = f"--{key.replace('_', '-')}"
-        if key == "overwrite":  # it goes with --out, which is left out
-            continue
-        if key == "keepalive":
-            command += [] if given else ["--no-keepalive"]
-        elif isinstance(given, bool):
-            command += [flag] if given else []
-        elif key not in ("urls", "out") and given is not None:
-            for value in given if isinstance(given, list | tuple) else [given]:
-                shown = f"{value.partition(':')[0]}: {MASK}" if key == "header" else str(value)
-                command += [flag, MASK if key in ("user", "cookie") else shown]
-    return command

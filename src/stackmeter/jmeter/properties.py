@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+import javaproperties
 import psutil
 
 # A connection is checked before use only after this long idle, since the check costs a
@@ -81,13 +82,4 @@ def property_texts(values: Mapping[object, object]) -> dict[str, str]:
 
 def properties_file(properties: Mapping[str, str]) -> str:
     """Each value arrives exactly as given."""
-    return "".join(f"{_escaped(key)}={_escaped(value)}\n" for key, value in properties.items())
-
-
-def _escaped(text: str) -> str:
-    return "".join(c if c.isascii() and (c.isalnum() or c in "./_-") else _units(c) for c in text)
-
-
-def _units(character: str) -> str:
-    digits = character.encode("utf-16-be", "surrogatepass").hex()
-    return "".join(f"\\u{digits[at : at + 4]}" for at in range(0, len(digits), 4))
+    return javaproperties.dumps(properties, timestamp=False)
