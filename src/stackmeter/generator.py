@@ -37,6 +37,7 @@ class Order:
     stage: Stage = "load"  # the thread groups of another run as the plan has them, at no level
     verify: bool = False  # each user iterates until it has sent every request that it can
     keep_exchanges: bool = False
+    left_out: Sequence[str] = ()  # the labels of requests that are not to be sent
     patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
     slices: int = 1  # more only for a `SlicingGenerator`, and at most one for each iteration
     pausing: Pausing | None = None
@@ -65,6 +66,7 @@ class Exchange:
     answer: str = ""  # how the body begins, in a verification, a setUp or a tearDown
     millis: int = 0
     kept: bool = False  # it went to an address marked `keep`, and is in no figure
+    redirected_to: str = ""  # the URL at which redirects ended, or that one not followed names
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,12 @@ def _target_entries(value: object) -> object:
     return [value] if isinstance(value, str) and "://" in value else words(value)
 
 
+def _labels(value: object) -> object:
+    """A label may hold spaces and commas, so only a list gives several."""
+    given = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    return [str(each) if isinstance(each, int) else each for each in given]
+
+
 Cpus = Literal["split", "shared"] | CoreLists
 
 
@@ -129,6 +135,7 @@ class Comparison(LoadKeys):
     fail_if_slower: Share | None = None
     fail_if_worse: Limits = Field(default_factory=dict)
     if_undecided: Annotated[Literal["pass", "fail"], BeforeValidator(_lower)] = "pass"
+    may_differ: Annotated[list[str], BeforeValidator(_labels)] = Field(default_factory=list)
     cross_check: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
     slices: Annotated[Literal["auto", False], BeforeValidator(_auto_or_off)] = "auto"
     workers: WorkerAddresses = Field(default_factory=list)

@@ -74,6 +74,8 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
         if self._starts.get(order.target) != start:
             self._starts[order.target] = start
             fields |= {"new": True} | {f"property.{k}": v for k, v in order.properties.items()}
+        if order.left_out:
+            fields["left_out"] = json.dumps(list(order.left_out))
         if order.pairing is not None:
             fields["pairing"] = order.pairing
         if order.slices > 1:

@@ -45,6 +45,8 @@ class Plan:
     secrets: list[str]
     groups: Sequence[Group]  # those behind the barrier
     notes: Sequence[str]  # what was changed or dropped, in sentences
+    # The labels that verification finds only some targets to have. They are sent to none.
+    left_out: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from stackmeter.config.secrets import Secrets
 from stackmeter.errors import Problems
-from stackmeter.generator import Exchange, Stage
+from stackmeter.generator import Exchange, Outcome, Stage
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring import verification
 from stackmeter.measuring.cores import choose_cores, usable_cores
@@ -19,6 +19,7 @@ from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.start import RunningTarget, Start
 from stackmeter.measuring.steps import verification_of
+from stackmeter.measuring.verifier import Verifier
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Incident
 
@@ -63,18 +64,21 @@ def _check_plan(
 ) -> Iterator[Checked]:
     plan: Plan = procedure.plan
     stages, options = Stages(request.generators), request.options
-    first: Result | None = None
-    for name, running in start.targets.items():
-        set_up = stages.prepare(plan, running, start.number)
-        result = start.run(1, verification_of(plan, name), request.generators[plan.name], procedure)
+    set_ups: dict[str, Outcome | None] = {}
+
+    def send(name: str) -> Result:
+        set_ups.setdefault(name, stages.prepare(plan, start.targets[name], start.number))
+        return start.run(1, verification_of(plan, name), request.generators[plan.name], procedure)
+
+    verified = Verifier(plan, procedure.manifest, options).verify(start.targets, send)
+    for name in start.targets:
+        set_up, result = set_ups[name], verified.of(name)[0]
         torn_down = stages.tear_down(plan, name)
         warnings = list(verification.side_effects(plan.name, result.outcome, options))
-        if refused := verification.refusal(running, result, options):
+        if refused := verified.refusals.get(name):
             problems.add(refused.message)
             warnings = [each for each in warnings if each.code != refused.code]
-        elif plan.same_requests_every_iteration:
-            first = first or result
-            warnings += filter(None, [verification.answers_differ(plan.name, result, first)])
+        warnings += (each for each in verified.warnings if each.target == name)
         for outcome in filter(None, (set_up, torn_down)):
             warnings += verification.side_effects(plan.name, outcome, options)
         outcomes = {"setUp": set_up, "load": result.outcome, "tearDown": torn_down}

@@ -21,8 +21,16 @@ from stackmeter.measuring.rounds import ends_turn, finished_turns
 from stackmeter.measuring.scheduler import Scheduler
 from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.start import RunningTarget, Start
-from stackmeter.measuring.steps import EndPlan, RunSlices, RunTrial, StartServers, Step
+from stackmeter.measuring.steps import (
+    EndPlan,
+    RunSlices,
+    RunTrial,
+    StartServers,
+    Step,
+    verification_of,
+)
 from stackmeter.measuring.stopping import Stopping
+from stackmeter.measuring.verifier import Verifier
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Incident, MachineLoad, RunWhole, Trial, Warmup
@@ -57,7 +65,7 @@ class Runner:
         self._servers = ExitStack()
         self._start = Start(0, {}, instruments)
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
-        self._first_verified: dict[str, Result] = {}  # by plan
+        self._verifiers = {p.name: Verifier(p, manifest, self._options) for p in request.plans}
         self._stages = Stages(request.generators)
         self._refusals = Problems()  # found before any load
 
@@ -122,7 +130,7 @@ class Runner:
             case StartServers():
                 self._start_servers(step)
             case RunTrial(kind="verify"):
-                return [self._verify(step)]
+                return self._verify(step.plan)
             case RunTrial():
                 self._begin_plan(step.plan)
                 return [self._take_in(step, self._run(step))]
@@ -156,24 +164,25 @@ class Runner:
         self._start, ended = Start(step.start, running, self._instruments), self._instruments.now()
         self._record(Started(step.start, step.rounds, list(running), began, ended))
 
-    def _verify(self, step: RunTrial) -> Result:
-        """A target that fails the plan's own assertions with one user is left out."""
-        result = self._run(step)
-        self._record(result.trial)
-        if refused := verification.refusal(self._start.targets[step.target], result, self._options):
-            self._record(Dropped(self._start.number, step.plan, step.target))
-            self._report(refused)
+    def _verify(self, plan: str) -> list[Result]:
+        """All targets at once. One that fails the plan's assertions with one user is left out."""
+
+        def send(target: str) -> Result:
+            result = self._run(verification_of(self._procedures[plan].plan, target))
+            self._record(result.trial)
             return result
-        self._note_side_effects(step.plan, result.outcome)
-        self._can_replay(step.plan, result.outcome.exchanges)
-        if (
-            self._start.number == 1
-            and self._procedures[step.plan].plan.same_requests_every_iteration
-        ):
-            first = self._first_verified.setdefault(step.plan, result)
-            if incident := verification.answers_differ(step.plan, result, first):
-                self.note(incident)
-        return result
+
+        verified = self._verifiers[plan].verify(self._start.targets, send)
+        for target, refused in verified.refusals.items():
+            self._record(Dropped(self._start.number, plan, target))
+            self._report(refused)
+        for target in self._start.targets:
+            if target not in verified.refusals:
+                self._note_side_effects(plan, verified.of(target)[0].outcome)
+                self._can_replay(plan, verified.of(target)[-1].outcome.exchanges)
+        self._note_once(verified.warnings)
+        self._writer.add_unlike_answers(verified.unlike)
+        return verified.results
 
     def _take_in(self, step: RunTrial, result: Result) -> Result:
         """A target that died or hangs sits out the rest of this start."""

@@ -98,6 +98,7 @@ class Start:
             verify=step.kind == "verify",
             keep_exchanges=step.kind in ("verify", "recording"),
             patience=procedure.patience,
+            left_out=sorted(procedure.plan.left_out),
         )
 
     def _await_idle(self, generator: Generator) -> None:

@@ -1,7 +1,7 @@
 """Say what the requests of one user show, before any load: whose fault a failure is, and why."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from urllib.parse import urlsplit
 
@@ -157,12 +157,14 @@ def failed_stage(plan: str, target: str, stage: Stage, outcome: Outcome) -> Iter
         )
 
 
-def answers_differ(plan: str, ours: Result, theirs: Result) -> Incident | None:
-    """`ours` and `theirs` verified a target and the baseline."""
-    target, baseline = ours.trial.target, theirs.trial.target
+def answers_differ(ours: Result, theirs: Result, known: Collection[str]) -> Incident | None:
+    """`ours` and `theirs` verified a target and the baseline. `known` labels are passed over."""
+    plan, target, baseline = ours.trial.plan, ours.trial.target, theirs.trial.target
     # A plan that chooses among requests may have been verified with more of them for one target.
     for one, other in zip(ours.outcome.exchanges, theirs.outcome.exchanges, strict=False):
-        if one.label == other.label and not one.kept and (difference := _difference(one, other)):
+        comparable = one.label == other.label and one.label not in known
+        sound = one.success and other.success and not one.kept
+        if comparable and sound and (difference := _difference(one, other)):
             return Incident(
                 code="answers-differ",
                 plan=plan,

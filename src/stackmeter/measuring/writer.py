@@ -18,6 +18,7 @@ from stackmeter.store.records import (
     Resume,
     RunWhole,
     Trial,
+    UnlikeAnswers,
     Warmup,
 )
 from stackmeter.store.run_folder import RunFolder, write_whole
@@ -82,6 +83,19 @@ class RunWriter:
     def add_notes(self, target: str, notes: Iterable[str]) -> None:
         record = next(each for each in self.manifest.targets if each.name == target)
         record.notes = list(dict.fromkeys([*record.notes, *notes]))
+
+    def add_unlike_answers(self, found: Iterable[UnlikeAnswers]) -> None:
+        """A resumed run finds them again."""
+        scrub, recorded = self.secrets.scrub, self.manifest.unlike_answers
+        for each in found:
+            each.label = scrub(each.label)
+            for outline in (each.of_baseline, each.of_target):
+                outline.final_path = outline.final_path and scrub(outline.final_path)
+                outline.keys = list(map(scrub, outline.keys))
+            place = each.plan, each.target, each.label
+            if all(place != (old.plan, old.target, old.label) for old in recorded):
+                recorded.append(each)
+                self._save()
 
     def add_failed_criteria(self, criteria: Iterable[str]) -> None:
         self.manifest.failed_criteria += map(self.secrets.scrub, criteria)

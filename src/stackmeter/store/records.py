@@ -39,6 +39,7 @@ TrialKind = Literal[
 ]
 GeneratorName = Literal["jmeter", "wrk"]
 _BY_WRK = ("lead-in", "cross-check")  # before format 5, the kind alone told the generator
+Difference = Literal["status", "url", "type", "size", "keys"]
 Miss = Literal["latency", "failures", "backlog"]
 
 
@@ -165,7 +166,7 @@ class UnlikeAnswers(BaseModel):
     plan: str
     target: str
     label: str
-    difference: Literal["status", "url", "type", "size", "keys"]
+    difference: Difference
     of_baseline: AnswerOutline
     of_target: AnswerOutline
 

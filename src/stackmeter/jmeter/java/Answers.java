@@ -23,6 +23,7 @@ import org.apache.jmeter.util.JMeterUtils;
 final class Answers {
   private static final int MOST_KINDS = 50;
   private static final int MOST_SHOWN_BYTES = 20_000; // of an answer
+  private static final int MOST_SHOWN_JSON_BYTES = 2_000_000; // whose keys need the whole of it
   private static final int MOST_EXCHANGES = 10_000;
   private static final long MOST_EXCHANGED_CHARACTERS = 50_000_000;
   private static final int MOST_STORED_BYTES =
@@ -110,7 +111,9 @@ final class Answers {
     String status = text(sample.getResponseCode());
     String body = body(http, sampler);
     byte[] data = sample.getResponseData();
-    int shown = keepsBodies && !status.startsWith("Non HTTP") ? MOST_SHOWN_BYTES : 0;
+    boolean json = text(sample.getContentType()).contains("json");
+    int most = json && data.length <= MOST_SHOWN_JSON_BYTES ? data.length : MOST_SHOWN_BYTES;
+    int shown = keepsBodies && !status.startsWith("Non HTTP") ? most : 0;
     String answer = new String(data, 0, Math.min(data.length, shown), UTF_8);
     exchangedCharacters +=
         answer.length() + body.length() + text(http.getRequestHeaders()).length();
@@ -126,6 +129,7 @@ final class Answers {
     fields.put("checksum", Integer.toHexString(Arrays.hashCode(sample.getResponseData())));
     fields.put("sets_cookie", text(http.getResponseHeaders()).matches("(?ims).*^set-cookie:.*"));
     fields.put("redirected", sample.getSubResults().length > 0);
+    fields.put("redirected_to", redirectedTo(http));
     fields.put("success", sample.isSuccessful());
     fields.put("kept", Client.wasKept(sampler));
     fields.put("millis", sample.getTime());
@@ -146,6 +150,16 @@ final class Answers {
       }
     }
     return message;
+  }
+
+  /** The first sub-result is the request itself, whether redirects or resources come after it. */
+  private static String redirectedTo(HTTPSampleResult sample) {
+    if (text(sample.getResponseCode()).startsWith("3") && sample.getRedirectLocation() != null) {
+      return sample.getRedirectLocation();
+    }
+    SampleResult[] steps = sample.getSubResults();
+    boolean moved = steps.length > 0 && !steps[0].getUrlAsString().equals(sample.getUrlAsString());
+    return moved ? url(sample) : "";
   }
 
   private static String url(HTTPSampleResult sample) {

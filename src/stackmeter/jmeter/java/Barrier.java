@@ -90,7 +90,7 @@ public final class Barrier extends AbstractTestElement
     if (trial.disconnects()) {
       Client.closeThisThreadsConnections();
     }
-    if (trial.verifies() && verification == null) {
+    if (trial.verifies()) {
       verification = new Verification(getThreadContext().getThread().getTestTree());
     }
     share = trial.shareOf(user());

@@ -146,6 +146,9 @@ final class Client extends HTTPHC4Impl {
   }
 
   private Hosts.Rule ruleFor(URL url, boolean own) {
+    if (own && Trial.leavesOut(testElement)) {
+      return Hosts.Rule.SKIP;
+    }
     if (own && isKept) {
       Firewall.open(url.getHost(), Hosts.portOf(url));
       return Hosts.Rule.KEEP;

@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import net.minidev.json.JSONValue;
 import org.apache.jmeter.samplers.SampleResult;
+import org.apache.jmeter.samplers.Sampler;
 
 /**
  * This JMeter's share of one trial: its users gather, start together, and are waited for. A plan's
@@ -29,6 +31,7 @@ final class Trial {
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
   private final Slices slices; // null when it runs whole
   private final Answers answers;
+  private final List<?> leftOut; // labels
   private final List<Group> groups = new ArrayList<>();
   private final Map<Object, Object> shared = new ConcurrentHashMap<>();
   private final CountDownLatch gathered;
@@ -65,6 +68,7 @@ final class Trial {
             ? new Slices(Integer.parseInt(order.get("slices")), iterations)
             : null;
     answers = new Answers(Boolean.parseBoolean(order.get("exchanges")), verifies || !load);
+    leftOut = (List<?>) JSONValue.parse(order.getOrDefault("left_out", "[]"));
     int[] sizes = new int[parts.size()];
     for (int place = 0; place < users(); place++) {
       sizes[roster.groupOf(share.number(place))]++;
@@ -138,6 +142,12 @@ final class Trial {
 
   boolean verifies() {
     return verifies;
+  }
+
+  static boolean leavesOut(Sampler sampler) {
+    return current != null
+        && !current.leftOut.isEmpty()
+        && current.leftOut.contains(sampler.getName());
   }
 
   /** The thread group of the calling user. A plugin's own threads count as the first. */
