@@ -78,7 +78,7 @@ def report(
     ] = False,
 ) -> None:
     """Report on a run folder, or on JMeter's result files. Needs no Java."""
-    from stackmeter.report.build import build_report, report_on_files
+    from stackmeter.report.build import build_report, check_destination, report_on_files
     from stackmeter.report.dashboards import write_dashboards
     from stackmeter.samples.files.sides import find_sides
     from stackmeter.samples.files.source import Source
@@ -95,6 +95,7 @@ def report(
         if options:
             raise StackmeterError(f"{options[0]} is for result files; a run folder needs none.")
         if dashboards:
+            check_destination(folder, out)
             write_dashboards(folder, out)
         _show(build_report(folder, out), out or folder.path, as_json)
         return

@@ -1,5 +1,6 @@
 """A whole run: open its folder, set everything up, measure, and leave no process behind."""
 
+import shlex
 import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
@@ -7,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from stackmeter.config.options import option
+from stackmeter.console import console
 from stackmeter.jmeter.masking import masked_xml
 from stackmeter.measuring import incidents
 from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
@@ -20,15 +22,16 @@ from stackmeter.measuring.machine import (
     presence,
 )
 from stackmeter.measuring.request import RunRequest
-from stackmeter.measuring.resume_checks import digests_of, refuse_changes
+from stackmeter.measuring.resume_checks import digests_of, refuse_changes, with_services
 from stackmeter.measuring.rounds import in_unfinished_rounds
 from stackmeter.measuring.runner import Runner
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.new_run import claim_folder, link_as_latest
+from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import Incident, Manifest, Origin, Resume, Trial
-from stackmeter.store.replacing import refuse_to_lose_files, remove_run
-from stackmeter.store.run_folder import RunFolder, write_whole
+from stackmeter.store.replacing import refuse_to_lose_files, remove_run, withdraw_report
+from stackmeter.store.run_folder import RunFolder
 
 _COPY_LOGS_EVERY_SECONDS = 5
 
@@ -61,7 +64,9 @@ class LiveRun:
             stack.enter_context(folder.locked())
             self._replaces = comparison.overwrite and not resumed and folder.manifest_file.exists()
             if self._replaces:
-                refuse_to_lose_files(folder, self._asked)
+                servers = [each.name for each in with_services(request.targets)]
+                refuse_to_lose_files(folder, self._asked, servers)
+                withdraw_verdict(folder)
             self._plan_copies = {
                 folder.plan_file(record): masked_xml(plan.scenario.tree, secrets)
                 for plan, record in zip(request.plans, self._asked.plans, strict=True)
@@ -133,11 +138,11 @@ class LiveRun:
         if self._resumed:
             return
         folder = self.writer.folder
-        if self._replaces:  # not sooner, so that it outlives a run that is refused
+        if self._replaces:  # not sooner, so that its trials outlive a run that is refused
             remove_run(folder)
         folder.write_origin(Origin(working_folder=str(Path.cwd()), digests=self._digests()))
-        for path, content in self._plan_copies.items():
-            write_whole(path, content)
+        copies = self._plan_copies.items()
+        OwnFiles(folder.path).write({f"plans/{path.name}": content for path, content in copies})
         if self._request.comparison.report is None:
             link_as_latest(folder)
 
@@ -156,6 +161,15 @@ class LiveRun:
         for incident in seen:
             if incident not in self._log.of(Incident):
                 runner.note(incident)
+
+
+def withdraw_verdict(folder: RunFolder) -> None:
+    """Of a run that is to be replaced. CI would post it if the new one failed before any load."""
+    if withdraw_report(folder):
+        console.print(
+            "The earlier run's report is removed. Until the first load, "
+            f"`stackmeter report {shlex.quote(str(folder.path))}` can build it again."
+        )
 
 
 def _resume(manifest: Manifest, trials: list[Trial], now: datetime) -> Resume:

@@ -89,7 +89,7 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
     """Of the settings and files that a manifest cannot hold, by the words that name each."""
     written_by_runs = (run_folder.resolve(), request.private_logs.parent.resolve())
     found = {"comparison.listen": request.comparison.listen or ""}
-    for target in _with_services(request.targets):
+    for target in with_services(request.targets):
         found[f"a setting of target {target.name}"] = _settings_digest(target, salt)
         if target.git and target.commit:
             found[f"the commit of target {target.name}"] = target.commit.hash
@@ -104,10 +104,10 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
     return found
 
 
-def _with_services(targets: Sequence[Target]) -> Iterator[Target]:
+def with_services(targets: Sequence[Target]) -> Iterator[Target]:
     for target in targets:
         yield target
-        yield from _with_services(target.services)
+        yield from with_services(target.services)
 
 
 def _settings_digest(target: Target, salt: str) -> str:

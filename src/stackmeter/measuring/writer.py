@@ -8,8 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from stackmeter.config.secrets import Secrets
+from stackmeter.generator import Exchange
 from stackmeter.measuring.log import Event, NotCrossChecked
 from stackmeter.samples.csv_rows import end_of_whole_rows
+from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import (
     FORMAT,
     Incident,
@@ -42,6 +44,7 @@ class RunWriter:
         self._prepare = prepare
         self._unwritten: list[Trial] = []
         self._trial_count = 0
+        self._log_sizes: dict[str, int] = {}
 
     def begin(self) -> None:
         if self.begun:
@@ -80,6 +83,11 @@ class RunWriter:
                 self.manifest.not_cross_checked.clear()  # they are found again, if they still hold
         return self._save()
 
+    def learn(self, exchanges: Iterable[Exchange]) -> None:
+        """Values that only a running plan has, such as a token from a login, may be secret too."""
+        for exchange in exchanges:
+            self.secrets.add(v for name, v in exchange.headers if name.lower() == "authorization")
+
     def add_notes(self, target: str, notes: Iterable[str]) -> None:
         record = next(each for each in self.manifest.targets if each.name == target)
         record.notes = list(dict.fromkeys([*record.notes, *notes]))
@@ -111,14 +119,20 @@ class RunWriter:
 
     def copy_logs(self, private_logs: Path) -> None:
         resumes = len(self.manifest.resumes)
-        folder = self.folder.logs / f"resume-{resumes}" if resumes else self.folder.logs
+        place = f"logs/resume-{resumes}" if resumes else "logs"
+        copies = {}
         for log in filter(Path.is_file, private_logs.iterdir()):
+            if (size := log.stat().st_size) == self._log_sizes.get(log.name):
+                continue
+            self._log_sizes[log.name] = size
             with log.open("rb") as file:
-                if log.stat().st_size > _LOG_TAIL_BYTES:
+                if size > _LOG_TAIL_BYTES:
                     file.seek(-_LOG_TAIL_BYTES, io.SEEK_END)
                     file.readline()
                 text = file.read().decode(errors="replace")
-            write_whole(folder / log.name, self.secrets.scrub(text).encode())
+            copies[f"{place}/{log.name}"] = self.secrets.scrub(text).encode()
+        if copies:
+            OwnFiles(self.folder.path).write(copies)
 
     def close(self, *, complete: bool, now: float) -> None:
         self.manifest.complete = complete

@@ -10,7 +10,7 @@ from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
 from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
-from stackmeter.report.exports import write_page
+from stackmeter.report.exports import write_report
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
@@ -19,34 +19,44 @@ from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.new_run import claim_dated
-from stackmeter.store.run_folder import RunFolder, write_whole
+from stackmeter.store.own_files import OwnFiles
+from stackmeter.store.replacing import REPORT_FILES
+from stackmeter.store.run_folder import RunFolder
 
 
 def build_report(folder: RunFolder, out: Path | None = None) -> Results:
     """Analyse a run folder, and write its outputs there or into `out`."""
+    check_destination(folder, out)
     results = analyse(*read_whole_run(folder))
     write_outputs(results, out or folder.path)
     return results
 
 
+def check_destination(folder: RunFolder, out: Path | None) -> None:
+    if out and out.resolve() != folder.path.resolve():
+        _protect_inputs(out, [])
+    OwnFiles(out or folder.path).refuse_to_lose(REPORT_FILES)
+
+
 def write_outputs(results: Results, out: Path) -> None:
+    files = {
+        "results.json": results_json(results).encode(),
+        "results.csv": results_csv(results),
+        "summary.md": summary_markdown(results).encode(),
+        "junit.xml": junit_xml(results),
+    }
+    if results.labels:
+        files["candlestick.csv"] = candlestick_csv(results)
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        # First, so that the figures are safe whatever becomes of the rest.
-        write_whole(out / "results.json", results_json(results).encode())
+        own = OwnFiles(out)
+        if "history.json" in own.listed():
+            raise StackmeterError(f"{out} holds a history, which would be lost. Give another -o.")
+        write_report(own, Page(results, out), files)
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the report into {out}: {error.strerror}. "
             "Give another folder with `stackmeter report -o DIR`."
         ) from error
-    write_whole(out / "results.csv", results_csv(results))
-    write_whole(out / "summary.md", summary_markdown(results).encode())
-    write_whole(out / "junit.xml", junit_xml(results))
-    if results.labels:
-        write_whole(out / "candlestick.csv", candlestick_csv(results))
-    else:
-        (out / "candlestick.csv").unlink(missing_ok=True)
-    write_page(Page(results, out), out)
 
 
 def results_json(results: Results) -> str:
@@ -79,7 +89,7 @@ def _read_run(path: Path) -> Run:
 
 
 def _protect_inputs(out: Path | None, files: Sequence[Path]) -> None:
-    if out and RunFolder(out).manifest_file.exists():
+    if out and RunFolder(out).holds_a_run():
         raise StackmeterError(f"{out} holds a run, whose report would be lost. Give another -o.")
     if out and any(file.resolve().parent == out.resolve() for file in files):
         raise StackmeterError(

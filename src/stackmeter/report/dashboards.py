@@ -1,6 +1,5 @@
 """JMeter's own dashboard for each plan and target, made on request because it needs Java."""
 
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
 from stackmeter.samples.csv_rows import end_of_whole_rows
 from stackmeter.slug import slug
+from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import Trial
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.tools.jmeter import jmeter_home
@@ -46,7 +46,7 @@ def write_dashboards(folder: RunFolder, out: Path | None = None) -> None:
             title = one_line(f"{target} on {plan.name}")
             console.print(f"Making JMeter's dashboard for {title}")
             own = _end_to_end(samples, [trial for trial in plan_trials if trial.target == target])
-            _generate(own, title, (out or folder.path) / _place(plan.name, target))
+            _replace(out or folder.path, _place(plan.name, target), _generate(own, title))
 
 
 def dashboard_links(out: Path, plan: PlanView) -> dict[str, str]:
@@ -89,7 +89,14 @@ def _without_gaps(sliced: pl.DataFrame) -> pl.DataFrame:
     return sliced.sort("timeStamp").with_columns(start - gaps.cum_sum())
 
 
-def _generate(samples: pl.DataFrame, title: str, destination: Path) -> None:
+def _replace(out: Path, place: str, dashboard: dict[str, bytes]) -> None:
+    own, files = OwnFiles(out), {f"{place}/{name}": each for name, each in dashboard.items()}
+    own.write(files)
+    own.remove(lambda name: name.startswith(f"{place}/") and name not in files)
+
+
+def _generate(samples: pl.DataFrame, title: str) -> dict[str, bytes]:
+    """Its files, by their paths."""
     span = samples.select(pl.col("timeStamp").max() - pl.col("timeStamp").min()).item()
     settings = {
         "overall_granularity": max(_FINEST_MS, span // _POINTS // 1000 * 1000),
@@ -111,5 +118,5 @@ def _generate(samples: pl.DataFrame, title: str, destination: Path) -> None:
                 f"JMeter could not make the dashboard for {title}: {one_line(said)} "
                 "Leave out --dashboards to build the rest."
             )
-        shutil.rmtree(destination, ignore_errors=True)
-        shutil.copytree(made, destination)
+        files = filter(Path.is_file, made.rglob("*"))
+        return {file.relative_to(made).as_posix(): file.read_bytes() for file in files}

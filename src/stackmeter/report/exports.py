@@ -1,17 +1,17 @@
 """Write a page, and beside it each chart as SVG and PDF, and each table as CSV and LaTeX."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Protocol
 
 from stackmeter.errors import StackmeterError
 from stackmeter.report.blocks import Panel
-from stackmeter.report.charts.drawing import SIGNATURE, Drawing, draw
+from stackmeter.report.charts.drawing import Drawing, draw
 from stackmeter.report.charts.rendering import NoChartsError
-from stackmeter.report.table_files import LATEX_SIGNATURE, table_csv, table_latex
-from stackmeter.store.run_folder import write_whole
+from stackmeter.report.table_files import table_csv, table_latex
+from stackmeter.store.own_files import OwnFiles
+from stackmeter.store.replacing import is_of_a_report
 
 
 class Names:
@@ -40,35 +40,36 @@ class Drawable(Protocol):
         """A chart that is not among `drawings` is left out."""
 
 
-def write_page(page: Drawable, out: Path) -> None:
-    """If the charts cannot be drawn, the rest is written before the error is raised."""
+def write_report(own: OwnFiles, page: Drawable, beside: Mapping[str, bytes]) -> None:
+    """It takes the place of any earlier one. Nothing is written if a user's file is in the way.
+
+    If the charts cannot be drawn, the rest is written before the error is raised.
+    """
+    charts = [panel.chart for panel in page.panels if panel.chart]
+    undrawn = {**beside, **dict(_table_files(page))}
+    drawn = [f"charts/{chart.name}.{kind}" for chart in charts for kind in ("svg", "pdf")]
+    own.refuse_to_lose([*undrawn, "index.html", *drawn])
+    own.write(undrawn)  # first, so that the figures are safe whatever becomes of the drawing
+    own.remove(lambda name: is_of_a_report(name) and name not in undrawn)
     try:
-        drawings = draw(panel.chart for panel in page.panels if panel.chart)
+        drawings = draw(charts)
     except NoChartsError as error:
-        _write(page, {}, out)
+        own.write({"index.html": page.html({}).encode()})
         raise StackmeterError(
-            f"{error} Everything else is in {out}, and index.html has its tables."
+            f"{error} Everything else is in {own.folder}, and index.html has its tables."
         ) from error
-    _write(page, drawings, out)
+    own.write({"index.html": page.html(drawings).encode(), **dict(_chart_files(drawings))})
 
 
-def _write(page: Drawable, drawings: Mapping[str, Drawing], out: Path) -> None:
-    write_whole(out / "index.html", page.html(drawings).encode())
-    _remove_own(out / "charts", ".svg", SIGNATURE, ".pdf")
-    _remove_own(out / "tables", ".tex", LATEX_SIGNATURE, ".csv")
-    for name, drawing in drawings.items():
-        write_whole(out / "charts" / f"{name}.svg", drawing.standalone())
-        write_whole(out / "charts" / f"{name}.pdf", drawing.pdf())
+def _table_files(page: Drawable) -> Iterator[tuple[str, bytes]]:
     for panel in page.panels:
         if table := panel.table:
             title = panel.chart.title if panel.chart else panel.title
-            write_whole(out / "tables" / f"{panel.name}.csv", table_csv(table))
-            write_whole(out / "tables" / f"{panel.name}.tex", table_latex(table, title))
+            yield f"tables/{panel.name}.csv", table_csv(table)
+            yield f"tables/{panel.name}.tex", table_latex(table, title)
 
 
-def _remove_own(folder: Path, suffix: str, signature: str, companion: str) -> None:
-    """Those of an earlier report. A file of the user's own stays."""
-    for old in folder.glob(f"*{suffix}"):
-        if signature.encode() in old.read_bytes():
-            old.unlink()
-            old.with_suffix(companion).unlink(missing_ok=True)
+def _chart_files(drawings: Mapping[str, Drawing]) -> Iterator[tuple[str, bytes]]:
+    for name, drawing in drawings.items():
+        yield f"charts/{name}.svg", drawing.standalone()
+        yield f"charts/{name}.pdf", drawing.pdf()

@@ -1,5 +1,7 @@
 """Claim a folder for a new run, never one that holds anything but a run to replace."""
 
+import os
+import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -8,6 +10,7 @@ from stackmeter.errors import StackmeterError
 from stackmeter.store.run_folder import RunFolder
 
 REPORTS = Path("reports")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d_[\d-]+")
 
 _OF_A_RUN = (
     " To replace its run, set `overwrite: true` under `comparison`, or give `stackmeter run` "
@@ -47,9 +50,12 @@ def claim_dated(ending: str = "") -> Path:
 
 
 def link_as_latest(folder: RunFolder) -> None:
+    link = folder.path.with_name("latest")
+    if os.path.lexists(link) and not (link.is_symlink() and _DATED.fullmatch(str(link.readlink()))):
+        return  # the user's own
     draft = folder.path.with_name(f".latest-{folder.path.name}")
     try:
         draft.symlink_to(folder.path.name)
-        draft.replace(folder.path.with_name("latest"))
-    except OSError:  # a disk without links, or the user's own folder of that name
+        draft.replace(link)
+    except OSError:  # a disk without links
         draft.unlink(missing_ok=True)

@@ -58,8 +58,9 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     values, command = _environment_values(engine, problems), repeat_command(engine, seed)
 
     private = Path(engine.artifacts_dir)
-    logs = private / "logs"
-    logs.mkdir(exist_ok=True)
+    # Under new names, since that folder may hold an earlier run's files, or the user's.
+    logs = Path(engine.create_artifact("logs", ""))
+    logs.mkdir()
     plans, executors, generators = [], {}, {}
     for scenario, executor in read_executions(engine, comparison, problems):
         with problems.noting():
@@ -74,7 +75,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
             generators[plan.name] = (
                 remote_generator(group, plan, executor, long_lived=long_lived)
                 if group
-                else _local_generator(plan, executor, private / f"{stem}.jtl")
+                else _local_generator(plan, executor, Path(engine.create_artifact(stem, ".jtl")))
             )
     _join_hosts(problems)
     problems.raise_all()

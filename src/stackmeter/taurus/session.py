@@ -5,7 +5,7 @@ import logging
 import shlex
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,7 +15,7 @@ from bzt.engine import Engine, Service
 from stackmeter.analysis.results import Results
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-from stackmeter.measuring.lifecycle import LiveRun
+from stackmeter.measuring.lifecycle import LiveRun, withdraw_verdict
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
 from stackmeter.report.gate import gate_view
@@ -42,7 +42,12 @@ class Session:
         with _as_taurus_error(self._engine):
             if resumed:
                 engine.config.merge({"comparison": {"seed": resumed.read_manifest().settings.seed}})
-            self._request, executors = read_request(engine)
+            try:
+                self._request, executors = read_request(engine)
+            except BaseException:
+                if not resumed:
+                    _withdraw_earlier_verdict(engine.config.get("comparison"))
+                raise
             self._run = LiveRun(self._request, resumed)
         self.executors = list(executors.values())
         self._kpi_files = {
@@ -133,6 +138,15 @@ def _as_taurus_error(engine: Engine) -> Iterator[None]:
                 f"{engine.artifacts_dir}."
             )
         raise _RunError(printable(f"{error}. {remedy}")) from error
+
+
+def _withdraw_earlier_verdict(comparison: object) -> None:
+    """Where the configuration is refused, so that its keys can be read only as they stand."""
+    if isinstance(comparison, dict) and comparison.get("overwrite", None) in (True, "true"):
+        folder = RunFolder(Path(str(comparison.get("report", None))).expanduser())
+        if folder.holds_a_run():
+            with suppress(StackmeterError, OSError), folder.locked():
+                withdraw_verdict(folder)
 
 
 def _write_report(folder: RunFolder) -> Results:

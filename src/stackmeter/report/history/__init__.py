@@ -6,12 +6,12 @@ from pathlib import Path
 from stackmeter.analysis.history import analyse_history
 from stackmeter.analysis.history.model import History
 from stackmeter.errors import StackmeterError
-from stackmeter.report.exports import write_page
+from stackmeter.report.exports import write_report
 from stackmeter.report.history.finding import count_ancestors, find_runs
 from stackmeter.report.history.page import HistoryPage
 from stackmeter.report.text import one_line
 from stackmeter.store.new_run import claim_dated
-from stackmeter.store.run_folder import write_whole
+from stackmeter.store.own_files import OwnFiles
 
 _MOST_REASONS = 5
 
@@ -32,8 +32,8 @@ def build_history(paths: Sequence[Path], out: Path | None) -> tuple[History, Pat
     history.skipped = skipped
     out = out or claim_dated("-history")
     try:
-        write_whole(out / "history.json", history_json(history).encode())
-        write_page(HistoryPage(history), out)
+        figures = {"history.json": history_json(history).encode()}
+        write_report(OwnFiles(out), HistoryPage(history), figures)
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the history into {out}: {error.strerror}. Give another -o."
@@ -46,8 +46,5 @@ def history_json(history: History) -> str:
 
 
 def _protect(out: Path) -> None:
-    is_report = any((out / name).exists() for name in ("results.json", "manifest.json"))
-    if is_report or ((out / "index.html").exists() and not (out / "history.json").exists()):
-        raise StackmeterError(
-            f"{out} holds a report or another page, which would be lost. Give another -o."
-        )
+    if any((out / name).exists() for name in ("results.json", "manifest.json")):
+        raise StackmeterError(f"{out} holds a report, which would be lost. Give another -o.")
