@@ -1,10 +1,13 @@
 """What reaches the servers is what was planned, and Taurus's reporters see the measured part."""
 
 import csv
+import json
+import subprocess
 from collections import Counter
 
 import pytest
 
+from stackmeter.tools.jmeter import jmeter_home
 from tests.support.faults import PAGE
 from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
 
@@ -55,6 +58,17 @@ def test_by_jmeters_clock_each_trial_ends_before_the_next_begins(run):
         rows = sorted(csv.DictReader(file), key=lambda row: int(row["timeStamp"]))
     in_order = [int(row["trial"]) for row in rows]
     assert in_order == [trial["id"] for trial in trials for _ in range(100)]
+
+
+def test_jmeters_own_dashboard_reads_a_sample_file_as_it_is(run, tmp_path):
+    samples = run.folder / run.results["run"]["plans"][0]["samples"]
+    command = [jmeter_home() / "bin" / "jmeter", "-g", samples, "-o", "dashboard"]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+    total = json.loads((tmp_path / "dashboard" / "statistics.json").read_bytes())["Total"]
+    with samples.open() as file:
+        fine = [int(row["elapsed_us"]) / 1000 for row in csv.DictReader(file) if row["elapsed_us"]]
+    assert total["sampleCount"] == 1200
+    assert total["meanResTime"] == pytest.approx(sum(fine) / len(fine), rel=0.05, abs=0.1)
 
 
 def test_taurus_reporters_see_measured_trials_by_target_plan_and_level(run):

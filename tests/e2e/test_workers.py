@@ -228,6 +228,7 @@ def test_a_clock_that_is_an_hour_ahead_moves_no_sample_out_of_its_trial(run, wor
     assert [int(row["trial"]) for row in rows] == [
         trial["id"] for trial in trials for _ in range(trial["requests"])
     ]
+    assert {trial["tick_ms"] for trial in trials} == {0.001}
     for trial, following in pairwise(trials):
         assert trial["seconds"] < following["began"] - trial["began"] + 0.1
 

@@ -3,15 +3,18 @@
 import itertools
 import random
 import threading
+import time
 import uuid
 from collections import Counter
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import polars as pl
 import psutil
 import pytest
 
+from stackmeter.analysis.sample_figures import peak_concurrency
 from stackmeter.config.comparison import Comparison, LoadKeys
 from stackmeter.config.loads import Level, Rate
 from stackmeter.errors import StackmeterError
@@ -20,7 +23,7 @@ from stackmeter.jmeter.barrier import BarrierGenerator
 from stackmeter.jmeter.data_sets import clean_data_sets
 from stackmeter.jmeter.jmx import plan_xml, read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
-from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.recorded import read_timed_samples, read_trial_samples
 from stackmeter.samples.table import tally
 from tests.jmeter.launcher import PlainLauncher
 from tests.support.plans import element, group, request, write_plan
@@ -45,6 +48,9 @@ class Handler(BaseHTTPRequestHandler):
                 path=self.path, cookie=cookie, port=port, headers=self.headers.items(), body=sent
             )
         )
+        began = time.perf_counter()
+        if self.path.startswith("/wait/"):
+            time.sleep(int(self.path.removeprefix("/wait/")) % 10 / 10_000)
         body = uuid.uuid4().hex if self.path == "/login" else "fine"
         self.send_response(302 if self.path == "/moved" else 200)
         if self.path == "/login":
@@ -53,6 +59,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Location", "/landing")
         self.send_header("Content-Type", "text/plain")
         self.send_header("Content-Length", str(len(body)))
+        self.server.seen[-1].millis = (time.perf_counter() - began) * 1000
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -96,6 +103,11 @@ def pace(mode):
     return timer + request("/paced")
 
 
+def transaction(name, *children, timers):
+    own = {"TransactionController.includeTimers": str(timers).lower()}
+    return element("TransactionController", name, "".join(children), **own)
+
+
 def rendezvous(size):
     return element("SyncTimer", "Meet", groupSize=size, timeoutInMs=0)
 
@@ -112,6 +124,8 @@ RAW_BODY = (
 POST = fields("HTTPSampler", path="/order?n=1", method="POST", contentEncoding="UTF-8")
 FETCH = 'new java.net.URL("http://127.0.0.1:" + props.get("port") + "/by-script").getContent();'
 PRECISE = {"throughput": 100, "throughputPeriod": 1, "duration": 1, "batchSize": 1}
+THINK = {"ConstantTimer.delay": 5}
+ADDS_50_MS = "prev.setEndTime(prev.getEndTime() + 50);"
 CASES = {
     "login": element("OnceOnlyController", "Once", LOGIN) + request("/account/${token}"),
     "property": request("/had/${__P(kept,nothing)}${__setProperty(kept,${__P(port)})}"),
@@ -132,6 +146,21 @@ CASES = {
     + script("Sends", FETCH)
     + script("Fails", "IsSuccess = false;")
     + request("/page"),
+    "waits": request("/wait/${__counter(FALSE)}", "wait"),
+    "timed": transaction(
+        "with timers",
+        transaction(
+            "without",
+            request("/moved", follow_redirects="true"),
+            request("/page", children=element("ConstantTimer", "Think", **THINK)),
+            timers=False,
+        ),
+        script("Sends", FETCH),
+        timers=True,
+    ),
+    "stated": request(
+        "/page", children=element("BeanShellPostProcessor", "Adds", script=ADDS_50_MS)
+    ),
     "mix": "".join(share(percent, per_user=False) for percent in (50, 30, 20)),
     "own-mix": "".join(share(percent, per_user=True) for percent in (50, 30, 20)),
     "everyone": rendezvous(0) + request("/buy"),
@@ -385,6 +414,35 @@ def test_idle_users_do_not_slow_a_throughput_timer(send):
 
 def test_a_precise_throughput_timer_does_not_catch_up_on_idle_time(send):
     assert tally(send("precise", "a", 10, 100).table).seconds > 0.7
+
+
+def test_times_under_a_millisecond_follow_those_that_the_server_measured(send):
+    send("waits", "a", 1, 100)
+    trial = send("waits", "a", 1, 300)
+    beyond = trial.table["elapsed"] - pl.Series(each.millis for each in trial.seen)
+    assert read_timed_samples(trial.outcome.samples)[1] == 0.001
+    assert beyond.min() > 0  # in whole milliseconds, many would be quicker than the server
+    assert peak_concurrency(trial.table) == 1
+
+
+def test_redirects_scripts_and_transactions_are_timed_as_jmeter_times_them(send):
+    trial = send("timed", "a", 1, 40)
+    coarse = pl.read_csv(trial.outcome.samples)["elapsed"]
+    table = trial.table.with_columns(pl.col("label").cast(pl.String), coarse=coarse)
+    times = {label: own for (label,), own in table.partition_by("label", as_dict=True).items()}
+    assert len(times) == 5
+    for label, own in times.items():
+        assert (own["elapsed"] % 1 != 0).mean() > 0.5, label
+        assert abs((own["elapsed"] - own["coarse"]).median()) < 1, label
+    fine = {label: own["elapsed"] for label, own in times.items()}
+    assert (fine["without"] - fine["/moved"] - fine["/page"]).abs().max() < 0.003
+    assert (fine["with timers"] - fine["without"] - fine["Sends"]).min() > 4  # the timer's 5 ms
+
+
+def test_a_time_that_a_script_sets_stands(send):
+    table, tick = read_timed_samples(send("stated", "a", 1, 3).outcome.samples)
+    assert table["elapsed"].min() >= 50
+    assert tick == 1
 
 
 def test_exchanges_are_what_the_server_received(send):

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from stackmeter.samples.arrivals import count_from_due
+from stackmeter.samples.recorded import read_trial_samples
 
 HEADER = (
     'timeStamp,elapsed,label,responseMessage,success,Latency,"stackmeter_arrival","stackmeter_late"'
@@ -24,6 +25,14 @@ def test_the_wait_is_added_once_to_a_passs_first_request_and_to_the_transaction_
     rows = pl.read_csv(result.samples).select("timeStamp", "elapsed", "late").rows()
     assert rows == [(960, 40, 40), (1001, 3, 0), (1000, 7, 0), (960, 47, 40), (1004, 2, 0)]
     assert (sorted(result.late_ms), result.failed_iterations) == ([0, 40], 1)
+
+
+def test_a_wait_of_less_than_a_millisecond_counts_and_leaves_the_end_where_it_was():
+    rows = f"{HEADER},offset_us,elapsed_us\n1000,0,a,OK,true,0,0,0.25,700,120\n"
+    rows += "1003,7,scripted,OK,true,0,1,1.6,,\n"
+    table = read_trial_samples(count_from_due(rows.encode()).samples)
+    assert table["start"].to_list() == pytest.approx([1000.45, 1001])
+    assert table["elapsed"].to_list() == pytest.approx([0.37, 9])
 
 
 def test_a_trial_without_samples_has_no_passes():

@@ -1,8 +1,9 @@
 import pytest
 
 from stackmeter.errors import StackmeterError
-from stackmeter.samples.recorded import read_run_samples, read_trial_samples
+from stackmeter.samples.recorded import read_run_samples, read_timed_samples, read_trial_samples
 from stackmeter.samples.table import SCHEMA, RequestCount, tally
+from stackmeter.store.sample_rows import append_rows, read_rows
 from tests.support.result_files import Sample, as_csv, transaction
 from tests.support.simulated_run import SimulatedRun
 
@@ -16,6 +17,26 @@ def test_a_tally_leaves_out_transactions_and_spans_first_start_to_last_end():
     table = read_trial_samples(as_csv([transaction("Both", *requests)]).encode())
     assert table.schema == SCHEMA
     assert tally(table) == RequestCount(requests=2, failed=1, seconds=0.9)
+
+
+FINE = 'timeStamp,elapsed,label,success,"offset_us","elapsed_us"\n'
+
+
+@pytest.mark.parametrize(("label", "tick"), [("page", 0.001), ("script", 1)])
+def test_the_clock_is_as_coarse_as_that_of_most_of_any_labels_samples(label, tick):
+    rows = f"{FINE}1000,0,page,true,250,130\n1000,1,page,true,900,140\n1002,7,{label},true,,\n"
+    table, found = read_timed_samples(rows.encode())
+    assert table.select("start", "elapsed").rows() == [(1000.25, 0.13), (1000.9, 0.14), (1002, 7)]
+    assert found == tick
+
+
+def test_a_file_that_began_in_whole_milliseconds_keeps_the_finer_rows_added_to_it(tmp_path):
+    file = tmp_path / "plan.jtl"
+    file.write_text("timeStamp,elapsed,label,success\n1000,3,page,true\n")
+    for _ in range(2):
+        append_rows(file, read_rows(f"{FINE}2000,0,page,true,0,130\n".encode()))
+    assert file.read_text().startswith(FINE)
+    assert read_trial_samples(file.read_bytes())["elapsed"].to_list() == [3, 0.13, 0.13]
 
 
 def test_a_request_named_like_a_sub_result_counts_in_a_run():

@@ -73,7 +73,7 @@ def trial_results(run: Run) -> list[TrialResult]:
 
 def waits_by_trial(samples: pl.DataFrame) -> dict[int, tuple[float, float]]:
     """Milliseconds in all, and the number of requests."""
-    sums = samples.group_by("trial").agg(pl.col("elapsed").cast(pl.Int64).sum(), pl.len())
+    sums = samples.group_by("trial").agg(pl.col("elapsed").sum(), pl.len())
     return {trial: (elapsed, count) for trial, elapsed, count in sums.iter_rows()}
 
 

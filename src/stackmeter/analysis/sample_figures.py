@@ -22,7 +22,7 @@ def latency_from_counts(counts: pl.DataFrame) -> Latency:
     counts = counts.select("ms", "count").sort("ms")
     if counts.is_empty():
         return Latency.model_validate(dict.fromkeys(Latency.model_fields))
-    values, times = (column.cast(pl.Int64).to_numpy() for column in counts.iter_columns())
+    values, times = counts["ms"].to_numpy(), counts["count"].cast(pl.Int64).to_numpy()
     ranks = times.cumsum()
 
     def percentile(percent: int) -> float:

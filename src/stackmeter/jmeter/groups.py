@@ -112,7 +112,7 @@ def tell_labels_apart(groups: Sequence[Group]) -> None:
 def _labelled(group: Node) -> Iterator[Node]:
     for node in group.descendants():
         sends = "Sampler" in node.kind and node.kind != "DebugSampler"
-        if sends or node.kind == "TransactionController":
+        if sends or node.kind.endswith("TransactionController"):
             yield node
 
 

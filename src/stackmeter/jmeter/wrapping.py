@@ -75,6 +75,9 @@ def hold_shaping_timers_at_their_peak(plan: Node, variables: Variables) -> Itera
 
 
 def add_recorder(plan: Node) -> None:
+    """JMeter's Transaction Controllers give way to ours, which time more finely."""
+    for node in [each for each in plan.descendants() if each.kind == "TransactionController"]:
+        node.become("stackmeter.TransactionController", "TransactionControllerGui")
     plan.add(Node.new("stackmeter.Recorder", "Recorder", "SimpleDataWriter"))
 
 

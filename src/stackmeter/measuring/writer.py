@@ -24,7 +24,7 @@ from stackmeter.store.records import (
     Warmup,
 )
 from stackmeter.store.run_folder import RunFolder, write_whole
-from stackmeter.store.sample_rows import append_rows, read_rows
+from stackmeter.store.sample_rows import append_rows, read_rows, write_rows
 
 _TEXT_COLUMNS = ("label", "responseMessage", "failureMessage")
 _LOG_TAIL_BYTES = 1_000_000
@@ -164,4 +164,4 @@ def _drop_stray_samples(path: Path, recorded: int) -> None:
     rows = read_rows(csv[:whole])
     kept = rows.filter(pl.col("trial").cast(pl.Int64) <= recorded)
     if whole < len(csv) or kept.height < rows.height:
-        write_whole(path, kept.write_csv().encode())
+        write_rows(path, kept)

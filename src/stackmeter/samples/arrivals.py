@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import polars as pl
+import polars.selectors as cs
 
+from stackmeter.samples.recorded import FINE_ELAPSED, OFFSET
 from stackmeter.samples.table import TRANSACTION_MESSAGE
 from stackmeter.store.sample_rows import read_rows
 
@@ -21,19 +23,26 @@ class FromDue:
 
 def count_from_due(csv: bytes) -> FromDue:
     """Only an iteration's first request was due; its others follow from the answers."""
+    offset, fine_elapsed = (cs.by_name(name, require_all=False) for name in (OFFSET, FINE_ELAPSED))
     rows = read_rows(csv).with_columns(
-        pl.col("timeStamp", "elapsed", "Latency", LATE).cast(pl.Int64)
+        (cs.by_name("timeStamp", "elapsed", "Latency") | offset | fine_elapsed).cast(pl.Int64),
+        pl.col(LATE).cast(pl.Float64),
     )
     start = pl.col("timeStamp")
     transaction = pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False)
     first = (~transaction & ((~transaction).cum_sum() == 1)).over(ARRIVAL)
     around_first = transaction & (start <= start.filter(~transaction).min().over(ARRIVAL))
-    late = pl.when(first | around_first).then(pl.col(LATE)).otherwise(0)
+    waited = pl.when(first | around_first).then(pl.col(LATE)).otherwise(0)
+    late, late_us = waited.round().cast(pl.Int64), (waited * 1000).round().cast(pl.Int64)
     moved = rows.with_columns(
-        start - late, pl.col("elapsed") + late, pl.col("Latency") + late, late=late
+        start - late,
+        pl.col("elapsed", "Latency") + late,
+        offset.as_expr() + late * 1000 - late_us,
+        fine_elapsed.as_expr() + late_us,
+        late=late,
     )
     iterations = rows.group_by(ARRIVAL).agg(
-        pl.col(LATE).first(),
+        pl.col(LATE).first().round().cast(pl.Int64),
         failed=(pl.col("success") != "true").any(),
         end=(start + pl.col("elapsed")).max(),
     )

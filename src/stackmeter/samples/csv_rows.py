@@ -20,9 +20,11 @@ def end_of_whole_rows(csv: bytes, before: int | None = None) -> int:
     return end
 
 
-def split_rows(rows: bytes, columns: Sequence[str], separator: str = ",") -> pl.DataFrame:
-    """Whole rows, without a header, as text in every one of FIELDS."""
-    wanted = {index: name for index, name in enumerate(columns) if name in FIELDS}
+def split_rows(
+    rows: bytes, columns: Sequence[str], separator: str = ",", *, also: Sequence[str] = ()
+) -> pl.DataFrame:
+    """Whole rows, without a header, as text in every one of FIELDS and in those `also` found."""
+    wanted = {index: name for index, name in enumerate(columns) if name in (*FIELDS, *also)}
     fields = (
         pl.scan_csv(
             rows,

@@ -10,8 +10,8 @@ from stackmeter.samples.causes import failed_assertion, failed_status, failure_c
 SCHEMA = pl.Schema(
     {
         "trial": pl.Int32(),  # the id of its trial, in a run folder
-        "start": pl.Int64(),  # milliseconds since the epoch
-        "elapsed": pl.Int32(),  # milliseconds
+        "start": pl.Float64(),  # milliseconds since the epoch
+        "elapsed": pl.Float64(),  # milliseconds
         "label": pl.Categorical(),
         "success": pl.Boolean(),
         "cause": pl.Categorical(),  # why it failed, in a line; null on success

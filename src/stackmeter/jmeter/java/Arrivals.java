@@ -66,9 +66,9 @@ final class Arrivals {
     if (arrival == NO_MORE) {
       return false;
     }
-    long lateMillis = Math.round((System.nanoTime() - arrival.dueNanos()) / 1e6);
+    double lateMillis = (System.nanoTime() - arrival.dueNanos()) / 1e6;
     variables.put("stackmeter_arrival", Integer.toString(arrival.number()));
-    variables.put("stackmeter_late", Long.toString(lateMillis));
+    variables.put("stackmeter_late", Double.toString(lateMillis));
     return true;
   }
 

@@ -89,6 +89,15 @@ final class Client extends HTTPHC4Impl {
   }
 
   @Override
+  protected HTTPSampleResult createSampleResult(URL url, String method) {
+    var result = new Stopwatch.Request();
+    configureSampleLabel(result, url);
+    result.setHTTPMethod(method);
+    result.setURL(url);
+    return result;
+  }
+
+  @Override
   protected void setupRequest(URL url, HttpRequestBase request, HTTPSampleResult result)
       throws IOException {
     super.setupRequest(url, request, result);

@@ -11,6 +11,7 @@ import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
 import org.apache.jmeter.reporters.ResultCollector;
 import org.apache.jmeter.sampler.DebugSampler;
 import org.apache.jmeter.samplers.SampleEvent;
+import org.apache.jmeter.samplers.SampleMonitor;
 import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jmeter.samplers.SampleSaveConfiguration;
 import org.apache.jmeter.samplers.Sampler;
@@ -18,15 +19,46 @@ import org.apache.jmeter.services.FileServer;
 import org.apache.jmeter.threads.JMeterContextService;
 import org.apache.jmeter.util.JMeterUtils;
 
-/** JMeter's own result writer, flushed after each trial instead of after each sample. */
-public final class Recorder extends ResultCollector {
+/**
+ * JMeter's own result writer, flushed after each trial instead of after each sample. It adds two
+ * columns in microseconds: how long after its time stamp a sample began, and how long it took.
+ */
+public final class Recorder extends ResultCollector implements SampleMonitor {
   private static final long serialVersionUID = 1L;
   private static final int CANNOT_WRITE = 74; // an exit status that the driver knows
+  private static final String FINE_COLUMNS = "offset_us,elapsed_us"; // see samples/recorded.py
 
   private static volatile Recorder running;
 
   // Those of a plan that runs unchanged, as one trial.
   private static final Answers ANSWERS = new Answers(false, false);
+
+  /** JMeter writes further columns only as sample variables. Ours come before any others. */
+  private static final class FinelyTimed extends SampleEvent {
+    private static final long serialVersionUID = 1L;
+
+    private final SampleEvent event;
+    private final transient Stopwatch.Span span;
+
+    FinelyTimed(SampleEvent event, Stopwatch.Span span) {
+      super(event.getResult(), event.getThreadGroup());
+      this.event = event;
+      this.span = span;
+    }
+
+    @Override
+    public String getVarValue(int column) {
+      return switch (column) {
+        case 0 -> span == null ? "" : Long.toString(offsetMicros());
+        case 1 -> span == null ? "" : Long.toString(span.nanos() / 1000);
+        default -> event.getVarValue(column);
+      };
+    }
+
+    private long offsetMicros() {
+      return span.epochNanos() / 1000 - getResult().getTimeStamp() * 1000;
+    }
+  }
 
   static {
     usePlansFolder(); // before the plan's variables are worked out, since they may ask for it
@@ -43,6 +75,7 @@ public final class Recorder extends ResultCollector {
     usePlansFolder(); // a worker is told of it only after the plan has been loaded
     setFilename(JMeterUtils.getProperty("stackmeter.results"));
     setSaveConfig(columns());
+    addFineColumns();
     running = this;
     super.testStarted(host);
   }
@@ -56,6 +89,16 @@ public final class Recorder extends ResultCollector {
       Lifeline.exit(CANNOT_WRITE, "The answers could not be written.");
     }
     super.testEnded(host);
+  }
+
+  @Override
+  public void sampleStarting(Sampler sampler) {
+    Stopwatch.ofThisThread().samplerStarts();
+  }
+
+  @Override
+  public void sampleEnded(Sampler sampler) {
+    Stopwatch.ofThisThread().samplerEnds();
   }
 
   @Override
@@ -77,7 +120,9 @@ public final class Recorder extends ResultCollector {
       sample.setAllThreads(trial.users()); // JMeter counts every target's, waiting or not
       trial.observe(sample);
     }
-    super.sampleOccurred(event);
+    Stopwatch watch = Stopwatch.ofThisThread();
+    super.sampleOccurred(
+        new FinelyTimed(event, request ? watch.spanOf(sample) : watch.lastTransaction()));
     if (request) {
       answers.add(sample, sampler);
     }
@@ -122,6 +167,12 @@ public final class Recorder extends ResultCollector {
     columns.setLatency(true);
     columns.setConnectTime(true);
     return columns;
+  }
+
+  private static void addFineColumns() {
+    String others = JMeterUtils.getPropDefault(SampleEvent.SAMPLE_VARIABLES, "");
+    JMeterUtils.setProperty(SampleEvent.SAMPLE_VARIABLES, FINE_COLUMNS + "," + others);
+    SampleEvent.initSampleVariables();
   }
 
   /** The wrapped plan is saved elsewhere, but its data files lie beside the original. */

@@ -15,7 +15,7 @@ from stackmeter.config.target import Target
 from stackmeter.generator import Outcome
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.steps import RunTrial
-from stackmeter.samples.recorded import read_trial_samples
+from stackmeter.samples.recorded import read_timed_samples
 from stackmeter.samples.table import tally
 from stackmeter.store.records import Manifest, Trial
 
@@ -88,7 +88,7 @@ class Procedure(ABC):
 
 
 def counted(trial: Trial, outcome: Outcome, samples: bytes, *, by_latency: bool) -> Result:
-    table = read_trial_samples(samples)
+    table, trial.tick_ms = read_timed_samples(samples)
     counts = tally(table)
     trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
     if outcome.slicing:  # the samples also span the other targets' slices

@@ -48,6 +48,7 @@ def _read(blocks: Iterator[pl.DataFrame], values: Values, source: Source) -> Ite
 
 def _table(fields: pl.DataFrame) -> pl.DataFrame:
     table = to_table(fields.with_columns(trial=None))  # a user's own variable may have that name
+    table = table.cast({"start": pl.Int64, "elapsed": pl.Int32})  # they are counted by value
     return table.hstack(fields.select(host="Hostname", thread="threadName", users="allThreads"))
 
 
