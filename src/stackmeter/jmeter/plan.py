@@ -15,6 +15,7 @@ from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, aim_at_targets
 from stackmeter.jmeter.data_sets import clean_data_sets, find_moved_files, recycle_rows
 from stackmeter.jmeter.groups import Group
 from stackmeter.jmeter.jmx import Node, allow_expressions
+from stackmeter.jmeter.labels import label_by_templates
 from stackmeter.jmeter.levels import Shape, TaurusLoad
 from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.scripts import mark_scripts_that_send_nothing
@@ -120,6 +121,7 @@ def prepare_plan(
         notes += recycle_rows(tree) if comparison.recycle_data else ()
         if copies:
             clean_data_sets(tree, known, scenario.folder, copies)
+        label_by_templates(tree, properties | {k: f"${{{k}}}" for k in changing}, scenario.folder)
     secrets = list(secrets_in(tree, variables, properties))
     _wrap(scenario, comparison, targets, variables)
     if has_barrier:
