@@ -6,7 +6,7 @@ The scheduler, the runner and the run folder are the real ones. A test describes
 
 import random
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -93,6 +93,9 @@ class FakeServer:
     resets: int = 0
     most_connections: int = 0  # that wrk has had to it
     served_before_most: int = 0
+
+    stands_in = None
+    watched = nullcontext
 
     def alive(self):
         return self.running

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -59,9 +60,11 @@ class Start:
             self._await_idle(generator)
         pids = {name: each.server.pid for name, each in self.targets.items() if each.server.pid}
         idle = {name: pid for name, pid in pids.items() if name != step.target}
-        metered = self.instruments.meter(
-            generator.run, _sides(step, running, generator.pid), idle if step.kind in _TIMED else {}
-        )
+        sides = _sides(step, running, generator.pid)
+        with running.server.watched() if step.kind == "verify" else nullcontext():
+            metered = self.instruments.meter(
+                generator.run, sides, idle if step.kind in _TIMED else {}
+            )
         return self._result(id_, step, metered, procedure)
 
     def run_slices(
@@ -139,7 +142,9 @@ class Start:
             cpu_out_of_turn=metered.cpu_out_of_turn,
         )
         for side, used in metered.used.items():
-            if (cpu := used.cpu_seconds) is not None:
+            if side == "target_usage" and (reason := self.targets[step.target].server.stands_in):
+                trial.usage_unknown = reason
+            elif (cpu := used.cpu_seconds) is not None:
                 usage = Usage(cpu_seconds=cpu, peak_bytes=used.peak_bytes, threads=used.threads)
                 setattr(trial, side, usage)
             elif side == "target_usage":

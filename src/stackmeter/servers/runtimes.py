@@ -15,6 +15,7 @@ import psutil
 
 from stackmeter.servers.address import Address
 from stackmeter.servers.jit import Jit
+from stackmeter.servers.relays import FORWARDERS
 from stackmeter.servers.usage import cpu_counter, process_tree
 
 
@@ -31,12 +32,6 @@ NODE = Runtime("Node.js", r"/libnode\.so|/node\n", ("V8Worker",))
 
 # Held to one core, .NET waits ten times as long before each tier. This is its wait on any more.
 _DOTNET_SETTING = "TC_DelaySingleProcMultiplier"
-
-# Programs that listen on behalf of a server that runs elsewhere.
-_FORWARDERS = (
-    *("docker", "rootless", "pasta", "slirp4netns", "conmon", "kubectl", "ssh", "socat"),
-    *("nginx", "haproxy", "envoy", "caddy", "traefik", "systemd"),
-)
 
 
 def prompt_tiering(env: Mapping[str, str]) -> dict[str, str]:
@@ -138,4 +133,4 @@ def _listeners(address: Address) -> list[int]:
 
 def _serves_itself(pid: int) -> bool:
     readable = os.access(f"/proc/{pid}/maps", os.R_OK)
-    return readable and not psutil.Process(pid).name().startswith(_FORWARDERS)
+    return readable and not psutil.Process(pid).name().startswith(FORWARDERS)

@@ -6,6 +6,8 @@ import os
 import shutil
 import ssl
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from urllib.parse import quote
@@ -14,6 +16,7 @@ from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
 from stackmeter.servers.jit import Jit
+from stackmeter.servers.relays import RelayWatch
 from stackmeter.servers.runtimes import DOTNET, JitWatch, prompt_tiering
 from stackmeter.servers.shell import Process, Shell
 
@@ -31,6 +34,7 @@ class Server:
         self.address = address
         self.properties = properties
         self.pid: int | None = None
+        self.stands_in: str | None = None  # why its processes are not the server's own
         self._target = target
         self._shell = shell
 
@@ -74,6 +78,14 @@ class Server:
     @cached_property
     def _jit_watch(self) -> JitWatch:
         return JitWatch(self.address, self.pid)
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Send it a few requests meanwhile, to see whether it only passes them on."""
+        watch = RelayWatch(self.pid, self.address.port) if self.pid else None
+        yield
+        if watch and self.alive():
+            self.stands_in = self.stands_in or watch.finding()
 
     def log_tail(self) -> str:
         return self._shell.log.tail() if self._shell else ""
