@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from datetime import timedelta
 from pathlib import Path
 
@@ -132,13 +131,6 @@ def test_git_orders_the_commits_of_one_second():
     found, _ = build_history([Path("reports")], Path("out"))
     assert [Path(run.path).parent.name for run in found.runs] == ["run-0", "run-1", "run-2"]
     assert not found.guessed_order
-
-
-def test_other_commands_do_not_load_the_change_point_library():
-    code = "import sys, stackmeter.cli.main, stackmeter.report.history; print(*sys.modules)"
-    assert (
-        "ruptures" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    )
 
 
 @pytest.mark.integration

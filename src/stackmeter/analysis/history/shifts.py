@@ -1,4 +1,4 @@
-"""Where the level of one series of logarithms shifts. `ruptures` proposes, and a t test decides."""
+"""Where the level of one series of logarithms shifts. A search proposes, and a t test decides."""
 
 import math
 from collections.abc import Sequence
@@ -82,15 +82,25 @@ def link_shifts(links: Values, errors: Values, bar: Bar) -> dict[int, Shift]:
 
 
 def _proposed(values: Values, errors: Values) -> list[int]:
-    import ruptures  # takes half a second, which no other command should pay
-
     # A running median of three removes a lone outlier and leaves a step where it is.
     smooth = scipy.ndimage.median_filter(values, size=3, mode="mirror")
     scatter = _MAD_TO_DEVIATION * float(np.median(np.abs(np.diff(values)))) / math.sqrt(2)
     scatter = max(scatter, float(np.median(errors)) / 2, _LEAST_SCATTER)
-    search = ruptures.KernelCPD(kernel="linear", min_size=FEWEST)
-    ends = search.fit((smooth - smooth.mean()) / scatter).predict(pen=_PENALTY)
-    return [int(end) for end in ends[:-1]]
+    return _cheapest_cuts((smooth - smooth.mean()) / scatter)
+
+
+def _cheapest_cuts(values: Values) -> list[int]:
+    """Optimal partitioning: the least sum of squares about each level, plus a penalty a cut."""
+    sums = np.concatenate([[0], np.cumsum(values)])
+    costs = np.concatenate([[0], np.full(len(values), np.inf)])  # of the values up to each place
+    cuts: list[list[int]] = [[] for _ in costs]
+    for end in range(FEWEST, len(values) + 1):
+        starts = np.arange(end - FEWEST + 1)
+        # The squares of the values themselves add up to the same wherever the cuts are.
+        options = costs[starts] - (sums[end] - sums[starts]) ** 2 / (end - starts) + _PENALTY
+        start = int(options.argmin())
+        costs[end], cuts[end] = options[start], [*cuts[start], start]
+    return cuts[-1][1:]
 
 
 def _fit(segments: Sequence[Values], errors: Values) -> _Fit:
