@@ -28,7 +28,8 @@ def share(value: object, *, any_size: bool = False) -> float:
         raise ValueError(f"{value!r} is not a share; write it as 10% or 0.1")
     fraction = float(match[1]) / (100 if match[2] else 1)
     if fraction >= 1 and not any_size:
-        raise ValueError(f"{value} is not below 100%; write a percentage with its sign, as in 10%")
+        sign = "" if match[2] else "; write a percentage with its sign, as in 10%"
+        raise ValueError(f"{value} is out of range: it must be from 0% to below 100%{sign}")
     return fraction
 
 
