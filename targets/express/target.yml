@@ -3,6 +3,7 @@ tools: [node]
 needs: [mysql, large-file]
 build:
   - npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+build-inputs: [package.json, package-lock.json, .npmrc]
 command: [node, server.js]
 ready: /health
 env:

@@ -2,6 +2,7 @@ title: Slim on Apache with mod_php
 needs: [mysql, large-file]
 build:
 - [sh, unpack-packages.sh, packages, apache2-bin, libapache2-mod-php, php-mysql, php-slim]
+build-inputs: [unpack-packages.sh]
 setup:
 - [sh, stage.sh]
 env:

@@ -208,3 +208,60 @@ def test_what_runs_write_inside_a_targets_folder_is_no_part_of_its_build(project
         )
         assert output_of("echo *", project, **keys) == "version"
     assert len(count.read_text()) == 1
+
+
+def test_a_build_with_inputs_is_shared_by_every_edit_and_revision_that_leaves_them_alone(project):
+    count = project.parent / "builds"
+    commit(project, "Third", {"app/deps/list": "1", "app/made": "stale"})
+    keys = {"build": f"echo >> '{count}'; echo * $(cat deps/list) > made", "build-inputs": "deps"}
+    show = "echo $(cat made version)"
+    assert output_of(show, project, **keys) == "deps 1 new"
+    (project / "app/version").write_text("edited")
+    assert output_of(show, project, **keys) == "deps 1 edited"
+    assert output_of(f"{show} $(cat ../shared/word)", project, git="main", **keys) == (
+        "deps 1 new changed"
+    )
+    assert len(count.read_text()) == 1
+    (project / "app/deps/list").write_text("2")
+    assert output_of(show, project, **keys) == "deps 2 edited"
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"build": "true", "build-inputs": "verison"}, "matches no file.*Did you mean version"),
+        ({"build": "true", "build-inputs": "../shared"}, "inside the target's dir"),
+        ({"build": "cat other", "build-inputs": "v*"}, "sees only the files in `build-inputs`"),
+        ({"build-inputs": "version"}, "Add its steps"),
+    ],
+)
+def test_wrong_build_inputs_are_explained(project, keys, message):
+    (project / "app/other").touch()
+    with pytest.raises(StackmeterError, match=message):
+        output_of("true", project, **keys)
+
+
+def test_another_build_does_not_inherit_the_inputs_of_the_one_that_it_replaces(project):
+    same, other = resolve_targets(
+        ["express", {"name": "b", "use": "express", "build": "x"}], project
+    )
+    assert "package-lock.json" in same.build_inputs
+    assert other.build_inputs == []
+
+
+@pytest.mark.parametrize(
+    ("pointer_in", "remedy"), [("checkout", "lfs pull"), ("main", "lfs install")]
+)
+def test_a_pointer_is_never_compared_with_the_large_file_itself(project, pointer_in, remedy):
+    pointer = "version https://git-lfs.github.com/spec/v1\n"
+    commit(project, "Large", {".gitattributes": "*.bin filter=lfs", "app/a.bin": pointer})
+    keys = {"command": "true", "dir": "app"}
+    targets = resolve_targets([{"git": "main", **keys}, {"name": "branch", **keys}], project)
+    with Fleet(targets, None) as fleet:
+        fleet.prepare()  # both have the pointer
+    if pointer_in == "checkout":
+        git(project, "config", "filter.lfs.smudge", "echo content")
+    else:
+        (project / "app/a.bin").write_text("content")
+    with Fleet(targets, None) as fleet, pytest.raises(StackmeterError, match=f"a.bin.*{remedy}"):
+        fleet.prepare()

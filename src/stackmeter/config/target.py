@@ -118,6 +118,8 @@ class _Folders:
                 self.target(need, self.settings(need, where, chain), where) for need in keys.needs
             ]
         base = self.settings(keys.use, where, chain) if keys.use else {}
+        if "build" in own or "dir" in own:  # they describe another build
+            base.pop("build_inputs", None)
         return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in _MERGED_KEYS}
 
     def target(self, name: str, settings: dict[str, Any], where: str) -> Target:
@@ -186,6 +188,8 @@ def _resolve(entry: object, where: str, folders: _Folders) -> Target:
             f"{where}: nothing says how to reach this target. Give it a command, a url, "
             "or use: a folder under targets/ that has one."
         )
+    if settings.get("build_inputs") and not settings.get("build"):
+        raise StackmeterError(f"{where}: build-inputs names what `build` needs. Add its steps.")
     name = keys.name or keys.git or keys.use or settings.get("url")
     if not name:
         raise StackmeterError(f"{where}.name: a target with a command needs a name.")

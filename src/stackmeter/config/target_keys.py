@@ -1,6 +1,7 @@
 """The keys of a `target.yml`, which an entry of `comparison.targets` may use as well."""
 
 from datetime import date
+from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -51,6 +52,15 @@ def _revision(value: object) -> object:
     return value
 
 
+def _within_folder(pattern: str) -> str:
+    path = PurePosixPath(pattern)
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError("name files or folders inside the target's dir, such as package.json")
+    if any("**" in part and part != "**" for part in path.parts):
+        raise ValueError("write ** alone between slashes, as in **/package.json")
+    return str(path)
+
+
 def _http_url(url: str) -> str:
     """Messages do not repeat the URL, which may hold a password."""
     url = url.strip()
@@ -71,6 +81,7 @@ def _http_url(url: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=500)]
+Pattern = Annotated[Name, AfterValidator(_within_folder)]
 Names = Annotated[list[Name], BeforeValidator(words)]
 Variables = dict[Annotated[Text, AfterValidator(_variable)], Text]
 Command = Annotated[list[str] | str, BeforeValidator(_command)]
@@ -90,6 +101,7 @@ class TargetKeys(BaseModel):
     git: Annotated[Name, BeforeValidator(_revision)] | None = None
     tools: Names = []
     build: Steps = []
+    build_inputs: Annotated[list[Pattern], BeforeValidator(_one_or_more)] = []
     setup: Steps = []
     ready: Text | None = None
     ready_timeout: Annotated[Seconds, Field(gt=0, le=3600)] = 60

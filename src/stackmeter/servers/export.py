@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stackmeter.config.repository import SHORT_HASH, Repository
+from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 
 _SUBMODULE_MODE = "160000"
+_POINTER = b"version https://git-lfs."  # how each begins
 
 
 @dataclass
@@ -69,6 +71,30 @@ class Export:
             Repository(folder).git("read-tree", "--reset", "-u", self.commit, env=env)
         for path, each in self.submodules.items():
             each.write(folder / path)
+
+
+def require_same_large_files(target: Target, written: Path) -> None:
+    """`written` has its folder at its revision. A pointer is no match for the checkout's file."""
+    if not target.folder.is_dir():
+        return
+    for name in Repository(target.folder).git("ls-files", "-z", ":(attr:filter=lfs)").split("\0"):
+        ours, theirs = target.folder / name, written / name
+        if not (ours.is_file() and theirs.is_file()) or _is_pointer(ours) == _is_pointer(theirs):
+            continue
+        side, remedy = (
+            ("your checkout", "Run `git lfs pull`, or give actions/checkout `lfs: true`.")
+            if _is_pointer(ours)
+            else (target.git, "Run `git lfs install`, and unset GIT_LFS_SKIP_SMUDGE.")
+        )
+        raise StackmeterError(
+            f"Target {target.name}: {name} is in Git LFS, and {side} has only its pointer, which "
+            f"cannot be compared with the file itself. {remedy}"
+        )
+
+
+def _is_pointer(file: Path) -> bool:
+    with file.open("rb") as content:
+        return content.read(len(_POINTER)) == _POINTER
 
 
 def _submodules(repository: Repository, commit: str) -> Iterator[tuple[str, str]]:

@@ -19,6 +19,7 @@ from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
 from stackmeter.servers.build import built_folder, built_revision
+from stackmeter.servers.export import require_same_large_files
 from stackmeter.servers.server import Server, StartedServer
 from stackmeter.servers.shell import Output, Shell, expand
 from stackmeter.servers.workspace import Workspace
@@ -71,7 +72,9 @@ class Fleet:
             require(tools)
         for target in everything:
             if target.build or target.git:
-                self._shell(target)
+                folder = self._shell(target).folder
+                if target.git and any(_is_checkout_of(target, each) for each in self._targets):
+                    require_same_large_files(target, folder)
         for service in _needed_by(self._targets):
             self._provide(service)
 
@@ -166,7 +169,8 @@ class Fleet:
         toolbox = require(target.tools) if target.tools else None
         in_folder = partial(self._shell_in, target, toolbox.env if toolbox else {})
         # Looked up once, so that every start runs the same build even if the sources are edited.
-        recipe = repr((target.folder, target.build, target.tools, target.git and target.name))
+        steps = target.build, target.build_inputs
+        recipe = repr((target.folder, steps, target.tools, target.git and target.name))
         if recipe not in self._builds:
             versions = toolbox.versions if toolbox else {}
             self._builds[recipe] = (
@@ -225,6 +229,10 @@ def write_certificate(private_folder: Path, *addresses: str) -> dict[str, str]:
         file.write_bytes(content)
         variables[f"TLS_{part}_FILE"] = str(file)
     return variables
+
+
+def _is_checkout_of(revision: Target, other: Target) -> bool:
+    return not other.git and other.repository == revision.repository
 
 
 def _needed_by(targets: Iterable[Target]) -> list[Target]:
