@@ -60,7 +60,7 @@ class Exchange:
     size: int  # of the answer's body
     checksum: str
     sets_cookie: bool
-    redirected: bool  # it has sub-results: redirects or embedded resources
+    redirected: bool  # it led to more requests: redirects or embedded resources
     success: bool = True  # it passed its assertions
     problem: str = ""  # why it did not: an exception, a failed assertion or the status's words
     answer: str = ""  # how the body begins, in a verification, a setUp or a tearDown
@@ -119,6 +119,8 @@ class Outcome:
     answers: Sequence[Answers] = ()  # the first 50 kinds
     strays: Sequence[Stray] = ()
     script_error: str | None = None  # the first, of a script that JMeter carries on after
+    sampler_error: str | None = None  # the first exception that left a sampler with no sample
+    unreached: Sequence[str] = ()  # the samplers that a verification never came to
     counts: Counts | None = None
     slicing: Slicing | None = None
 

@@ -11,12 +11,21 @@ def element(kind, name, children="", gui="SimpleConfigGui", extra="", **properti
     )
 
 
-def request(path, label=None, children="", **address):
+def request(path, label=None, children="", body="", **address):
     fields = {f"HTTPSampler.{key}": value for key, value in address.items()}
-    fields |= {"HTTPSampler.path": path, "HTTPSampler.method": "GET"}
-    keepalive = '<boolProp name="HTTPSampler.use_keepalive">true</boolProp>'
+    fields = {"HTTPSampler.path": path, "HTTPSampler.method": "GET"} | fields
+    extra = '<boolProp name="HTTPSampler.use_keepalive">true</boolProp>'
+    if body:
+        extra += (
+            '<boolProp name="HTTPSampler.postBodyRaw">true</boolProp>'
+            '<elementProp name="HTTPsampler.Arguments" elementType="Arguments">'
+            '<collectionProp name="Arguments.arguments">'
+            '<elementProp name="" elementType="HTTPArgument">'
+            f'<stringProp name="Argument.value">{body}</stringProp>'
+            "</elementProp></collectionProp></elementProp>"
+        )
     return element(
-        "HTTPSamplerProxy", label or path, children, "HttpTestSampleGui", keepalive, **fields
+        "HTTPSamplerProxy", label or path, children, "HttpTestSampleGui", extra, **fields
     )
 
 

@@ -1,13 +1,18 @@
 """Servers in the test's own process, which keep every request as it came on the wire."""
 
 import socketserver
+import ssl
 import threading
 import time
 import uuid
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from urllib.parse import parse_qs, unquote
+
+import trustme
+
+_ZSTD_OF_FINE_40_TIMES = bytes.fromhex("28b52ffd20a05d00002066696e65010099294704")
 
 
 @dataclass
@@ -26,7 +31,7 @@ class Seen:
 
 
 class _Handler(socketserver.StreamRequestHandler):
-    """The end of a path chooses the answer: redirect, page, refuse, token, name or endless."""
+    """The end of a path chooses the answer."""
 
     disable_nagle_algorithm = True
 
@@ -51,8 +56,13 @@ class _Handler(socketserver.StreamRequestHandler):
         status, more, body = 200, "", "fine"
         others = parse_qs(seen.target.partition("?")[2]).get("to", [])
         match seen.path.rpartition("/")[2]:
-            case "redirect":
-                status, more = 302, f"Location: {unquote(others[0])}\r\n"
+            case "redirect" | "307" | "308" as end:
+                status = int(end.replace("redirect", "302"))
+                more = f"Location: {unquote(others[0])}\r\n"
+            case "secure":
+                more = "Set-Cookie: guarded=yes; Path=/; Secure\r\n"
+            case "zstd":
+                body, more = _ZSTD_OF_FINE_40_TIMES.decode("latin-1"), "Content-Encoding: zstd\r\n"
             case "page":
                 body = "".join(f'<img src="{each}">' for each in others)
             case "refuse":
@@ -69,13 +79,14 @@ class _Handler(socketserver.StreamRequestHandler):
                     time.sleep(0.02)
         head = f"HTTP/1.1 {status} Said\r\n{more}Content-Type: text/html\r\n"
         sent = "" if seen.method == "HEAD" else body
-        self.wfile.write(f"{head}Content-Length: {len(body)}\r\n\r\n{sent}".encode())
+        self.wfile.write(f"{head}Content-Length: {len(body)}\r\n\r\n{sent}".encode("latin-1"))
         return "close" not in seen.all("Connection")
 
 
 class Site(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 256
+    _tls = None
 
     def __init__(self, name):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -83,6 +94,21 @@ class Site(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.address = f"127.0.0.1:{self.port}"
         self.url = f"http://{self.address}"
+
+    def require_server_name(self):
+        """Speak TLS, and only to a client that names the host."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        trustme.CA().issue_cert("localhost").configure_cert(context)
+        context.sni_callback = lambda _, name, __: (
+            None if name == "localhost" else ssl.ALERT_DESCRIPTION_UNRECOGNIZED_NAME
+        )
+        self._tls, self.url = context, f"https://localhost:{self.port}"
+
+    def finish_request(self, request, client_address):
+        with suppress(ssl.SSLError):
+            secure = self._tls and self._tls.wrap_socket(request, server_side=True)
+            with secure or nullcontext(request) as connection:
+                super().finish_request(connection, client_address)
 
     def at(self, prefix):
         return [each for each in self.seen if each.path.startswith(prefix)]

@@ -10,7 +10,7 @@ from stackmeter.config.hosts import MEANINGS, Rule, address_name, hosts_setting,
 from stackmeter.config.options import Options
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.addresses import FIELDS, Request, address_in_url, is_defaults, requests_of
-from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.jmx import Node, http_samplers
 from stackmeter.jmeter.variables import Variables
 
 ADDRESS_PROPERTIES = ("protocol", "host", "port", "base")
@@ -58,6 +58,8 @@ def aim_at_targets(
         for default in _take_default_addresses(plan, variables):
             rules.setdefault(default, "target")
     requests = list(requests_of(plan, variables, {}))
+    for sampler in set(http_samplers(plan)) - {request.sampler for request in requests}:
+        sampler.set("stackmeter.reads_file", True)
     rules |= _the_one_address(name, plan, requests, variables, rules, options)
     used: dict[Rule, dict[str, None]] = defaultdict(dict)
     for request in requests:
@@ -171,6 +173,7 @@ def _aim(request: Request, variables: Variables) -> None:
     if sampler.get("HTTPSampler.auto_redirects") == "true":  # the client would follow them unseen
         sampler.set("HTTPSampler.auto_redirects", False)
         sampler.set("HTTPSampler.follow_redirects", True)
+        sampler.set("stackmeter.hides_redirects", True)
 
 
 def _aim_logins_and_cookies(plan: Node, variables: Variables, rules: Mapping[str, Rule]) -> None:

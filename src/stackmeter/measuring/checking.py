@@ -79,8 +79,27 @@ def _check_plan(
             problems.add(refused.message)
             warnings = [each for each in warnings if each.code != refused.code]
         warnings += (each for each in verified.warnings if each.target == name)
+        warnings += _not_reached(plan, verified.of(name))
         for outcome in filter(None, (set_up, torn_down)):
             warnings += verification.side_effects(plan.name, outcome, options)
         outcomes = {"setUp": set_up, "load": result.outcome, "tearDown": torn_down}
         exchanges = {stage: each.exchanges for stage, each in outcomes.items() if each}
         yield Checked(plan.name, name, exchanges, warnings)  # type: ignore[arg-type]
+
+
+def _not_reached(plan: Plan, results: Sequence[Result]) -> Iterator[Incident]:
+    """`check` shows a target's first pass, but a later one may have gone further."""
+    names = [
+        f"'{name}'"
+        for name in dict.fromkeys(results[0].outcome.unreached)
+        if all(name in result.outcome.unreached for result in results)
+    ]
+    if names:
+        samplers = "1 sampler" if len(names) == 1 else f"{len(names)} samplers"
+        yield Incident(
+            code="not-reached",
+            plan=plan.name,
+            symptom=f"One user did not reach {samplers}: {', '.join(names)}.",
+            cause="A condition, a loop with nothing to go through or a failure kept it away.",
+            remedy="What was not reached is unchecked, and a run may never send it either.",
+        )

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from stackmeter.config.hosts import MEANINGS, Rule, hosts_setting
 from stackmeter.config.options import Options
 from stackmeter.generator import Exchange, Outcome, Stage, Stray
+from stackmeter.measuring.http2 import speaks_only_http2
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.start import RunningTarget
 from stackmeter.store.records import Incident
@@ -43,6 +44,8 @@ def refusal(running: RunningTarget, result: Result, options: Options) -> Inciden
     plan, name, exchanges = result.trial.plan, result.trial.target, result.outcome.exchanges
     if strays := [stray for stray in result.outcome.strays if stray.kind != "resource"]:
         return unlisted(plan, strays, options)
+    if result.outcome.sampler_error:
+        return _sampler_threw(plan, result.outcome.sampler_error)
     if result.trial.requests and not result.trial.failed:
         return None
     reasons = (
@@ -69,6 +72,15 @@ def refusal(running: RunningTarget, result: Result, options: Options) -> Inciden
                     cause=f"The fault is on the sending side: {excerpt(exchange.problem)}.",
                     remedy=remedy,
                 )
+    if speaks_only_http2(exchanges):
+        return Incident(
+            code="wrong-answer",
+            plan=plan,
+            target=name,
+            symptom=f"{name} speaks only HTTP/2.",
+            cause="JMeter and wrk send HTTP/1.1, which it does not take.",
+            remedy="Let it take HTTP/1.1 too, or put the same proxy in front of every target.",
+        )
     log = running.server.log_tail() if running.server.pid else ""
     remedy = "Make it serve what the plan asks for and asserts, or leave it out of this plan."
     if running.server.pid and not running.server.alive():
@@ -135,6 +147,8 @@ def side_effects(plan: str, outcome: Outcome, options: Options) -> Iterator[Inci
             cause=f"It is in no figure, but later requests may depend on it:{reasons}",
             remedy="Check that server, or mark its address skip.",
         )
+    if outcome.sampler_error:
+        yield _sampler_threw(plan, outcome.sampler_error)
     if outcome.script_error:
         yield Incident(
             code="script-error",
@@ -143,6 +157,16 @@ def side_effects(plan: str, outcome: Outcome, options: Options) -> Iterator[Inci
             cause=f"JMeter carried on without it. The first error: {excerpt(outcome.script_error)}",
             remedy="Mend the script, since the requests may lack what it was to give them.",
         )
+
+
+def _sampler_threw(plan: str, error: str) -> Incident:
+    return Incident(
+        code="sampler-error",
+        plan=plan,
+        symptom=f"A sampler of plan {plan} threw an exception.",
+        cause=f"Its requests go unsent or uncounted, which is no target's fault. {excerpt(error)}.",
+        remedy="Mend or disable it. If it comes from a plugin, try a newer version.",
+    )
 
 
 def failed_stage(plan: str, target: str, stage: Stage, outcome: Outcome) -> Iterator[Incident]:

@@ -65,6 +65,7 @@ final class Answers {
   }
 
   synchronized void keepExchange(SampleResult sample, Sampler sampler) {
+    Verification.reached(sampler); // the barrier does not see a plugin's own threads
     if (keepsExchanges
         && exchanges.size() < MOST_EXCHANGES
         && exchangedCharacters < MOST_EXCHANGED_CHARACTERS) {
@@ -93,7 +94,9 @@ final class Answers {
                     "mean_bytes", (double) sum.bytes / sum.count)));
     var fields = new HashMap<String, Object>(Map.of("answers", tallies, "exchanges", exchanges));
     fields.put("strays", Hosts.takeStrays());
-    fields.put("script_error", ScriptErrors.take());
+    fields.put("script_error", PlanErrors.takeOfScript());
+    fields.put("sampler_error", PlanErrors.takeOfSampler());
+    fields.put("unreached", Verification.takeUnreached());
     return fields;
   }
 
@@ -128,8 +131,8 @@ final class Answers {
     fields.put("size", bodySize(sample, sampler));
     fields.put("checksum", Integer.toHexString(Arrays.hashCode(sample.getResponseData())));
     fields.put("sets_cookie", text(http.getResponseHeaders()).matches("(?ims).*^set-cookie:.*"));
-    fields.put("redirected", sample.getSubResults().length > 0);
-    fields.put("redirected_to", redirectedTo(http));
+    fields.put("redirected", sample.getSubResults().length > 0 || Client.hidRedirects(sampler));
+    fields.put("redirected_to", redirectedTo(http, sampler));
     fields.put("success", sample.isSuccessful());
     fields.put("kept", Client.wasKept(sampler));
     fields.put("millis", sample.getTime());
@@ -153,13 +156,13 @@ final class Answers {
   }
 
   /** The first sub-result is the request itself, whether redirects or resources come after it. */
-  private static String redirectedTo(HTTPSampleResult sample) {
+  private static String redirectedTo(HTTPSampleResult sample, Sampler sampler) {
     if (text(sample.getResponseCode()).startsWith("3") && sample.getRedirectLocation() != null) {
       return sample.getRedirectLocation();
     }
     SampleResult[] steps = sample.getSubResults();
     boolean moved = steps.length > 0 && !steps[0].getUrlAsString().equals(sample.getUrlAsString());
-    return moved ? url(sample) : "";
+    return moved || Client.hidRedirects(sampler) ? url(sample) : "";
   }
 
   private static String url(HTTPSampleResult sample) {

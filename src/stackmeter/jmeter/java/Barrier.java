@@ -61,7 +61,7 @@ public final class Barrier extends AbstractTestElement
   @Override
   public void sampleStarting(Sampler sampler) {
     if (trial.verifies()) {
-      verification.reached(sampler);
+      Verification.reached(sampler);
     }
   }
 
@@ -91,7 +91,7 @@ public final class Barrier extends AbstractTestElement
       Client.closeThisThreadsConnections();
     }
     if (trial.verifies()) {
-      verification = new Verification(getThreadContext().getThread().getTestTree());
+      verification = Verification.of(getThreadContext().getThread().getTestTree());
     }
     share = trial.shareOf(user());
     iterations = 0;

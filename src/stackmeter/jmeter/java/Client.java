@@ -1,5 +1,6 @@
 package stackmeter;
 
+import io.airlift.compress.zstd.ZstdInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,9 +9,15 @@ import java.net.MalformedURLException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URL;
+import java.util.Map;
 import org.apache.http.Header;
+import org.apache.http.HttpRequest;
+import org.apache.http.client.entity.InputStreamFactory;
 import org.apache.http.client.methods.HttpRequestBase;
+import org.apache.http.client.protocol.ResponseContentEncoding;
+import org.apache.http.config.Registry;
 import org.apache.http.protocol.HttpContext;
+import org.apache.jmeter.protocol.http.control.CookieManager;
 import org.apache.jmeter.protocol.http.sampler.HTTPHC4Impl;
 import org.apache.jmeter.protocol.http.sampler.HTTPSampleResult;
 import org.apache.jmeter.protocol.http.sampler.HTTPSamplerBase;
@@ -32,7 +39,11 @@ final class Client extends HTTPHC4Impl {
   private final boolean lacksBase = testElement.getPropertyAsBoolean("stackmeter.lacks_base");
   private final boolean asTyped = testElement.getPropertyAsBoolean("stackmeter.as_typed");
 
+  private final Redirects redirects =
+      new Redirects(testElement.getPropertyAsBoolean("stackmeter.hides_redirects"));
+
   private Verbatim verbatim; // of the request in hand
+  private boolean followsRedirect;
   private boolean toTarget;
   private boolean kept;
 
@@ -41,14 +52,22 @@ final class Client extends HTTPHC4Impl {
   }
 
   /** Calling any method of a subclass has JMeter's client read its properties. */
-  static void load() {}
+  @SuppressWarnings("unchecked")
+  static void load() {
+    Object decoding =
+        Private.get(Private.field(HTTPHC4Impl.class, "RESPONSE_CONTENT_ENCODING"), null);
+    Object known =
+        Private.get(Private.field(ResponseContentEncoding.class, "decoderRegistry"), decoding);
+    var decoders =
+        (Map<String, InputStreamFactory>) Private.get(Private.field(Registry.class, "map"), known);
+    decoders.put("zstd", ZstdInputStream::new); // which every browser's recording asks for
+    ServerNames.install();
+  }
 
   /** In place of the Java implementation too, which repeats a GET whose connection closes. */
-  static void giveTo(Sampler sampler) {
-    if (sampler instanceof HTTPSamplerProxy http
-        && Private.get(CLIENT, http) == null
-        && !http.getProtocol().equalsIgnoreCase("file")) {
-      Private.set(CLIENT, http, new Client(http));
+  static void giveTo(HTTPSamplerProxy sampler) {
+    if (!sampler.getPropertyAsBoolean("stackmeter.reads_file")) {
+      Private.set(CLIENT, sampler, new Client(sampler));
     }
   }
 
@@ -57,6 +76,13 @@ final class Client extends HTTPHC4Impl {
     return sampler instanceof HTTPSamplerProxy http
         && Private.get(CLIENT, http) instanceof Client client
         && client.kept;
+  }
+
+  /** Whether the sampler's last request followed redirects that its result does not show. */
+  static boolean hidRedirects(Sampler sampler) {
+    return sampler instanceof HTTPSamplerProxy http
+        && Private.get(CLIENT, http) instanceof Client client
+        && client.redirects.wereHidden();
   }
 
   /** JMeter otherwise does this only when a thread ends. */
@@ -71,20 +97,39 @@ final class Client extends HTTPHC4Impl {
     Hosts.Rule rule = ruleFor(url, own);
     kept = own ? rule == Hosts.Rule.KEEP : kept;
     toTarget = rule == Hosts.Rule.TARGET;
+    followsRedirect = redirected;
+    if (own) {
+      redirects.begin(method);
+    }
+    boolean asFirst = depth == 0 && redirects.keepRequest();
+    String verb = asFirst ? redirects.method() : method;
     try {
       if (rule == Hosts.Rule.UNLISTED) {
-        return refuse(url, method, redirected, depth);
+        return refuse(url, verb, redirected, depth);
       }
       if (rule == Hosts.Rule.SKIP) {
         return null;
       }
       URL aimed = toTarget ? atTarget(url, own) : url;
-      verbatim = asTyped && own ? new Verbatim(testElement, aimed, method) : null;
+      verbatim = asTyped && asFirst ? new Verbatim(testElement, aimed, verb) : null;
+      // JMeter gives no body to a GET that it knows to be redirected.
       return verbatim == null
-          ? super.sample(aimed, method, redirected, depth)
+          ? super.sample(aimed, verb, redirected && !asFirst, depth)
           : super.sample(verbatim.legalUrl(), verbatim.methodWithBody(), false, 0);
     } catch (MalformedURLException e) {
-      return notSent(url, method, e);
+      return notSent(url, verb, e);
+    }
+  }
+
+  /** A site that is made for HTTPS marks its cookies Secure, also where it runs without it. */
+  @Override
+  protected String setConnectionCookie(HttpRequest request, URL url, CookieManager cookies) {
+    try {
+      boolean asIs = cookies == null || !toTarget;
+      URL secure = asIs ? url : Hosts.url("https", url.getHost(), Hosts.portOf(url), url.getFile());
+      return super.setConnectionCookie(request, secure, cookies);
+    } catch (MalformedURLException e) {
+      throw new IllegalArgumentException(e);
     }
   }
 
@@ -115,9 +160,14 @@ final class Client extends HTTPHC4Impl {
   protected void handleMethod(
       String method, HTTPSampleResult result, HttpRequestBase request, HttpContext context)
       throws IOException {
-    super.handleMethod(method, result, request, context);
+    if (followsRedirect) {
+      redirects.repeatBody(request, result);
+    } else {
+      super.handleMethod(method, result, request, context);
+      redirects.noteBody(request, result);
+    }
     if (verbatim != null) {
-      verbatim.restoreRequestLine(context);
+      verbatim.restoreOnTheWire(request, context);
     }
   }
 
@@ -128,14 +178,25 @@ final class Client extends HTTPHC4Impl {
     return super.readResponse(result, limit > 0 ? within(limit, body) : body, length);
   }
 
-  /** JMeter fetches resources side by side with copies of the sampler, which must stay aimed. */
   @Override
   protected HTTPSampleResult resultProcessing(
+      boolean saidToBeRedirected, int depth, HTTPSampleResult result) {
+    boolean redirected = followsRedirect;
+    if (depth == 0) {
+      redirects.noteAnswer(result);
+    }
+    HTTPSampleResult whole = withRedirectsAndResources(redirected, depth, result);
+    return depth == 0 && !redirected ? redirects.end(whole, testElement.isImageParser()) : whole;
+  }
+
+  /** JMeter fetches resources side by side with copies of the sampler, which must stay aimed. */
+  private HTTPSampleResult withRedirectsAndResources(
       boolean redirected, int depth, HTTPSampleResult result) {
     if (testElement instanceof Page || !testElement.isImageParser()) {
       return super.resultProcessing(redirected, depth, result);
     }
     var page = new Page();
+    page.owner = this;
     testElement.propertyIterator().forEachRemaining(page::setProperty);
     return page.complete(redirected, depth, result);
   }
@@ -144,9 +205,11 @@ final class Client extends HTTPHC4Impl {
   public static final class Page extends HTTPSamplerBase {
     private static final long serialVersionUID = 1L;
 
+    private transient Client owner; // which follows the page's own redirects
+
     @Override
     protected HTTPSampleResult sample(URL url, String method, boolean redirected, int depth) {
-      return new Client(this).sample(url, method, redirected, depth);
+      return (depth == 0 ? owner : new Client(this)).sample(url, method, redirected, depth);
     }
 
     private HTTPSampleResult complete(boolean redirected, int depth, HTTPSampleResult result) {

@@ -9,18 +9,20 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.jmeter.samplers.SampleMonitor;
+import org.apache.jmeter.protocol.http.sampler.HTTPSamplerProxy;
 import org.apache.jmeter.samplers.Sampler;
+import org.apache.jmeter.testelement.ThreadListener;
 import org.apache.jmeter.testelement.property.JMeterProperty;
 import org.apache.jmeter.testelement.property.MultiProperty;
 import org.apache.jmeter.threads.JMeterContextService;
 import org.apache.jmeter.util.JMeterUtils;
+import org.apache.jorphan.collections.SearchByClass;
 
 /**
  * What to do with each address that turns up while a plan runs. addressing.py has dealt with those
  * that can be read from the plan, and writes the rules.
  */
-public final class Hosts extends Element implements SampleMonitor {
+public final class Hosts extends Element implements ThreadListener {
   private static final long serialVersionUID = 1L;
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
   private static final int MOST_STRAYS = 100;
@@ -49,13 +51,16 @@ public final class Hosts extends Element implements SampleMonitor {
     Firewall.install();
   }
 
+  /** All at once, since nothing is told when a plugin runs a sampler in a thread of its own. */
   @Override
-  public void sampleStarting(Sampler sampler) {
-    Client.giveTo(sampler);
+  public void threadStarted() {
+    var search = new SearchByClass<>(HTTPSamplerProxy.class);
+    JMeterContextService.getContext().getThread().getTestTree().traverse(search);
+    search.getSearchResults().forEach(Client::giveTo);
   }
 
   @Override
-  public void sampleEnded(Sampler sampler) {}
+  public void threadFinished() {}
 
   static Map<String, Rule> rules() {
     return rules;

@@ -71,7 +71,7 @@ public final class Recorder extends ResultCollector implements SampleMonitor {
   @Override
   public void testStarted(String host) {
     Lifeline.hold();
-    ScriptErrors.watch();
+    PlanErrors.watch();
     usePlansFolder(); // a worker is told of it only after the plan has been loaded
     setFilename(JMeterUtils.getProperty("stackmeter.results"));
     setSaveConfig(columns());

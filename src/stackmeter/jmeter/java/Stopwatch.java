@@ -31,11 +31,21 @@ final class Stopwatch {
   }
 
   /** Reads both clocks at the moments that JMeter chooses. */
-  static final class Request extends HTTPSampleResult {
+  static final class Request extends Redirects.Answer {
     private static final long serialVersionUID = 1L;
 
     private long start;
     private long end;
+
+    Request() {}
+
+    /** A copy that keeps the time of the requests in `whole`, even if they are taken out of it. */
+    Request(HTTPSampleResult whole) {
+      super(whole);
+      Span span = ofRequestsIn(whole);
+      start = span.start();
+      end = span.end();
+    }
 
     @Override
     public void sampleStart() {

@@ -1,19 +1,25 @@
 package stackmeter;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.reflect.Field;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLEncoder;
+import java.nio.charset.CodingErrorAction;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.http.Header;
+import org.apache.http.HttpClientConnection;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.client.methods.HttpRequestWrapper;
+import org.apache.http.impl.BHttpConnectionBase;
+import org.apache.http.impl.io.SessionOutputBufferImpl;
 import org.apache.http.message.BasicRequestLine;
+import org.apache.http.pool.PoolEntry;
 import org.apache.http.protocol.BasicHttpContext;
 import org.apache.http.protocol.HttpContext;
 import org.apache.jmeter.protocol.http.control.HeaderManager;
@@ -71,17 +77,23 @@ final class Verbatim {
     }
   }
 
-  /** The client makes its own copy of the request, which it puts in the context before sending. */
+  /** Before it sends, the client puts its connection and its copy of the request in the context. */
   @SuppressWarnings("unchecked")
-  void restoreRequestLine(HttpContext context) {
-    if (!illegal) {
+  void restoreOnTheWire(HttpRequestBase request, HttpContext context) {
+    boolean rawBytes = hasBytesThatAreReplaced(request);
+    if (!illegal && !rawBytes) {
       return;
     }
     var attributes =
         new ConcurrentHashMap<>((Map<String, Object>) Private.get(ATTRIBUTES, context)) {
           @Override
           public Object put(String name, Object value) {
-            if (value instanceof HttpRequestWrapper copy && !copy.getURI().isAbsolute()) {
+            if (rawBytes && value instanceof HttpClientConnection connection) {
+              letEveryByteOut(connection);
+            }
+            if (illegal
+                && value instanceof HttpRequestWrapper copy
+                && !copy.getURI().isAbsolute()) {
               var line = new BasicRequestLine(method, url.getFile(), copy.getProtocolVersion());
               Private.set(REQUEST_LINE, copy, line);
             }
@@ -89,5 +101,27 @@ final class Verbatim {
           }
         };
     Private.set(ATTRIBUTES, context, attributes);
+  }
+
+  /** A header holds its UTF-8 bytes as characters, and the client writes "?" for some of them. */
+  private static boolean hasBytesThatAreReplaced(HttpRequestBase request) {
+    for (Header header : request.getAllHeaders()) {
+      String value = header.getValue();
+      for (int at = 0; value != null && at < value.length(); at++) {
+        if (value.charAt(at) >= 0x80 && value.charAt(at) < 0xa0) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static void letEveryByteOut(HttpClientConnection pooled) {
+    var entry =
+        (PoolEntry<?, ?>) Private.get(Private.field(pooled.getClass(), "poolEntry"), pooled);
+    Object output =
+        Private.get(Private.field(BHttpConnectionBase.class, "outbuffer"), entry.getConnection());
+    var encoder = ISO_8859_1.newEncoder().onUnmappableCharacter(CodingErrorAction.REPLACE);
+    Private.set(Private.field(SessionOutputBufferImpl.class, "encoder"), output, encoder);
   }
 }

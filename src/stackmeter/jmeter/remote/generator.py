@@ -112,6 +112,8 @@ def _together(parts: list[Part]) -> Outcome:
         exchanges=[exchange for outcome in outcomes for exchange in outcome.exchanges],
         strays=[stray for outcome in outcomes for stray in outcome.strays],
         script_error=next(filter(None, (outcome.script_error for outcome in outcomes)), None),
+        sampler_error=next(filter(None, (outcome.sampler_error for outcome in outcomes)), None),
+        unreached=[name for outcome in outcomes for name in outcome.unreached],
         answers=_pooled([answers for outcome in outcomes for answers in outcome.answers]),
     )
 

@@ -70,6 +70,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Decodes zstd, which browsers ask for and JMeter cannot read. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
 
     <!-- Kept in the home's plugins/, for the manager to install: see plugins.json. -->
     <dependency>
