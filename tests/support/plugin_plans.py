@@ -26,6 +26,11 @@ def shaping_timer(rate):
     return element(kind, "Pace", gui=f"{kind}Gui", extra=profile)
 
 
+def parallel_controller(name, children):
+    kind = "com.blazemeter.jmeter.controller.ParallelSampler"
+    return element(kind, name, children, PARENT_SAMPLE="true")
+
+
 def graph():
     package = "kg.apc.jmeter.vizualizers"
     gui = f"{package}.ResponseTimesOverTimeGui"

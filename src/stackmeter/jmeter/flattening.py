@@ -77,14 +77,16 @@ class _Resolver:
         self.resolve(reference, plan, (*within, key))
 
     def _module(self, reference: Node, plan: Node, names: tuple[str, ...]) -> list[Node]:
-        node = plan
-        for name in names or [None]:
-            if not (found := [child for child in node.all_children if child.name == name]):
-                raise self._error(
-                    f"the Module Controller '{reference.name}' points at nothing. Choose its "
-                    "module in JMeter, or disable it."
-                )
-            node = next((each for each in found if each.kind != "ModuleController"), found[0])
+        found = [plan] if names else []
+        for name in names:
+            named = (child for each in found for child in each.all_children if child.name == name)
+            found = [child for child in named if child.kind != "ModuleController"]
+        if not found:
+            raise self._error(
+                f"the Module Controller '{reference.name}' points at nothing. Choose its "
+                "module in JMeter, or disable it."
+            )
+        node = found[-1]  # as in JMeter, where several have that path
         if node.kind == _FRAGMENT or node.kind.endswith("ThreadGroup"):
             return node.all_children
         module = node.copy()

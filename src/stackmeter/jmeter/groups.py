@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from stackmeter.errors import StackmeterError
 from stackmeter.generator import Stage
+from stackmeter.jmeter.expressions import let_properties_fill_counts
 from stackmeter.jmeter.jmx import Node
+from stackmeter.jmeter.schedules import peak_users
 from stackmeter.jmeter.variables import Variables
 
 _LOOPS = "*[@name='ThreadGroup.main_controller']/*[@name='LoopController.loops']"
@@ -51,15 +51,21 @@ def thread_groups(plan: Node) -> list[Node]:
 
 
 def read_groups(name: str, plan: Node, variables: Variables) -> list[Group]:
-    """Without those that have no threads, which JMeter skips too."""
+    """Without those that have no threads or no loops, in which JMeter sends nothing."""
     nodes = thread_groups(plan)
+    for node in nodes:
+        let_properties_fill_counts(node, variables)
     uses = Counter(node.name for node in nodes)
     groups = [
-        _read(node, node.name + (f" {number}" if uses[node.name] > 1 else ""), variables)
+        _read(name, node, node.name + (f" {number}" if uses[node.name] > 1 else ""), variables)
         for number, node in enumerate(nodes, start=1)
     ]
     if not groups:
         raise StackmeterError(f"Plan {name} has no enabled thread group. Add or enable one.")
+    if not (groups := [group for group in groups if group.loops != 0]):
+        raise StackmeterError(
+            f"Plan {name} sends nothing, since its thread groups have 0 loops. Give one a count."
+        )
     groups = [group for group in groups if group.users != 0] or groups
     if all(group.stage in ("setUp", "tearDown") for group in groups):  # so they are its load
         return [replace(group, stage="load") for group in groups]
@@ -116,7 +122,7 @@ def _labelled(group: Node) -> Iterator[Node]:
             yield node
 
 
-def _read(node: Node, name: str, variables: Variables) -> Group:
+def _read(plan_name: str, node: Node, name: str, variables: Variables) -> Group:
     def number(key: str) -> int | None:
         return variables.count(node.get(key))
 
@@ -124,13 +130,13 @@ def _read(node: Node, name: str, variables: Variables) -> Group:
     users, loops = number("ThreadGroup.num_threads"), None
     waits = {}
     if kind == "ConcurrencyThreadGroup":
-        users, loops = number("TargetLevel"), number("Iterations")
+        users, loops = number("TargetLevel"), number("Iterations") or None
         seconds = (number("Hold") or 0) * (60 if node.get("Unit") == "M" else 1) or None
         waits = {"ramp-up": number("RampUp")}
     elif kind == "SteppingThreadGroup":
         seconds, waits = number("flighttime"), {"steps": 1}
     elif kind == "UltimateThreadGroup":
-        users, seconds = _peak(node, variables)
+        users, seconds = peak_users(plan_name, node, variables)
         waits = {"schedule": 1}
     else:
         scheduled = node.get("ThreadGroup.scheduler") == "true"
@@ -140,7 +146,7 @@ def _read(node: Node, name: str, variables: Variables) -> Group:
         waits = {"ramp-up": ramp_up, "startup delay": scheduled and number("ThreadGroup.delay")}
     dropped = [what for what, present in waits.items() if present]
     rate = _peak_rate(node, kind, variables)
-    return Group(node, name, kind, _STAGES.get(kind), users, loops or None, seconds, dropped, rate)
+    return Group(node, name, kind, _STAGES.get(kind), users, loops, seconds, dropped, rate)
 
 
 def _peak_rate(node: Node, kind: str, variables: Variables) -> float | None:
@@ -157,23 +163,6 @@ def _peak_rate(node: Node, kind: str, variables: Variables) -> float | None:
     if follows_level or "${" in schedule or len(rates) != schedule.lower().count("rate("):
         return None
     return max(rates, default=0) or None
-
-
-def _peak(node: Node, variables: Variables) -> tuple[int | None, int | None]:
-    """An Ultimate Thread Group's most users at once, and its longest hold."""
-    rows = node.element.iterfind("*[@name='ultimatethreadgroupdata']/collectionProp")
-    counts = [[variables.count(cell.text or "0") for cell in row] for row in rows]
-    known = [[cell for cell in row if cell is not None] for row in counts]
-    if not known or any(len(row) != 5 for row in known):
-        return None, None
-    # A row has its users, and then the seconds of its delay, rise, hold and fall.
-    corners = [np.cumsum(row[1:]) + np.array([0, 0.001, 0.001, 0.002]) for row in known]
-    times = np.concatenate(corners)
-    active = np.sum(
-        [np.interp(times, own, [0, r[0], r[0], 0]) for r, own in zip(known, corners, strict=True)],
-        axis=0,
-    )
-    return round(active.max()), max(row[3] for row in known)
 
 
 def _runs_workload(group: Node) -> bool:

@@ -8,6 +8,7 @@ from stackmeter.config.comparison import MAX_REQUESTS, MAX_SECONDS, LoadKeys
 from stackmeter.config.load_choice import fixed_users, joined, open_model, timed_users
 from stackmeter.config.loads import ArrivalRate, FixedUsers, Load
 from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.expressions import remedy_for, undefined_variables
 from stackmeter.jmeter.groups import Group, run_consecutively
 from stackmeter.jmeter.jmx import Node, http_samplers
 from stackmeter.jmeter.variables import Variables
@@ -83,7 +84,9 @@ class Shape:
         if taurus.iterations:
             requests = min(max(users) * taurus.iterations, MAX_REQUESTS)
             return fixed_users(self.name, keys, users, [requests])
-        return fixed_users(self.name, keys, users, [max(self._own_requests(), *users)])
+        return fixed_users(
+            self.name, keys, users, [max(self.own_requests or DEFAULT_REQUESTS, *users)]
+        )
 
     def _rates(self, keys: LoadKeys, taurus: TaurusLoad) -> list[float]:
         """The iterations a second that Taurus's keys ask for, or else those of each group."""
@@ -136,6 +139,12 @@ class Shape:
         counts = [group.users for group in self.groups]
         if not self.has_barrier:
             return [sum(filter(None, counts)) or 1]
+        for group in self.groups:
+            for key in undefined_variables(group.node, self.variables) if not group.users else []:
+                raise StackmeterError(
+                    f"Plan {self.name}: the thread group '{group.name}' reads ${{{key}}}, which "
+                    f"is not defined, so JMeter would start no user. {remedy_for(key)}"
+                )
         if None in counts or not any(counts):
             raise StackmeterError(
                 f"Plan {self.name}: its thread groups do not give a plain number of users. "
@@ -144,14 +153,15 @@ class Shape:
         known = list(filter(None, counts))
         return sorted(set(known)) if self.groups_are_levels else [sum(known)]
 
-    def _own_requests(self) -> int:
-        """A plan's `requests`, or else its threads times their loops, or else the usual number."""
+    @property
+    def own_requests(self) -> int | None:
+        """A plan's `requests`, or else its threads times their loops."""
         count = self.variables.count
         if stated := count("${requests}") or count("${__P(requests,)}"):
             return stated
         iterations = sum((group.users or 0) * (group.loops or 0) for group in self.groups)
         # One user and one loop is what a new thread group says: nobody chose it.
-        return iterations if iterations > 1 else DEFAULT_REQUESTS
+        return iterations if iterations > 1 else None
 
     def _requests_per_iteration(self) -> float:
         """As far as the plan shows it, over all its groups."""

@@ -1,6 +1,6 @@
 """A plan made ready for measuring: checked, aimed, given its levels, and wrapped."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from stackmeter.generator import Stage
 from stackmeter.jmeter import flattening, groups, wrapping
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES, aim_at_targets
 from stackmeter.jmeter.data_sets import clean_data_sets, find_moved_files, recycle_rows
+from stackmeter.jmeter.expressions import check_properties, remedy_for, undefined_variables
 from stackmeter.jmeter.groups import Group
 from stackmeter.jmeter.jmx import Node, allow_expressions
 from stackmeter.jmeter.labels import label_by_templates
@@ -35,6 +36,7 @@ class Scenario:
     general_properties: Mapping[str, str] = field(default_factory=dict)  # of every scenario
     taurus_loads: Sequence[TaurusLoad] = ()  # one for each `execution` entry that states one
     notes: Sequence[str] = ()
+    system_properties: Collection[str] = ()  # their names; `__P` reads these too
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,10 @@ def prepare_plan(
     if listeners and scenario.source and not groups_are_levels:
         notes.append(f"Its listeners are switched off: {', '.join(dict.fromkeys(listeners))}.")
     variables = Variables(tree, properties)
+    written = groups.thread_groups(tree)
     found = groups.read_groups(name, tree, variables)
+    if not groups_are_levels:
+        notes += _notes_on_groups(written, found, variables)
     has_barrier = all(group.stage for group in found)
     loaded = [group for group in found if group.stage in ("load", None)]
     shape = Shape(name, tree, variables, loaded, groups_are_levels, has_barrier)
@@ -112,6 +117,10 @@ def prepare_plan(
         open_ = {key: f"${{{key}}}" for key in changing.difference(ADDRESS_PROPERTIES)}
         hosts, unaimed = comparison.hosts, Variables(tree, properties | open_)
         notes += aim_at_targets(name, tree, unaimed, hosts, options, from_requests=built)
+        # Only once it is aimed, since a property that held its address is no longer read.
+        levels = () if has_barrier else ("users", "requests")
+        later = {*changing, *levels, *scenario.system_properties}
+        notes += check_properties(name, tree, Variables(tree, properties), later)
     with problems.noting():
         load = shape.load(scenario.keys, scenario.taurus_loads if has_barrier else ())
     with problems.noting():
@@ -126,13 +135,15 @@ def prepare_plan(
     _wrap(scenario, comparison, targets, variables)
     if has_barrier:
         groups.tell_labels_apart([] if groups_are_levels else loaded)
-        notes += dict.fromkeys(wrapping.hold_shaping_timers_at_their_peak(tree, variables))
+        with problems.noting():
+            held = wrapping.hold_shaping_timers_at_their_peak(name, tree, variables)
+            notes += dict.fromkeys(held)
         wrapping.add_barrier(tree, running, Variables(tree, properties).following(changing))
     with problems.noting():
         check_plugins()  # only now, since the barrier takes the place of some
     problems.raise_all()
     if has_barrier and (scenario.taurus_loads or not groups_are_levels):
-        notes += _notes_on_shape(shape, running, load, scenario)
+        notes += _notes_on_shape(shape, running, load, scenario, options)
     elif not has_barrier:
         ignored = " Taurus's load keys do not apply." if scenario.taurus_loads else ""
         notes.append(f"It runs unchanged, so every trial lasts for its whole schedule.{ignored}")
@@ -157,8 +168,18 @@ def _wrap(
     wrapping.add_recorder(tree)
 
 
+def _notes_on_groups(
+    written: Sequence[Node], found: Sequence[Group], variables: Variables
+) -> Iterator[str]:
+    for node in written:
+        if all(node != group.node for group in found):
+            yield f"'{node.name}' has no threads or no loops, so it does not run."
+        for key in undefined_variables(node, variables):
+            yield f"'{node.name}' reads ${{{key}}}, which is not defined. {remedy_for(key)}"
+
+
 def _notes_on_shape(
-    shape: Shape, running: Sequence[Group], load: Load, scenario: Scenario
+    shape: Shape, running: Sequence[Group], load: Load, scenario: Scenario, options: Options
 ) -> Iterator[str]:
     if shape.least_users > 1:
         how = "one after another" if _is_consecutive(shape.groups) else "side by side"
@@ -185,8 +206,17 @@ def _notes_on_shape(
         levels = "; ".join(map(str, load.levels))
         limit = "" if isinstance(load, FixedUsers) else f", from at most {load.max_users} users"
         source = "Taurus's load keys" if scenario.taurus_loads else "its thread groups"
-        yield f"From {source}, each trial has {levels}{limit}."
-        if isinstance(load.levels[0], Level) and _has_pauses(scenario.tree):
+        counted = isinstance(load.levels[0], Level)
+        if counted and not (shape.own_requests or any(t.iterations for t in scenario.taurus_loads)):
+            is_new = all(group.loops for group in shape.groups)
+            lack = "One user and one loop are too few" if is_new else "It has no count of loops"
+            yield (
+                f"{lack} to measure by, so each trial has {levels}. Choose another load with "
+                f"{options.key('users')} and {options.key('requests')}."
+            )
+        else:
+            yield f"From {source}, each trial has {levels}{limit}."
+        if counted and _has_pauses(scenario.tree):
             yield "Its timers may make that long. A `duration` ends each trial by the clock."
 
 

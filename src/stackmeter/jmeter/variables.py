@@ -42,7 +42,7 @@ def with_properties(text: str, properties: Mapping[str, str]) -> str:
 class Variables:
     def __init__(self, plan: Node, properties: Mapping[str, str]) -> None:
         self._plan = plan
-        self._properties = properties
+        self.properties = properties
         self.expressions: dict[str, str] = {}
         for table in [plan, *(node for node in plan.descendants() if node.kind == "Arguments")]:
             for row in table.element.iterfind(".//elementProp[@elementType='Argument']"):
@@ -61,16 +61,25 @@ class Variables:
         """`text` with variables and properties filled in. Other functions stay as written."""
         for _ in range(len(self.expressions) + 2):
             filled = _VARIABLE.sub(lambda found: self.expressions.get(found[1], found[0]), text)
-            filled = with_properties(filled, self._properties)
+            filled = with_properties(filled, self.properties)
             if filled == text or len(filled) > 1_000_000:  # a variable may name itself
                 break
             text = filled
         return text
 
+    def as_jmeter_would(self, text: str) -> str:
+        """Resolved, and with JMeter's 1 for each property that has neither value nor default."""
+        return _PROPERTY_WITH_NO_DEFAULT.sub("1", self.resolve(text)).strip()
+
     def count(self, text: str) -> int | None:
         """The whole number that `text` comes to, where that can be told without running it."""
-        resolved = _PROPERTY_WITH_NO_DEFAULT.sub("1", self.resolve(text)).strip()
+        resolved = self.as_jmeter_would(text)
         return int(resolved) if resolved.isdecimal() else None
+
+    def read_by(self, text: str) -> list[str]:
+        """The defined variables that `text` itself reads."""
+        names = dict.fromkeys([*_VARIABLE.findall(text), *_VARIABLE_NAME.findall(text)])
+        return [name for name in names if name in self.expressions]
 
     def properties_behind(self, text: str) -> set[str]:
         """The properties that `text` reads, itself or through variables."""
@@ -79,7 +88,7 @@ class Variables:
         while pending:
             current = pending.pop()
             properties.update(_PROPERTY_NAME.findall(current))
-            names = set(_VARIABLE_NAME.findall(current)) & self.expressions.keys() - seen
+            names = set(self.read_by(current)) - seen
             seen |= names
             pending.extend(self.expressions[name] for name in names)
         return properties

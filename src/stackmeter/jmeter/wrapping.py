@@ -11,6 +11,7 @@ from lxml import etree
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.jmeter.groups import Group, run_consecutively, thread_groups
 from stackmeter.jmeter.jmx import Node, http_samplers
+from stackmeter.jmeter.schedules import peak_rate
 from stackmeter.jmeter.variables import Variables
 
 LOGIN_PROPERTIES = ("stackmeter.login.url", "stackmeter.login.user", "stackmeter.login.password")
@@ -60,18 +61,16 @@ def add_barrier(plan: Node, groups: Sequence[Group], target_variables: Mapping[s
     plan.add(Node.new("stackmeter.Barrier", "Barrier"))
 
 
-def hold_shaping_timers_at_their_peak(plan: Node, variables: Variables) -> Iterator[str]:
+def hold_shaping_timers_at_their_peak(name: str, plan: Node, variables: Variables) -> Iterator[str]:
     """Their schedule would run from JMeter's start, and then stop the test. Yields a note each."""
     for timer in [n for n in plan.descendants() if n.kind.endswith("VariableThroughputTimer")]:
-        rows = timer.element.iterfind("*[@name='load_profile']/collectionProp")
-        rates = (variables.count(cell.text or "") for row in rows for cell in list(row)[:2])
-        peak = max(filter(None, rates), default=1)
+        peak = peak_rate(name, timer, variables)
         timer.become("ConstantThroughputTimer", "TestBeanGUI")
         timer.element[:] = []
         timer.set("throughput", str(peak * 60))
         mode = etree.SubElement(timer.element, "intProp", name="calcMode")
         mode.text = _SHARED_BY_ALL if timer in plan.children else _SHARED_BY_GROUP
-        yield f"'{timer.name}' is held at its peak of {peak} requests a second."
+        yield f"'{timer.name}' is held at its peak of {peak:,g} requests a second."
 
 
 def add_recorder(plan: Node) -> None:

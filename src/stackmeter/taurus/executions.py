@@ -130,5 +130,6 @@ def _built(
         property_texts(engine.config["modules"]["jmeter"].get("properties")),
         entry.loads,
         entry.notes,
+        executor.system_properties,
     )
     return scenario, executor

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -35,6 +36,7 @@ _PLAIN_CLIENT = {"store-cache": False, "retrieve-resources": False, "use-dns-cac
 _NO_PROXY_ON_LOOPBACK = "-Dhttp.nonProxyHosts=localhost|127.0.0.1|[::1]"
 # The properties that name more jars for JMeter, each with its separator.
 _OWN_JARS = {"user.classpath": os.pathsep, "search_paths": ";", "plugin_dependency_paths": ";"}
+_PARALLEL_CONTROLLER = "com.blazemeter.jmeter.controller.ParallelSampler"
 _PLUGINS_JSON_ASSERTION = (
     "com.atlantbh.jmeter.plugins.jsonutils.jsonpathassertion.JSONPathAssertion"
 )
@@ -76,6 +78,12 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
     def scenario_properties(self) -> dict[str, str]:
         properties = self.get_scenario().get("properties")
         return property_texts(properties)
+
+    @property
+    def system_properties(self) -> set[str]:
+        """Their names."""
+        flags = re.findall(r"-D([^\s=]+)", self.env.get("JVM_ARGS") or "")
+        return {*flags, *map(str, self.settings.get("system-properties", None) or ())}
 
     def install_plugins(self) -> dict[str, str]:
         """Their versions. A plan that needs yet another is refused."""
@@ -152,6 +160,14 @@ def _keep_requests_of_transactions(plan: Node) -> None:
     for node in plan.descendants():
         if node.kind == "TransactionController":
             node.set("TransactionController.parent", False)
+    for node in reversed(list(plan.descendants())):  # inner ones first, since each is copied
+        if node.kind == _PARALLEL_CONTROLLER and node.get("PARENT_SAMPLE") == "true":
+            node.set("PARENT_SAMPLE", False)  # a transaction round it gives the same time
+            inner = node.copy()
+            node.become("TransactionController", "TransactionControllerGui")
+            node.element[:] = node.below[:] = []
+            node.set("TransactionController.includeTimers", True)
+            node.add(inner)
 
 
 def _use_stock_json_assertions(plan: Node) -> None:

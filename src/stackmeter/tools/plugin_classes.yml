@@ -1,6 +1,6 @@
-# How the classes of well-known plugins begin, to tell a user which one a plan needs.
+# How the classes of well-known plugins begin, and their functions, to say which one a plan needs.
 jpgc-casutg: [com.blazemeter.jmeter.threads., kg.apc.jmeter.threads.]
-jpgc-tst: [kg.apc.jmeter.timers.VariableThroughputTimer]
+jpgc-tst: [kg.apc.jmeter.timers.VariableThroughputTimer, __tstFeedback]
 jpgc-graphs-basic:
 - kg.apc.jmeter.vizualizers.ResponseTimesOverTime
 - kg.apc.jmeter.vizualizers.ThreadsStateOverTime
@@ -25,7 +25,10 @@ jpgc-dbmon: [kg.apc.jmeter.dbmon.]
 jpgc-directory-listing: [com.blazemeter.jmeter.DirectoryListingConfig]
 jpgc-dummy: [kg.apc.jmeter.samplers.DummySampler]
 jpgc-ffw: [kg.apc.jmeter.reporters.FlexibleFileWriter]
-jpgc-fifo: [kg.apc.jmeter.modifiers.Fifo]
+jpgc-fifo: [kg.apc.jmeter.modifiers.Fifo, __fifoGet, __fifoPop, __fifoPut, __fifoSize]
+jpgc-functions: [__MD5, __base64Decode, __base64Encode, __caseFormat, __chooseRandom, __doubleSum,
+  __env, __if, __isDefined, __iterationNum, __lowercase, __strLen, __strReplace, __strReplaceRegex,
+  __substring, __uppercase]
 jpgc-httpraw: [kg.apc.jmeter.modifiers.RawRequestSource, kg.apc.jmeter.samplers.HTTPRawSampler]
 jpgc-jmxmon: [kg.apc.jmeter.jmxmon.]
 jpgc-json: [com.atlantbh.jmeter.plugins.json]

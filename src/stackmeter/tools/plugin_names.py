@@ -50,6 +50,10 @@ def plugin_of(class_name: str) -> str | None:
     return next(holders, None)
 
 
+def plugin_of_function(function: str) -> str | None:
+    return next((name for name, held in _classes().items() if function in held), None)
+
+
 def nearest_hint(names: Iterable[str], others: Iterable[str] = ()) -> str:
     """A sentence for each of `names` that looks like a slip for a known plugin or for another."""
     known = {*_classes(), *others}
