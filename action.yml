@@ -58,6 +58,7 @@ runs:
     run: '"$GITHUB_ACTION_PATH/.venv/bin/python" "$GITHUB_ACTION_PATH/scripts/action/gate.py"'
 
   # A key is saved only once, so not after an error, which may have come before the tools did.
+  # What a pull request saves serves it alone. The default branch's cache serves every one.
   - name: Save the tools
     if: steps.restore.outputs.cache-hit != 'true' && steps.gate.outputs.outcome != 'error'
     uses: actions/cache/save@v5

@@ -1,6 +1,8 @@
 """The GitHub Action's own steps: each way out with a fake `bzt`, and one real run on the shop."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,6 +13,7 @@ import yaml
 from benchmarks.calibration import shop
 from tests.action.runner import ACTION, installed_action, run_action
 from tests.docs.examples import EXAMPLES
+from tests.support.repositories import commit, git, new_repository
 from tests.support.runs import BIN, BLANK_CHARTS, ROOT
 
 # Its Taurus file says what to do.
@@ -108,6 +111,39 @@ def test_the_cache_key_changes_with_the_tools_and_the_taurus_file_alone(action, 
 
     assert keys[0] == keys[1]
     assert len(set(keys)) == 4
+
+
+def test_the_cache_key_changes_with_a_builds_inputs_and_with_no_other_edit(action, tmp_path):
+    target = {"name": "a", "command": "x", "build": "npm ci", "build-inputs": "package.json"}
+    (tmp_path / "gate.yml").write_text(yaml.safe_dump({"comparison": {"targets": [target]}}))
+    (action / ".venv/bin/bzt").write_text("#!/bin/sh\nexit 1")
+    keys = []
+    for edited in ("package.json", "server.js", "package.json"):
+        (tmp_path / edited).write_text(str(len(keys)))
+        keys.append(run_action(action, tmp_path).used["cache/restore"]["key"])
+
+    assert keys[0] == keys[1] != keys[2]
+
+
+@pytest.mark.parametrize(
+    ("job", "merge_target", "baseline"),
+    [("jobs:", "", "second"), ("image:", "HEAD^", "second"), ("image:", "", "first")],
+)
+def test_each_job_of_the_manual_finds_its_baseline(tmp_path, job, merge_target, baseline):
+    """A push to GitHub has main itself checked out. GitLab may leave the merge's target empty."""
+    folder = new_repository(tmp_path / "project")
+    for subject in ("first", "second", "third"):
+        commit(folder, subject, {"file": subject})
+    (text,) = (e.text for e in EXAMPLES if e.page == "ci.md" and job in e.text)
+    if job == "image:":
+        git(folder, "checkout", "--detach")
+    given = {"TARGET_BRANCH": merge_target, "DIFF_BASE": "HEAD~2"}
+    env = os.environ | {f"CI_MERGE_REQUEST_{name}_SHA": value for name, value in given.items()}
+    subprocess.run(
+        ["sh", "-c", re.search("- (?:run: )?(git .*)", text)[1]], cwd=folder, env=env, check=True
+    )
+
+    assert git(folder, "show", "main:file") == baseline
 
 
 @pytest.mark.integration

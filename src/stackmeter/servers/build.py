@@ -113,6 +113,13 @@ def _built_from_inputs(
     return cached(f"build-{_fingerprint(target, tool_versions, _described(folder, inputs))}", build)
 
 
+def input_files(target: Target) -> list[Path]:
+    """Those of the working tree that `build-inputs` names."""
+    if not (target.build_inputs and target.folder.is_dir()):
+        return []
+    return _matching(target.folder, target.build_inputs, list(source_files(target.folder)))
+
+
 def _matching(folder: Path, patterns: Iterable[str], files: list[Path]) -> list[Path]:
     found = {path for pattern in patterns for path in folder.glob(pattern)}
     return [file for file in files if not found.isdisjoint([file, *file.parents])]
