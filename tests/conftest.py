@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from stackmeter import environment
 from tests.support.class_archive import SHORT_LIVED, archive_flags
 from tests.support.quick_guard import without_tools
 
 os.environ.setdefault("MAVEN_OPTS", SHORT_LIVED)
 os.environ.setdefault("DOTNET_TieredPGO", "0")
+environment.at_start = lambda: os.environ  # a test plays the user by changing it
 
 # The linters run beside the first of these, so the runs that are timed, in e2e, come after.
 _SLOWEST_FIRST = ["studies", "contract", "plans", "docs", "cli", "e2e", "tools", "jmeter", "report"]

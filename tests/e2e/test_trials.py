@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 from collections import Counter
 
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.integration
 def run(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("trials")
     targets = [toy(name, LOG=scratch / f"{name}.log") for name in "ab"]
+    targets[0]["setup"] = [f"cat /proc/$$/environ > {scratch / 'environment'}"]
     comparison = {"targets": targets, "users": [3, 70], "requests": 100, "rounds": 3, "starts": 2}
     reporting = [
         {"module": "final-stats", "dump-csv": str(scratch / "stats.csv")},
@@ -25,11 +27,22 @@ def run(tmp_path_factory):
     ]
     comparison |= {"warmup": "0.3s", "cross-check": False, "fail-if-slower": "90%"}
     config = {"comparison": comparison, "reporting": reporting}
+    config["settings"] = {"env": {"DECLARED": "in the file"}}
     return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)
 
 
 def measured(run):
     return [trial for trial in run.trials if trial["kind"] == "measured"]
+
+
+def test_a_target_gets_the_users_environment_and_only_the_documented_variables(run):
+    lines = (run.folder.parent / "environment").read_text().split("\0")[:-1]
+    got = dict(line.split("=", 1) for line in lines)
+    documented = {"PYTHON", "DATA_DIR", "TARGET_DIR", "HOST", "PORT", "SCRATCH_DIR", "no_proxy"}
+    declared = {"DECLARED", "LOG", "TEST_RUN_MARKER", "PYTHONPATH"}
+    assert got.keys() - os.environ.keys() <= documented | declared
+    assert got.get("_RJEM_MALLOC_CONF") == os.environ.get("_RJEM_MALLOC_CONF")
+    assert (got["PYTHONPATH"], got["DECLARED"]) == (BLANK_CHARTS["PYTHONPATH"], "in the file")
 
 
 def test_the_server_counts_exactly_the_requests_that_the_trials_planned(run):

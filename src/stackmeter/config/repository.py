@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from stackmeter.console import printable
+from stackmeter.environment import users_environment
 from stackmeter.errors import StackmeterError
 
 SHORT_HASH = 10
@@ -50,7 +51,8 @@ class Commit:
 
 
 def environment_outside_hooks() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _OF_ONE_REPOSITORY}
+    given = users_environment()
+    return {name: value for name, value in given.items() if name not in _OF_ONE_REPOSITORY}
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from stackmeter.store.records import (
     UnlikeAnswers,
     Warmup,
 )
-from stackmeter.store.run_folder import RunFolder, write_whole
+from stackmeter.store.run_folder import RunFolder
 from stackmeter.store.sample_rows import append_rows, read_rows, write_rows
 
 _TEXT_COLUMNS = ("label", "responseMessage", "failureMessage")

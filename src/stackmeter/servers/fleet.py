@@ -1,6 +1,5 @@
 """All the servers of one run: fetch, build and start them, and leave nothing behind."""
 
-import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,6 +15,7 @@ from cryptography.hazmat.primitives import serialization
 
 from stackmeter.bundled import bundled
 from stackmeter.config.target import Target
+from stackmeter.environment import users_environment
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
 from stackmeter.servers.build import built_folder, built_revision
@@ -155,7 +155,7 @@ class Fleet:
         """A shell on the targets' cores, with the target's `env` and the variables `given`."""
         shell = self._shell(target)
         variables = {**shell.variables, **given}
-        variables |= expand(target.bundled_env | target.env, {**os.environ, **variables})
+        variables |= expand(target.bundled_env | target.env, users_environment() | variables)
         if clash := [key for key in ("PORT", "SCRATCH_DIR") if key in target.env and key in given]:
             raise StackmeterError(
                 f"Target {target.name}: {clash[0]} is chosen anew for every start. Remove it "
@@ -181,7 +181,7 @@ class Fleet:
         return in_folder(self._builds[recipe])
 
     def _shell_in(self, target: Target, tools: dict[str, str], folder: Path) -> Shell:
-        given = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        given = users_environment().get("no_proxy") or users_environment().get("NO_PROXY")
         unproxied = dict.fromkeys([given, "localhost", LOOPBACK, self._host])
         variables = tools | {
             "PYTHON": sys.executable,

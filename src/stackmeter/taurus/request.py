@@ -17,6 +17,7 @@ from stackmeter.config.secrets import CREDENTIAL_NAME
 from stackmeter.config.study import load_study
 from stackmeter.config.target import resolve_targets
 from stackmeter.console import console, printable
+from stackmeter.environment import declare
 from stackmeter.errors import Problems, StackmeterError
 from stackmeter.generator import Generator
 from stackmeter.jmeter.addressing import UnlistedHostsError
@@ -140,6 +141,8 @@ def _project_folder(engine: Engine) -> Path:
 
 
 def _environment_values(engine: Engine, problems: Problems) -> list[str]:
+    exported = engine.config["settings"].get("env").items()
+    declare({name: value for name, value in exported if name not in _TAURUS_OWN_VARIABLES})
     tables = [engine.config["settings"], *engine.config.get("execution", [])]
     given = {
         (name, str(value))

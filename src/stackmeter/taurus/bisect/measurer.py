@@ -19,6 +19,7 @@ from stackmeter.analysis.bisect.judging import (
 from stackmeter.analysis.results import Results
 from stackmeter.config.comparison import MAX_ROUNDS, MAX_STARTS
 from stackmeter.config.repository import Commit
+from stackmeter.environment import users_environment
 from stackmeter.measuring.rounds import LEAST_ROUNDS
 from stackmeter.taurus.bisect.overrides import Overrides
 from stackmeter.taurus.bisect.subject import Subject
@@ -73,6 +74,7 @@ class Measurer:
         with tempfile.TemporaryFile() as output:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __package__, file, json.dumps(config)],
+                env=users_environment(),
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
