@@ -3,25 +3,28 @@
 python -m benchmarks.calibration EXPERIMENT
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Option
 
 from benchmarks.calibration import (
-    accuracy,
     capacity,
     ceiling,
     early_stopping,
-    fidelity,
     identical,
+    logins,
     readings,
     regressions,
     scale,
     simulated,
-    slowed,
+    speed,
+    truth,
     warm,
 )
+from benchmarks.calibration.sitting import Sitting
 
 # Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
 FOLDER = Path("reports/calibration").absolute()
@@ -41,13 +44,41 @@ def _simulated(runs: int = 400) -> None:
     print(f"\n{simulated.coverage_table(runs)}")
 
 
-@app.command("accuracy", help=accuracy.__doc__)
-def _accuracy(
-    parts: str = "reference,default,whole,stacks-reference,stacks,logins,simulated", runs: int = 5
+def _add_sitting(
+    name: str, about: str | None, known: Mapping[str, Callable[[Sitting], None]], among: list[str]
 ) -> None:
-    known = accuracy.parts(FOLDER / "accuracy", runs)
-    for part in _among(parts, known):
-        print(f"## {part}\n\n{known[part]()}\n", flush=True)
+    @app.command(name, help=about)
+    def _sitting(
+        parts: str = ",".join(known),
+        cases: Annotated[str, Option(help=f"Only these, of {', '.join(among)}.")] = "",
+        runs: Annotated[int | None, Option(min=0, help="Of each case.")] = None,
+        beside: Annotated[
+            Path | None, Option(exists=True, help="Another checkout to run too, with its .venv.")
+        ] = None,
+        folder: Annotated[
+            Path, Option(help="For results.txt, and the runs. Those already there are reused.")
+        ] = FOLDER / "sitting",
+        references: Annotated[
+            Path | None, Option(help="Where they are kept.", show_default="FOLDER/references")
+        ] = None,
+        rounds: Annotated[int | None, Option(min=2, help="Of each reference.")] = None,
+    ) -> None:
+        chosen = _among(cases, among) if cases else []
+        saved = (references or folder / "references").absolute()
+        other = beside and beside.resolve()
+        sitting = Sitting(folder.absolute(), saved, runs, chosen, other, rounds)
+        for part in _among(parts, known):
+            known[part](sitting)
+
+
+_add_sitting("truth", truth.__doc__, truth.PARTS, truth.CASES)
+_add_sitting("speed", speed.__doc__, speed.PARTS, speed.CASES)
+
+
+@app.command("logins", help=logins.__doc__)
+def _logins() -> None:
+    for kind in logins.LOGINS:
+        print(logins.login(FOLDER / "logins" / kind, kind), flush=True)
 
 
 @app.command("warm", help=warm.__doc__)
@@ -67,31 +98,12 @@ def _spread(stacks: str = "express,aspnet,slim,jersey", starts: int = 6) -> None
     print(identical.spread(FOLDER / "spread", starts, stacks.split(",")))
 
 
-@app.command("slowed", help=slowed.__doc__)
-def _slowed(
-    cases: str = ",".join(slowed.CASES), runs: int | None = None, whole_runs: int | None = None
-) -> None:
-    for text in slowed.slowed(FOLDER / "slowed", _among(cases, slowed.CASES), runs, whole_runs):
-        print(text, flush=True)
-
-
-@app.command("gate", help="The cases of `slowed` that have a gate.")
-def _gate() -> None:
-    _slowed("loss-10,loss-50")
-
-
 @app.command("regressions", help=regressions.__doc__)
 def _regressions(
     cases: str = ",".join(regressions.CASES), runs: int | None = typer.Option(None, min=0)
 ) -> None:
     chosen = _among(cases, regressions.CASES)
     for text in regressions.regressions(FOLDER / "regressions", chosen, runs):
-        print(text, flush=True)
-
-
-@app.command("fidelity", help=fidelity.__doc__)
-def _fidelity(servers: str = ",".join(fidelity.SERVERS), rounds: int = 80) -> None:
-    for text in fidelity.fidelity(FOLDER / "fidelity", _among(servers, fidelity.SERVERS), rounds):
         print(text, flush=True)
 
 

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,7 @@ class Kept:
     status: int
     seconds: float
     peak_bytes: int = 0  # of the largest process: bzt, or a JMeter or server that it started
+    lines: Sequence[tuple[float, str]] = ()  # of its output, each with the seconds until it came
 
     @cached_property
     def results(self) -> Results:
@@ -61,26 +62,45 @@ def kept(folder: Path) -> Kept | None:
 def bzt(folder: Path, config: dict[str, Any]) -> Kept:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    settings = {"check-updates": False, "artifacts-dir": str(folder / "taurus")}
-    (folder / "taurus.json").write_text(json.dumps(config | {"settings": settings}))
-    done = timed(folder, ["bzt", str(folder / "taurus.json")])
+    done = timed(folder, ["bzt", str(write_config(folder, config))])
     if done.status not in (0, 3):
         raise StackmeterError(f"A run failed. {folder / 'output.txt'} says why.")
     return keep(done)
 
 
-def timed(folder: Path, command: Sequence[str], cwd: Path | None = None) -> Kept:
+def write_config(folder: Path, config: dict[str, Any]) -> Path:
+    settings = {"check-updates": False, "artifacts-dir": str(folder / "taurus")}
+    file = folder / "taurus.json"
+    file.write_text(json.dumps(config | {"settings": settings}))
+    return file
+
+
+def timed(
+    folder: Path, command: Sequence[str], cwd: Path | None = None, checkout: Path | None = None
+) -> Kept:
     """Run `bzt` or `stackmeter`, with its output in the folder's output.txt."""
-    program, began = Path(sys.executable).with_name(command[0]), time.monotonic()
-    with (folder / "output.txt").open("w") as output:
-        process = subprocess.Popen([program, *command[1:]], cwd=cwd, stdout=output, stderr=output)
+    programs = checkout / ".venv" / "bin" if checkout else Path(sys.executable).parent
+    lines, began = [], time.monotonic()
+    with (
+        (folder / "output.txt").open("w", buffering=1) as output,
+        subprocess.Popen(
+            [programs / command[0], *command[1:]],
+            cwd=cwd or checkout,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        ) as process,
+    ):
+        for line in process.stdout or ():
+            lines.append((round(time.monotonic() - began, 2), line))
+            output.write(line)
         _, ending, usage = os.wait4(process.pid, 0)
-    process.returncode = status = os.waitstatus_to_exitcode(ending)
-    return Kept(folder, status, time.monotonic() - began, usage.ru_maxrss * 1024)
+        process.returncode = status = os.waitstatus_to_exitcode(ending)
+    return Kept(folder, status, time.monotonic() - began, usage.ru_maxrss * 1024, lines)
 
 
 def keep(done: Kept) -> Kept:
-    facts = {"status": done.status, "seconds": done.seconds, "peak_bytes": done.peak_bytes}
+    facts = {name: value for name, value in asdict(done).items() if name != "folder"}
     (done.folder / "done.json").write_text(json.dumps(facts))
     return done
 

@@ -1,150 +1,123 @@
-"""The true ratios between stacks, from plain wrk and servers warmed for a minute.
+"""True ratios, from plain wrk in long stretches of unbroken load.
 
 None of stackmeter's measuring or statistics is used here. It only starts the servers.
 """
 
-import csv
 import json
 import math
-import random
 import re
 import signal
 import subprocess
+import tempfile
 import time
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
-from statistics import fmean, geometric_mean, stdev
+from statistics import fmean, geometric_mean, variance
+from typing import Any
 
-import psutil
 from scipy.stats import t as student
 
-from benchmarks.calibration.lab import CORES, PATHS, serving, wrk_program
-from stackmeter.bundled import bundled
+from benchmarks.calibration.lab import CORES, serving, wrk_program
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.cores import pinned_to
 
-TURN_SECONDS = 0.3
-# A stack has at least this many turns at a plan, and more until it has used its seconds.
-LEAST_TURNS, SECONDS_EACH = 25, 30
-# With three plans, four sweeps are a minute of load. The pauses let a runtime finish compiling.
-WARM_SECONDS, WARM_SWEEPS, MORE_SWEEPS = 5, 4, {"jersey": 9}
+# What a server saved up while it rested is spent in the untimed seconds, and so is what the
+# server before it had left undone.
+UNTIMED_SECONDS, TIMED_SECONDS = 3, 4
 
 _SCRIPT = Path(__file__).with_name("reference.lua")
 
 
 @dataclass(frozen=True)
 class Truth:
-    """A stack's rate over the baseline's, as a geometric mean of the levels."""
+    """A target's rate over the baseline's, with a 95% interval for one start of each."""
 
     ratio: float
     low: float
     high: float
-    alternations: int
-    rates: list[float]  # at each level
-    baseline_rates: list[float]
+    rates: tuple[float, float]  # the baseline's and its own, as a geometric mean of the levels
+    rounds: int
+    taken: str
+
+    def __str__(self) -> str:
+        return f"{self.ratio:.3g} ({self.low:.3g} to {self.high:.3g})"
+
+    @property
+    def in_full(self) -> str:
+        return (
+            f"{self}: {self.rates[1]:,.0f} against {self.rates[0]:,.0f} a second, "
+            f"from {self.rounds} rounds that ended at {self.taken}"
+        )
 
 
-def reference(folder: Path, stacks: list[str], levels: list[int]) -> dict[tuple[str, str], Truth]:
-    """By plan and stack, against the first. The 95% interval is for one start of each server."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if missing := [plan for plan in PATHS if not (folder / f"{plan}.json").exists()]:
-        _measure(folder, missing, stacks, levels)
-    rounds = {plan: json.loads((folder / f"{plan}.json").read_bytes()) for plan in PATHS}
-    return {
-        (plan, stack): _truth(rounds[plan][stack], rounds[plan][stacks[0]])
-        for plan in PATHS
-        for stack in stacks[1:]
-    }
+def reference(
+    file: Path,
+    targets: Sequence[object],
+    paths: Sequence[str],
+    levels: Sequence[int],
+    rounds: int,
+    warm_seconds: float = 2,
+) -> list[Truth]:
+    """For each target after the first. Only the rounds that `file` lacks are run."""
+    saved: list[dict[str, Any]] = json.loads(file.read_bytes()) if file.exists() else []
+    if len(saved) < rounds:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with serving(targets) as addresses:
+            urls = [address.url for address in addresses]
+            for url in urls:
+                unbroken_rate(url, paths, 32, 0, warm_seconds)
+            while len(saved) < rounds:
+                order = urls[::-1] if len(saved) % 2 else urls
+                rates = [{url: unbroken_rate(url, paths, n) for url in order} for n in levels]
+                by_target = [[level[url] for level in rates] for url in urls]
+                saved.append({"rates": by_target, "taken": time.strftime("%Y-%m-%d %H:%M")})
+                file.write_text(json.dumps(saved))
+    baseline, *others = zip(*(each["rates"] for each in saved), strict=True)
+    return [truth_of(baseline, own, saved[-1]["taken"]) for own in others]
 
 
-def _truth(rounds: list[list[float]], baseline: list[list[float]]) -> Truth:
-    baseline = baseline[: len(rounds)]
-    logs = [
-        math.log(geometric_mean(own) / geometric_mean(other))
-        for own, other in zip(rounds, baseline, strict=True)
-    ]
-    reach = student.ppf(0.975, len(logs) - 1) * stdev(logs) / math.sqrt(len(logs))
-    ratio, low, high = (math.exp(fmean(logs) + offset) for offset in (0, -reach, reach))
-    own, other = ([*map(geometric_mean, zip(*each, strict=True))] for each in (rounds, baseline))
-    return Truth(ratio, low, high, len(rounds) * len(own), own, other)
+def truth_of(baseline: Sequence[list[float]], own: Sequence[list[float]], taken: str) -> Truth:
+    """Each has a row for each round, with its rate at each level. A level's ratio is of sums."""
+    old, new = ([*zip(*rounds, strict=True)] for rounds in (baseline, own))
+    rates = geometric_mean(map(fmean, old)), geometric_mean(map(fmean, new))
+    scatter = fmean(
+        variance(math.log(b / a) for a, b in zip(*level, strict=True))
+        for level in zip(old, new, strict=True)
+    )
+    error = math.sqrt(scatter / len(own) / len(new))
+    reach = math.exp(student.ppf(0.975, (len(own) - 1) * len(new)) * error)
+    ratio = rates[1] / rates[0]
+    return Truth(ratio, ratio / reach, ratio * reach, rates, len(own), taken)
 
 
-def _measure(folder: Path, plans: list[str], stacks: list[str], levels: list[int]) -> None:
-    files = {plan: _write_paths(folder, plan) for plan in PATHS}
-    sweeps = {stack: MORE_SWEEPS.get(stack, WARM_SWEEPS) for stack in stacks}
-    with serving(stacks) as addresses:
-        urls = {stack: address.url for stack, address in zip(stacks, addresses, strict=True)}
-        for left in range(max(sweeps.values()), 0, -1):
-            for file in files.values():
-                for stack in (stack for stack in stacks if sweeps[stack] >= left):
-                    steady_rate(urls[stack], file, 32, WARM_SECONDS)
-        for plan in plans:
-            for url in urls.values():
-                steady_rate(url, files[plan], 32, 1)  # its last load was another plan's
-            (folder / f"{plan}.json").write_text(json.dumps(_alternate(urls, files[plan], levels)))
-
-
-def _write_paths(folder: Path, plan: str) -> Path:
-    paths = [PATHS[plan]]
-    if plan == "record":
-        with bundled("data", "record-ids.csv").open(encoding="utf-8") as rows:
-            paths = [f"/records/{row['id']}" for row in csv.DictReader(rows)]
-    file = folder / f"{plan}.txt"
-    file.write_text("\n".join(paths))
-    return file
-
-
-def _alternate(
-    urls: dict[str, str], paths: Path, levels: list[int]
-) -> dict[str, list[list[float]]]:
-    """For each stack, the rates of its rounds at each level."""
-    dice, stacks = random.Random(1), list(urls)
-    rounds: dict[str, list[list[float]]] = defaultdict(list)
-    spent = dict.fromkeys(stacks, 0.0)
-    while len(stacks) > 1:
-        for stack in stacks:
-            rounds[stack].append([])
-        for users in levels:
-            for stack in dice.sample(stacks, len(stacks)):
-                began = time.monotonic()
-                rounds[stack][-1].append(steady_rate(urls[stack], paths, users, TURN_SECONDS))
-                spent[stack] += time.monotonic() - began
-        if len(rounds[stacks[0]]) * len(levels) >= LEAST_TURNS:
-            stacks[1:] = [stack for stack in stacks[1:] if spent[stack] < SECONDS_EACH]
-    return rounds
-
-
-def steady_rate(url: str, paths: Path, users: int, seconds: float) -> float:
+def unbroken_rate(
+    url: str,
+    paths: Sequence[str],
+    users: int,
+    untimed: float = UNTIMED_SECONDS,
+    timed: float = TIMED_SECONDS,
+) -> float:
     """Answers a second, with every connection accepted and busy."""
-    # Each turn begins elsewhere in the file, or short turns would ask only for its first rows.
-    rows = paths.read_text().split("\n")
-    place = random.randrange(len(rows))
-    paths.write_text("\n".join(rows[place:] + rows[:place]))
-    options = ["-t1", f"-c{users}", "-d120s", "--timeout", "60s", "-s", str(_SCRIPT)]
-    command = [wrk_program(), *options, url, "--", str(paths), str(users), str(seconds)]
+    options = ["-t1", f"-c{users}", "-d600s", "--timeout", "60s", "-s", str(_SCRIPT)]
     pipe = subprocess.PIPE
-    with (
-        pinned_to(CORES.generator),
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as wrk,
-    ):
-        assert wrk.stdin and wrk.stderr
-        said = wrk.stderr.readline()
-        if said == "connected\n":
-            _queue_behind(url, rows[0])
-            print(file=wrk.stdin, flush=True)
+    with tempfile.NamedTemporaryFile("w") as file, pinned_to(CORES.generator):
+        print(*paths, sep="\n", file=file, flush=True)
+        command = [wrk_program(), *options, url, "--", file.name, str(untimed), str(timed)]
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as wrk:
+            assert wrk.stdin and wrk.stderr
             said = wrk.stderr.readline()
-            wrk.send_signal(signal.SIGINT)
-        summary, _ = wrk.communicate()
+            if said == "connected\n":
+                _queue_behind(url, paths[0])
+                print(file=wrk.stdin, flush=True)
+                said = wrk.stderr.readline()
+                wrk.send_signal(signal.SIGINT)
+            summary, _ = wrk.communicate()
     if not re.fullmatch(r"[\d.]+\n", said) or re.search("Socket errors|Non-2xx", summary):
-        raise StackmeterError(f"The reference failed on {paths.stem} at {url}:\n{said}{summary}")
-    _queue_behind(url, rows[0])  # the server still has the last request of each connection
-    for _ in range(20):
-        busy = psutil.cpu_percent(0.03, percpu=True)
-        if all(busy[core] < 50 for core in CORES.targets or range(len(busy))):
-            break
+        raise StackmeterError(f"The reference failed at {url}{paths[0]}:\n{said}{summary}")
+    _queue_behind(url, paths[0])  # the server still has the last request of each connection
     return float(said)
 
 

@@ -27,18 +27,6 @@ def trial_scatter(runs: Iterable[Kept]) -> float:
     return math.sqrt(fmean(map(variance, cells)) / 2)
 
 
-def round_scatter(runs: Iterable[Kept]) -> float:
-    """The same for the ratio of two trials."""
-    return trial_scatter(runs) * math.sqrt(2)
-
-
-def start_scatter(runs: Iterable[Kept]) -> float:
-    """The standard deviation of a start's log ratio, about the mean of runs that have one truth."""
-    starts = [start for run in runs for start in _log_ratios(run).values()]
-    means = [fmean(ratio for cell in start for ratio in cell) for start in starts]
-    return math.sqrt(variance(means)) if len(means) > 1 else math.nan
-
-
 def start_spread(runs: list[Kept]) -> str:
     """The standard deviation between starts. Twins' true log ratio is 0, so none is estimated."""
     starts = [
