@@ -9,6 +9,7 @@ import polars as pl
 
 from stackmeter.samples.csv_rows import end_of_whole_rows, split_rows
 from stackmeter.samples.files.csv_layout import Layout, find_layout
+from stackmeter.samples.files.row_kinds import CLUES
 from stackmeter.samples.files.source import Source
 
 BLOCK_BYTES = 16 * 2**20
@@ -78,8 +79,10 @@ def _end_of_text(rows: bytes, layout: Layout) -> int:
 
 
 def _split(rows: bytes, first: int, layout: Layout, source: Source) -> pl.DataFrame:
+    # An empty type is a clue only beside an empty message.
+    clues = [each for each in CLUES if each != "dataType" or "responseMessage" in layout.columns]
     try:
-        fields = split_rows(rows, layout.columns, layout.separator)
+        fields = split_rows(rows, layout.columns, layout.separator, also=clues)
     except pl.exceptions.ComputeError as error:
         rows.decode()  # raises the more telling error, if that is what is wrong
         raise source.refusal(_STRAY_QUOTE.format(first)) from error

@@ -5,12 +5,13 @@ import io
 import re
 from dataclasses import dataclass
 
+from stackmeter.samples.files.row_kinds import CLUES
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.table import FIELDS
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20
-_SPELLING = {name.lower(): name for name in FIELDS}
+_SPELLING = {name.lower(): name for name in (*FIELDS, *CLUES)}
 
 # What was written by default, for files without a header. Each has its own number of columns.
 _FIRST = "timeStamp elapsed label responseCode responseMessage threadName"
@@ -93,7 +94,7 @@ def _has_outcome(values: list[str], columns: list[str]) -> bool:
 
 
 def _without_repeats(names: list[str], source: Source) -> list[str]:
-    for name in FIELDS:
+    for name in (*FIELDS, *CLUES):
         if names.count(name) > 1:
             raise source.refusal(f"its header names `{name}` twice. Remove one of the columns.")
     return names

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from stackmeter.samples.files.csv_blocks import csv_blocks
+from stackmeter.samples.files.row_kinds import RowKinds, without_debug_rows
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.files.sub_results import is_sub_result
 from stackmeter.samples.files.values import Values
@@ -20,7 +21,7 @@ _LOOK_BACK = 5000
 def read_tables(source: Source) -> Iterator[pl.DataFrame]:
     """The usual columns, plus `host`, `thread` and the `users` on that host."""
     try:
-        yield from _tables(source)
+        yield from without_debug_rows(_tables(source), source)
     except UnicodeDecodeError as error:
         raise source.not_utf8() from error
 
@@ -39,11 +40,12 @@ def _tables(source: Source) -> Iterator[pl.DataFrame]:
 
 
 def _read(blocks: Iterator[pl.DataFrame], values: Values, source: Source) -> Iterator[pl.DataFrame]:
+    kinds = RowKinds()
     for text in blocks:
         fields = values.read(text)
         if not fields.is_empty():
             _note_batches(fields, source)
-            yield _table(fields)
+            yield _table(fields).with_columns(kinds.read(fields))
 
 
 def _table(fields: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from xml.parsers import expat
 
 import polars as pl
 
+from stackmeter.samples.files.row_kinds import NO_URL
 from stackmeter.samples.files.source import Source
 from stackmeter.samples.table import TRANSACTION_MESSAGE, with_every_field
 
@@ -27,6 +28,7 @@ _FIELDS = {
     "hn": "Hostname",
     "sc": "SampleCount",
     "failureMessage": "failureMessage",
+    "URL": "URL",
 }
 _SCHEMA = pl.Schema(dict.fromkeys(_FIELDS.values(), pl.String) | {"row": pl.UInt32})
 
@@ -82,6 +84,12 @@ class _Sample:
     def is_transaction(self) -> bool:
         return self.attributes.get("rm", "").startswith(TRANSACTION_MESSAGE)
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Of one that holds samples: a transaction that was still open when the test ended."""
+        fields = self.attributes
+        return (fields["URL"], fields.get("rm"), fields.get("dt", "")) == (NO_URL, "", "")
+
 
 class _Reader:
     def __init__(self) -> None:
@@ -107,6 +115,9 @@ class _Reader:
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if name in _SAMPLES:
+            attributes["URL"] = NO_URL if name == "sample" else name  # only whether it has one
+            if self._open and self._open[-1].is_cut_short:
+                self._open[-1].attributes["rm"] = TRANSACTION_MESSAGE
             counted = not self._open or (self._open[-1].counted and self._open[-1].is_transaction)
             self._open.append(_Sample(attributes, self._parser.CurrentLineNumber, counted))
         elif name == "failureMessage":
