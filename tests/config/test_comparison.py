@@ -1,9 +1,9 @@
 import pytest
 
 from stackmeter.config.comparison import Comparison, CoreLists, LoadKeys
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.load_choice import fixed_users
 from stackmeter.config.problems import validated
-from stackmeter.config.secrets import Secrets
 from stackmeter.errors import StackmeterError
 
 

@@ -14,7 +14,12 @@ from stackmeter.taurus.command import repeat_command
         ("a=[http://u:hush@one/x,https://u:hu,sh@two]", "a=[http://***@one/x,https://***@two]"),
         ("a=mysql://u:hu#sh@db/x", "a=mysql://***@db/x"),
         ("a=http://one/?apikey=hush&n=1", "a=http://one/?apikey=***&n=1"),
-        ("a=http://one?to=me@home", "a=http://one?to=me@home"),
+        ("a=http://one?to=me@home", "a=http://one?to=***"),
+        ("scenarios.a.properties.n=25", "scenarios.a.properties.n=25"),
+        ("scenarios.a.properties.unheard-of=hush", "scenarios.a.properties.unheard-of=***"),
+        ("scenarios.a.script=my.jmx", "scenarios.a.script=my.jmx"),
+        ('execution={"scenario":"page"}', 'execution={"scenario":"page"}'),
+        ('execution={"scenario":{"requests":[{"url":"/","x":"hush"}]}}', "execution=***"),
         ("settings.env.KEY=hush", "settings.env.KEY=***"),
     ],
 )

@@ -15,6 +15,7 @@ from stackmeter.cli.resume import resume
 from stackmeter.cli.run import run
 from stackmeter.cli.serve import serve
 from stackmeter.cli.worker import worker
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
@@ -51,7 +52,7 @@ def main() -> None:
     try:
         app()
     except (StackmeterError, OSError) as error:
-        console.print(f"Error: {error}", style="red")
+        console.print(f"Error: {Secrets.inherited().hide(str(error))}", style="red")
         sys.exit(1)
     except SystemExit as stop:
         # Typer has 2 for a wrong flag and 130 for Ctrl-C, where Taurus has 1 and 2.

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stackmeter.config.secrets import MASK
+from stackmeter.config.comparison import Comparison
+from stackmeter.config.harmless import is_a_place, is_wordlike
+from stackmeter.config.secrets import (
+    MASK,
+    masked,
+    masked_body,
+    masked_header,
+    masked_url,
+    only_words,
+)
+
+_OF_THE_RUN = ("plan", "name", "site", "method", "body_file", "expect_status", "user_agent")
 
 
 def repeat_command(flags: dict[str, Any]) -> list[str]:
-    from stackmeter.taurus.one_request import public_url
-
-    command = ["stackmeter", "run", *map(public_url, flags["urls"])]
+    command = ["stackmeter", "run", *map(masked_url, flags["urls"])]
     for key, given in flags.items():
         if key == "overwrite":  # it goes with --out, which is left out
             continue
@@ -34,8 +43,19 @@ def _flag(key: str) -> str:
 
 
 def _shown(key: str, value: str) -> str:
+    """A flag that is not known to be harmless has its value masked."""
+    if key in _OF_THE_RUN or key in Comparison.model_fields:
+        return value
     if key == "header":
-        return f"{value.partition(':')[0]}: {MASK}"
+        name, colon, text = value.partition(":")
+        is_shown = masked_header(name, text.strip()) == text.strip()
+        return value if is_shown and colon else f"{name}: {MASK}" if colon else only_words(value)
     if key in ("param", "jmeterproperty"):
-        return f"{value.partition('=')[0]}={MASK}"
-    return MASK if key in ("user", "cookie") else value
+        name, _, text = value.partition("=")
+        return f"{name}={masked(name, text)}"
+    if key in ("user", "cookie"):
+        return MASK
+    if key == "expect_text":
+        return value if is_wordlike(value) else MASK
+    is_a_file = value.startswith("@") and is_a_place(value[1:])
+    return value if is_a_file else masked_body(value)

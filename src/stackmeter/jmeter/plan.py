@@ -18,7 +18,6 @@ from stackmeter.jmeter.groups import Group
 from stackmeter.jmeter.jmx import Node, allow_expressions
 from stackmeter.jmeter.labels import label_by_templates
 from stackmeter.jmeter.levels import Shape, TaurusLoad
-from stackmeter.jmeter.masking import secrets_in
 from stackmeter.jmeter.scripts import mark_scripts_that_send_nothing
 from stackmeter.jmeter.variables import Variables
 
@@ -45,7 +44,6 @@ class Plan:
     load: Load
     has_barrier: bool
     keepalive: bool
-    secrets: list[str]
     groups: Sequence[Group]  # those behind the barrier
     notes: Sequence[str]  # what was changed or dropped, in sentences
     # The labels that verification finds only some targets to have. They are sent to none.
@@ -131,7 +129,6 @@ def prepare_plan(
         if copies:
             clean_data_sets(tree, known, scenario.folder, copies)
         label_by_templates(tree, properties | {k: f"${{{k}}}" for k in changing}, scenario.folder)
-    secrets = list(secrets_in(tree, variables, properties))
     _wrap(scenario, comparison, targets, variables)
     if has_barrier:
         groups.tell_labels_apart([] if groups_are_levels else loaded)
@@ -148,9 +145,7 @@ def prepare_plan(
         ignored = " Taurus's load keys do not apply." if scenario.taurus_loads else ""
         notes.append(f"It runs unchanged, so every trial lasts for its whole schedule.{ignored}")
     keepalive = wrapping.uses_keepalive(tree)
-    return Plan(
-        scenario, load, has_barrier, keepalive, secrets, running if has_barrier else (), notes
-    )
+    return Plan(scenario, load, has_barrier, keepalive, running if has_barrier else (), notes)
 
 
 def _wrap(

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from stackmeter.config.secrets import Secrets
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.errors import Problems
 from stackmeter.generator import Exchange, Outcome, Stage
 from stackmeter.jmeter.plan import Plan

@@ -3,17 +3,18 @@
 import base64
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from stackmeter.config.comparison import Comparison
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.loads import CapacitySearch, FixedUsers
 from stackmeter.config.options import Options, option
-from stackmeter.config.secrets import Secrets, without_named_secrets
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
 from stackmeter.generator import Generator
+from stackmeter.jmeter.masking import PlanValues
 from stackmeter.jmeter.plan import Plan
 from stackmeter.slug import slug
 from stackmeter.store.records import (
@@ -35,7 +36,7 @@ class RunRequest:
     generators: Mapping[str, Generator]  # by plan name
     study: Study | None
     command: Sequence[str]
-    environment_values: Sequence[str]
+    environment: Sequence[tuple[str, str]]  # the variables that the Taurus file sets
     private_logs: Path  # logs may hold secrets, so the run folder gets only scrubbed copies
     # Each installs something that the generators need, and gives its versions.
     installers: Sequence[Callable[[], Mapping[str, str]]] = ()
@@ -45,13 +46,46 @@ class RunRequest:
     def options(self) -> Options:
         return option(shlex.join(self.command))
 
+    def values_of(self, plan: Plan) -> PlanValues:
+        own = {**plan.scenario.general_properties, **plan.scenario.properties}
+        return PlanValues(plan.scenario.tree, [own | each.properties for each in self.targets], plan.scenario.folder)
+
+    def with_labels_masked(self) -> "RunRequest":
+        """It changes the plans, so it comes before they are given to JMeter."""
+        plans, secrets = list(map(self.values_of, self.plans)), self._secrets()
+        renamed = secrets.labels(label for plan in plans for label in plan.labels)
+        for plan in plans:
+            plan.rename(renamed)
+        may_differ = [
+            renamed.get(each) or secrets.hide(each) for each in self.comparison.may_differ
+        ]
+        comparison = self.comparison.model_copy(update={"may_differ": may_differ})
+        return replace(self, comparison=comparison)
+
     def secrets(self) -> Secrets:
-        secrets = Secrets()
-        secrets.add(self.environment_values)
+        """The plans' labels are fixed in it, so that a value that is learnt later splits none."""
+        secrets = self._secrets()
+        plans = list(map(self.values_of, self.plans))
+        secrets.labels(label for plan in plans for label in plan.labels)
+        for plan in plans:
+            plan.add_files_to(secrets)
+        return secrets
+
+    def environment_secrets(self) -> Secrets:
+        secrets = Secrets.inherited()
+        for name, value in self.environment:
+            secrets.add_setting(name, value)
+        return secrets
+
+    def _secrets(self) -> Secrets:
+        secrets = self.environment_secrets()
+        secrets.add_public([*self.command, *(plan.name for plan in self.plans)])
         for plan in self.plans:
-            secrets.add(plan.secrets)
+            self.values_of(plan).add_to(secrets)
         for target in self.targets:
-            secrets.add(target.env.values())
+            secrets.add_public([target.name, target.commit.subject if target.commit else ""])
+            for name, value in target.env.items():
+                secrets.add_setting(name, value)
             if target.url_credentials:
                 pair = ":".join(target.url_credentials)
                 secrets.add([*target.url_credentials, base64.b64encode(pair.encode()).decode()])
@@ -62,12 +96,12 @@ class RunRequest:
         settings.own_users = True
         return Manifest(
             began=began,
-            command=shlex.join(map(without_named_secrets, self.command)),
+            command=shlex.join(map(secrets.hide, self.command)),
             settings=settings,
             environment=environment,
             study=self.study,
             targets=[_target_record(target, secrets) for target in self.targets],
-            plans=[_record(plan, secrets) for plan in self.plans],
+            plans=[_record(plan, self.values_of(plan), secrets) for plan in self.plans],
         )
 
 
@@ -81,13 +115,13 @@ def _target_record(target: Target, secrets: Secrets) -> TargetRecord:
         notes=list(target.notes),
         revision=target.git,
         commit=commit.hash if commit else None,
-        commit_subject=secrets.scrub(commit.subject) if commit else None,
+        commit_subject=secrets.hide(commit.subject) if commit else None,
         committed=commit.committed if commit else None,
         dirty=target.dirty,
     )
 
 
-def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
+def _record(plan: Plan, values: PlanValues, secrets: Secrets) -> PlanRecord:
     """The reverse of `PlanRecord.load`."""
     scenario, load = plan.scenario, plan.load
     return PlanRecord(
@@ -95,7 +129,9 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         source=scenario.source,
         levels=list(load.levels),
         rounds=scenario.keys.rounds,
-        properties={key: secrets.scrub(value) for key, value in scenario.properties.items()},
+        properties={
+            key: secrets.hide(text) for key, text in values.shown(scenario.properties).items()
+        },
         keepalive=plan.keepalive,
         gated=plan.has_barrier,
         objective=load.objective if isinstance(load, CapacitySearch) else None,
@@ -105,12 +141,12 @@ def _record(plan: Plan, secrets: Secrets) -> PlanRecord:
         percentile=scenario.keys.percentile,
         groups=[
             ThreadGroupRecord(
-                name=group.name,
+                name=secrets.hide(group.name),
                 users=group.users or 1,
-                labels=list(map(secrets.scrub, group.labels)),
+                labels=list(map(secrets.label, group.labels)),
             )
             for group in (plan.groups_of("load") if plan.least_users > 1 else ())
         ],
-        notes=list(map(secrets.scrub, plan.notes)),
+        notes=list(map(secrets.hide, plan.notes)),
         samples=f"samples/{slug(plan.name)}.jtl",
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from stackmeter.config.secrets import SECRET_NAME
+from stackmeter.config.secrets import CREDENTIAL_NAME, without_values_of
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.data_sets import plan_data_sets
@@ -96,8 +96,11 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
         for name, file in _target_files(target).items():
             if not any(file.is_relative_to(folder) for folder in written_by_runs):
                 found[f"{name} of target {target.name}"] = digest(file)[:_KEPT_DIGITS]
+    environment = request.environment_secrets()  # what comes from there may be renewed
     for plan in request.plans:
         scenario = plan.scenario
+        lasting = map(environment.hide, request.values_of(plan).lasting(scenario.properties))
+        found[f"a masked value of plan {plan.name}"] = _slow_digest(json.dumps([*lasting]), salt)
         for each in plan_data_sets(scenario.tree, scenario.properties, scenario.folder):
             if each.file and each.file.is_file():
                 found[f"{each.file.name} of plan {plan.name}"] = digest(each.file)[:_KEPT_DIGITS]
@@ -115,7 +118,11 @@ def _settings_digest(target: Target, salt: str) -> str:
     settings = target.model_dump(mode="json", exclude=_WITHOUT_EFFECT, exclude_defaults=True)
     for table in ("env", "properties"):
         pairs = settings.get(table, {}).items()
-        settings[table] = {name: value for name, value in pairs if not SECRET_NAME.search(name)}
+        settings[table] = {
+            name: without_values_of(value, CREDENTIAL_NAME.search)
+            for name, value in pairs
+            if not CREDENTIAL_NAME.search(name)
+        }
     return _slow_digest(json.dumps(settings, sort_keys=True), salt)
 
 

@@ -211,7 +211,9 @@ class Runner:
         plan, running = self._procedures[step.plan].plan, self._start.targets[step.target]
         set_up = self._stages.prepare(plan, running, self._start.number)
         self._note_stage(step.plan, step.target, "setUp", set_up)
-        return self._start.run(id_, step, generator, self._procedures[step.plan])
+        result = self._start.run(id_, step, generator, self._procedures[step.plan])
+        self._writer.learn(result.outcome.exchanges)
+        return result
 
     def _run_slices(self, step: RunSlices) -> list[tuple[RunTrial, Result]]:
         self._progress.show(f"start {self._start.number}, {step}")
@@ -270,6 +272,7 @@ class Runner:
 
     def _note_stage(self, plan: str, target: str, stage: Stage, outcome: Outcome | None) -> None:
         if outcome:
+            self._writer.learn(outcome.exchanges)
             self._note_once(verification.failed_stage(plan, target, stage, outcome))
             self._note_side_effects(plan, outcome)
 
@@ -296,9 +299,5 @@ class Runner:
             self._refusals.raise_all()
 
     def _record(self, event: Event) -> None:
-        for answers in event.answers if isinstance(event, Trial) else ():
-            answers.label = self._writer.secrets.scrub(answers.label)
-        for timing in event.timings if isinstance(event, Trial) else ():
-            timing.label = timing.label and self._writer.secrets.scrub(timing.label)
         self._writer.add(event)
         self._log.append(event)

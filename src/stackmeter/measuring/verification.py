@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from stackmeter.config.hosts import MEANINGS, Rule, hosts_setting
 from stackmeter.config.options import Options
+from stackmeter.config.secrets import only_words
 from stackmeter.generator import Exchange, Outcome, Stage, Stray
 from stackmeter.measuring.http2 import speaks_only_http2
 from stackmeter.measuring.loads.procedure import Result
@@ -112,7 +113,7 @@ def failures(exchanges: Sequence[Exchange]) -> str:
 
 
 def excerpt(text: str) -> str:
-    line = " ".join(_CHANGES_ANYWAY.sub("...", text).split())
+    line = " ".join(only_words(_CHANGES_ANYWAY.sub("...", text)).split())
     return line[:_SHOWN_CHARACTERS] + ("..." if line[_SHOWN_CHARACTERS:] else "")
 
 
@@ -205,7 +206,7 @@ def _difference(one: Exchange, other: Exchange) -> str | None:
         return None
     first, second = (f"status {each.status} with {each.size} bytes" for each in (one, other))
     sizes = f"The first gave {first}, the second {second}."
-    texts = [_CHANGES_ANYWAY.sub("...", each.answer) for each in (one, other)]
+    texts = [only_words(_CHANGES_ANYWAY.sub("...", each.answer)) for each in (one, other)]
     if texts[0] == texts[1]:
         whole = all(len(each.answer.encode()) >= each.size for each in (one, other))
         return None if one.status == other.status and (whole or one.size == other.size) else sizes

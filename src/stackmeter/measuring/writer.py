@@ -1,16 +1,20 @@
 """Keep a run's log in its folder as it grows, with no secret in it."""
 
 import io
+import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from stackmeter.config.secrets import Secrets
+from stackmeter.config.known_secrets import Secrets
+from stackmeter.config.secrets import MASK, only_words
 from stackmeter.generator import Exchange
 from stackmeter.measuring.log import Event, NotCrossChecked
 from stackmeter.samples.csv_rows import end_of_whole_rows
+from stackmeter.samples.table import TRANSACTION_MESSAGE
 from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import (
     FORMAT,
@@ -26,7 +30,10 @@ from stackmeter.store.records import (
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.store.sample_rows import append_rows, read_rows, write_rows
 
-_TEXT_COLUMNS = ("label", "responseMessage", "failureMessage")
+# The words by which a sample's kind is known, and the part of an answer that an assertion quotes.
+_JMETERS_WORDS = re.compile(rf"({TRANSACTION_MESSAGE}[\da-z ,:]*|Non HTTP response \w+: ?)?")
+_QUOTED_ANSWER = r"(?s)(\*{6} received\s*: ).*(\n\*{6} comparison)|( but found ).*"
+_MOST_LEARNT = 200
 _LOG_TAIL_BYTES = 1_000_000
 
 
@@ -59,6 +66,9 @@ class RunWriter:
         self._save()
 
     def add(self, event: Event) -> None:
+        """It masks the event itself, so that the run's own log agrees with the folder."""
+        if isinstance(event, Trial):
+            self._mask(event)
         match event:
             case Trial() if self.begun:
                 self.folder.add_trials([event])
@@ -85,8 +95,8 @@ class RunWriter:
 
     def learn(self, exchanges: Iterable[Exchange]) -> None:
         """Values that only a running plan has, such as a token from a login, may be secret too."""
-        for exchange in exchanges:
-            self.secrets.add(v for name, v in exchange.headers if name.lower() == "authorization")
+        for each in islice(exchanges, _MOST_LEARNT):
+            self.secrets.add_request(each.url, each.headers, each.body)
 
     def add_notes(self, target: str, notes: Iterable[str]) -> None:
         record = next(each for each in self.manifest.targets if each.name == target)
@@ -96,10 +106,10 @@ class RunWriter:
         """A resumed run finds them again."""
         scrub, recorded = self.secrets.scrub, self.manifest.unlike_answers
         for each in found:
-            each.label = scrub(each.label)
+            each.label = self.secrets.label(each.label)
             for outline in (each.of_baseline, each.of_target):
                 outline.final_path = outline.final_path and scrub(outline.final_path)
-                outline.keys = list(map(scrub, outline.keys))
+                outline.keys = [only_words(scrub(key)) for key in outline.keys]
             place = each.plan, each.target, each.label
             if all(place != (old.plan, old.target, old.label) for old in recorded):
                 recorded.append(each)
@@ -111,8 +121,12 @@ class RunWriter:
 
     def add_samples(self, trial: Trial, samples: bytes) -> None:
         rows = read_rows(samples)
+        failures = rows["failureMessage"].str.replace(_QUOTED_ANSWER, f"${{1}}${{3}}{MASK}${{2}}")
         rows = rows.with_columns(
-            *(self._scrubbed(rows[column]) for column in _TEXT_COLUMNS), trial=trial.id
+            _replaced(rows["label"], self.secrets.label),
+            _replaced(rows["responseMessage"], self._message),
+            _replaced(failures, self._message),
+            trial=trial.id,
         )
         plan = next(plan for plan in self.manifest.plans if plan.name == trial.plan)
         append_rows(self.folder.path / plan.samples, rows)
@@ -144,13 +158,25 @@ class RunWriter:
         if self.begun:
             self.folder.write_manifest(self.manifest)
 
-    def _scrubbed(self, texts: pl.Series) -> pl.Series:
-        changed = {
-            text: clean
-            for text in texts.drop_nulls().unique()
-            if (clean := self.secrets.scrub(text)) != text
-        }
-        return texts.replace(changed) if changed else texts
+    def _mask(self, trial: Trial) -> None:
+        for answers in trial.answers:
+            answers.label = self.secrets.label(answers.label)
+            answers.content_type = only_words(answers.content_type)
+        for timing in trial.timings:
+            timing.label = timing.label and self.secrets.label(timing.label)
+        trial.causes = list(map(self.secrets.scrub, trial.causes))
+        trial.invalid = trial.invalid and self.secrets.scrub(trial.invalid)
+
+    def _message(self, text: str) -> str:
+        _, own, rest = _JMETERS_WORDS.split(text, maxsplit=1)
+        return f"{own or ''}{only_words(self.secrets.scrub(rest))}"
+
+
+def _replaced(texts: pl.Series, change: Callable[[str], str]) -> pl.Series:
+    """In order, since labels are numbered as they come."""
+    distinct = texts.drop_nulls().unique().sort()
+    changed = {text: new for text in distinct if (new := change(text)) != text}
+    return texts.replace(changed) if changed else texts
 
 
 def _drop_stray_samples(path: Path, recorded: int) -> None:

@@ -11,6 +11,7 @@ from stackmeter.analysis.trials import Run
 from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
 from stackmeter.report.exports import write_report
+from stackmeter.report.file_secrets import without_secrets
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
@@ -68,7 +69,9 @@ def report_on_files(
 ) -> tuple[Results, Path]:
     _protect_inputs(out, [source.path for sources in sides.values() for source in sources])
     files = [Imported(name, digest(each)) for name, sources in sides.items() for each in sources]
-    return _written(analyse_files(files, command, margin), out or claim_dated("-files"))
+    return _written(
+        analyse_files(without_secrets(files), command, margin), out or claim_dated("-files")
+    )
 
 
 def report_on_two_runs(

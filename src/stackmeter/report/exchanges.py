@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from stackmeter.config.secrets import masked_body, masked_header, masked_url
 from stackmeter.generator import Exchange
 from stackmeter.measuring.checking import Checked
 from stackmeter.measuring.verification import excerpt
 from stackmeter.report import figures
 
 _HIDDEN_HEADERS = ("connection", "content-length", "host", "user-agent")  # JMeter adds them
-_CREDENTIALS = ("authorization", "cookie", "proxy-authorization")
 
 
 def lines_of(checked: Checked) -> Iterator[str]:
@@ -25,17 +25,20 @@ def _exchange(exchange: Exchange, stage: str) -> Iterator[str]:
     kept = " (kept: not in the figures)" if exchange.kept else ""
     yield f"  {'ok    ' if exchange.success else 'FAILED'} {stage}{exchange.label}{kept}"
     if exchange.url:
-        yield f"    > {exchange.method} {exchange.url}"
+        yield f"    > {exchange.method} {masked_url(exchange.url)}"
     for name, value in exchange.headers:
         if name.lower() not in _HIDDEN_HEADERS:
-            yield f"    > {name}: {'***' if name.lower() in _CREDENTIALS else excerpt(value)}"
+            yield f"    > {name}: {masked_header(name, value)}"
     if exchange.body and exchange.body not in exchange.url:
-        yield f"    > {excerpt(exchange.body.encode('latin-1').decode(errors='replace'))}"
+        body = exchange.body.encode("latin-1").decode(errors="replace")
+        yield f"    > {excerpt(masked_body(body))}"
     if exchange.status:
         kind = exchange.content_type or "no content type"
         size = figures.counted(exchange.size, "byte")
         yield f"    < {exchange.status}, {kind}, {size}, {exchange.millis} ms"
     if exchange.answer.strip():
-        yield f"    < {excerpt(exchange.answer)}"
+        # The words of a failure say why it failed. A success may have been a login.
+        is_data = exchange.success and exchange.answer.lstrip().startswith(("{", "["))
+        yield f"    < {excerpt(masked_body(exchange.answer) if is_data else exchange.answer)}"
     if not exchange.success:
         yield f"    ! {excerpt(exchange.problem)}"

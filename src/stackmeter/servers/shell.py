@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.repository import environment_outside_hooks
-from stackmeter.config.secrets import Secrets
 from stackmeter.config.target_keys import Command
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.workspace import Workspace
@@ -20,6 +20,7 @@ from stackmeter.servers.workspace import Workspace
 _KEEPER = Path(__file__).with_name("keeper.py")
 _TAIL_BYTES = 8_000
 _TAIL_LINES = 20
+_PUBLISHED_BYTES = 1_000_000  # at a time. A run folder keeps no more than this of a log.
 _BRACED = re.compile(r"\$\{(\w+)\}")
 _BRACED_OR_BARE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 
@@ -36,37 +37,41 @@ def _substitute(pattern: re.Pattern[str], text: str, variables: Mapping[str, str
 class Output:
     """What commands print. It goes to a private file, and leaves it only with secrets masked."""
 
-    def __init__(self, private_folder: Path, secrets: Iterable[str]) -> None:
+    def __init__(
+        self, private_folder: Path, secrets: Iterable[str], env: Mapping[str, str] | None = None
+    ) -> None:
         self.path = private_folder / "output.log"
         self.path.touch()
         self._appended_bytes = 0
-        self._secrets = Secrets()
-        self._secrets.add(line for secret in secrets for line in secret.splitlines())
+        self._secrets = Secrets.inherited()
+        self._secrets.add(secrets)
+        for name, value in (env or {}).items():
+            self._secrets.add_setting(name, value)
 
     def masked(self, text: str) -> str:
         return self._secrets.scrub(text)
 
     def tail(self) -> str:
-        return "".join(deque(self._lines(), _TAIL_LINES))[-_TAIL_BYTES:].rstrip()
+        return self.masked("".join(deque(self._lines(), _TAIL_LINES)))[-_TAIL_BYTES:].rstrip()
 
     def first_line(self) -> str:
-        return next((line.strip() for line in self._lines() if line.strip()), "")
+        return self.masked(next((line.strip() for line in self._lines() if line.strip()), ""))
 
     def append_to(self, file: Path, *, ended: bool = True) -> None:
         """Add what is new. Half a line may hold half a secret, so it waits for the end."""
         file.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("rb") as private, file.open("a", encoding="utf-8") as public:
             size = self.path.stat().st_size  # a server may write faster than this reads
-            private.seek(self._appended_bytes)
-            while line := private.readline(size - self._appended_bytes):
-                if not (ended or line.endswith(b"\n")):
-                    break
-                public.write(self.masked(line.decode(errors="replace")))
-                self._appended_bytes += len(line)
+            private.seek(start := max(self._appended_bytes, size - _PUBLISHED_BYTES))
+            new = private.read(size - start)
+            first = new.find(b"\n") + 1 if start > self._appended_bytes else 0
+            last = len(new) if ended else new.rfind(b"\n") + 1
+            public.write(self.masked(new[first:last].decode(errors="replace")))
+            self._appended_bytes = start + last if last else self._appended_bytes
 
     def _lines(self) -> Iterator[str]:
         with self.path.open(encoding="utf-8", errors="replace") as private:
-            yield from map(self.masked, private)
+            yield from private
 
 
 class Process:

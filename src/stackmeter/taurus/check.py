@@ -1,5 +1,7 @@
 """`stackmeter check`, in the place of a run."""
 
+from itertools import chain
+
 from bzt.engine import Engine
 
 from stackmeter.console import printable
@@ -23,6 +25,8 @@ def check_configuration(engine: Engine) -> None:
         if not plan.has_barrier:
             print(printable(f"\n{plan.name} runs unchanged, so it cannot be tried with one user."))
     for checked in check(request, secrets, problems):
+        for each in chain(*checked.exchanges.values()):
+            secrets.add_request(each.url, each.headers, each.body)
         print(printable(secrets.scrub("\n".join(lines_of(checked)))), flush=True)
     print()
     try:

@@ -5,10 +5,14 @@ import sys
 
 from bzt.engine import Engine
 
-from stackmeter.config.secrets import MASK, SECRET_NAME
-from stackmeter.taurus.one_request import public_url
+from stackmeter.config.secrets import CREDENTIAL_NAME, masked, masked_urls_in
 
-_SECRET_OVERRIDE = re.compile(rf"\b(env|headers?|cookies)\b|{SECRET_NAME.pattern}", re.IGNORECASE)
+# The parts of a Taurus file that can hold what a plan sends, or a password.
+_HOLDS_VALUES = re.compile(
+    r"\b(env|properties|variables|headers?|cookies|body|authorization|scenarios|modules|services"
+    r"|reporting|proxy)\b|\bscenario\W+requests"
+)
+_IS_A_FILE = re.compile(r".*\.(script|worker-key)")
 _URL = re.compile(r"\w+://(?:[^/\s]*@)?[^\s,]*")
 
 
@@ -23,7 +27,12 @@ def repeat_command(engine: Engine, seed: int) -> list[str]:
 
 
 def _masked(argument: str) -> str:
-    key, equals, _ = argument.partition("=")
-    if equals and _SECRET_OVERRIDE.search(_URL.sub("", argument)):
-        return f"{key}={MASK}"
-    return _URL.sub(lambda url: public_url(url[0]), argument)
+    key, equals, value = argument.partition("=")
+    if key == "--option":
+        return f"{key}={_masked(value)}"
+    outline = _URL.sub("", argument)
+    holds_values = _HOLDS_VALUES.search(outline) or CREDENTIAL_NAME.search(outline)
+    if equals and holds_values and not _IS_A_FILE.fullmatch(key):
+        is_login = CREDENTIAL_NAME.search(key)
+        return f"{key}={masked(key if is_login else key.rpartition('.')[2], value)}"
+    return masked_urls_in(argument)

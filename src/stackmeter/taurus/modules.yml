@@ -1,4 +1,8 @@
-# Taurus merges this into every run. None of it changes a file that has no `comparison:`.
+# Taurus merges this into every run.
+settings:
+  # It would ask its update server before any plug-in is loaded, even in a comparison.
+  check-updates: false
+# These change nothing for a file that has no `comparison:`.
 modules:
   stackmeter:
     class: stackmeter.taurus.provisioning.ComparingProvisioning

@@ -1,11 +1,10 @@
 """The Taurus configuration that sends one request to each of several URLs."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from stackmeter.config.secrets import MASK, without_named_secrets
+from stackmeter.config.secrets import MASK, masked_url
 from stackmeter.errors import StackmeterError
 from stackmeter.importing.requests import Request
 
@@ -13,7 +12,7 @@ from stackmeter.importing.requests import Request
 def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any]]:
     if names and len(names) != len(urls):
         raise StackmeterError(f"Give --name once for each of the {len(urls)} URLs, or not at all.")
-    shown = list(names) or [public_url(url).replace(f"{MASK}@", "") for url in urls]
+    shown = list(names) or [masked_url(url).replace(f"{MASK}@", "") for url in urls]
     targets = []
     for index, (url, name) in enumerate(zip(urls, shown, strict=True)):
         address, _, query = url.partition("#")[0].partition("?")
@@ -40,11 +39,6 @@ def prefix_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, 
 
 def urls_have_paths(urls: Sequence[str]) -> bool:
     return any("/" in url.rpartition("://")[2].rstrip("/") for url in urls)
-
-
-def public_url(url: str) -> str:
-    """`url` with its credentials masked, and any query value whose name marks it as secret."""
-    return without_named_secrets(re.sub(r"^(\w+://)?([^/?#]*|[^/=]*)@", rf"\1{MASK}@", url))
 
 
 def scenario_for(request: Request, status: int | None, text: str | None) -> dict[str, Any]:

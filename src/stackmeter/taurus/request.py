@@ -62,17 +62,24 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     # Under new names, since that folder may hold an earlier run's files, or the user's.
     logs = Path(engine.create_artifact("logs", ""))
     logs.mkdir()
-    plans, executors, generators = [], {}, {}
+    plans, executors, generators = [], {}, dict[str, Generator]()
     for scenario, executor in read_executions(engine, comparison, problems):
         with problems.noting():
             options = option(shlex.join(command))
             plan = prepare_plan(
                 scenario, comparison, targets, private, options, executor.check_unnamed_plugins
             )
-            stem, long_lived = slug(plan.name), plan.has_barrier and comparison.warmup > 0
-            executor.use(scenario.tree, logs / f"jmeter-{stem}.log", long_lived=long_lived)
             plans.append(plan)
             executors[plan.name] = executor
+    installers = [_install_jmeter, *(executor.install_plugins for executor in executors.values())]
+    request = RunRequest(
+        comparison, targets, plans, generators, study, command, values, logs, installers
+    ).with_labels_masked()
+    for plan in plans:
+        with problems.noting():
+            stem, long_lived = slug(plan.name), plan.has_barrier and comparison.warmup > 0
+            executor = executors[plan.name]
+            executor.use(plan.scenario.tree, logs / f"jmeter-{stem}.log", long_lived=long_lived)
             generators[plan.name] = (
                 remote_generator(group, plan, executor, long_lived=long_lived)
                 if group
@@ -80,15 +87,11 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
             )
     _join_hosts(problems)
     problems.raise_all()
-    installers = [_install_jmeter, *(executor.install_plugins for executor in executors.values())]
-    request = RunRequest(
-        comparison, targets, plans, generators, study, command, values, logs, installers
-    )
     secrets = request.secrets()
     for plan in plans:
         if plan.notes:
             notes = "\n  ".join([f"Plan {plan.name}:", *plan.notes])
-            console.print(printable(secrets.scrub(notes)))
+            console.print(printable(secrets.hide(notes)))
     return request, executors
 
 
@@ -140,7 +143,7 @@ def _project_folder(engine: Engine) -> Path:
     return folders[0] if folders else Path.cwd()
 
 
-def _environment_values(engine: Engine, problems: Problems) -> list[str]:
+def _environment_values(engine: Engine, problems: Problems) -> list[tuple[str, str]]:
     exported = engine.config["settings"].get("env").items()
     declare({name: value for name, value in exported if name not in _TAURUS_OWN_VARIABLES})
     tables = [engine.config["settings"], *engine.config.get("execution", [])]
@@ -156,4 +159,4 @@ def _environment_values(engine: Engine, problems: Problems) -> list[str]:
             problems.add(
                 f"The environment variable {unset[1]} is not set. Export it, and run again."
             )
-    return [value for _, value in given]
+    return sorted(given)

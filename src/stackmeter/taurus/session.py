@@ -13,6 +13,7 @@ from bzt import NormalShutdown, RCProvider, TaurusException
 from bzt.engine import Engine, Service
 
 from stackmeter.analysis.results import Results
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.lifecycle import LiveRun, withdraw_verdict
@@ -38,8 +39,9 @@ class Session:
         logging.raiseExceptions = False  # on a full disk, each line of its log would be a traceback
         stop_on_signals()  # again, since polars took Ctrl-C for itself on import
         drop_base_modules(engine)
+        self._secrets = Secrets.inherited()  # until the run knows more
         resumed = RunFolder(path) if (path := RESUMED.get()) else None
-        with _as_taurus_error(self._engine):
+        with _as_taurus_error(self._engine, self._secrets):
             if resumed:
                 engine.config.merge({"comparison": {"seed": resumed.read_manifest().settings.seed}})
             try:
@@ -49,6 +51,7 @@ class Session:
                     _withdraw_earlier_verdict(engine.config.get("comparison"))
                 raise
             self._run = LiveRun(self._request, resumed)
+        self._secrets = self._run.writer.secrets
         self.executors = list(executors.values())
         self._kpi_files = {
             plan.name: KpiFile(plan, Path(executors[plan.name].kpi_jtl))
@@ -62,7 +65,7 @@ class Session:
     def advance(self) -> bool:
         """Run trials for one turn of Taurus's loop, so that it never sleeps. True when done."""
         until = time.monotonic() + self._engine.check_interval
-        with _as_taurus_error(self._engine):
+        with _as_taurus_error(self._engine, self._secrets):
             for result in self._trials:
                 if self._engine.reporters and result.trial.kind == "measured":
                     self._kpi_files[result.trial.plan].add(result)
@@ -71,7 +74,7 @@ class Session:
         return True
 
     def stop(self) -> None:
-        with _as_taurus_error(self._engine), signals_held():
+        with _as_taurus_error(self._engine, self._secrets), signals_held():
             self._trials.close()
 
     def conclude(self) -> None:
@@ -90,7 +93,7 @@ class Session:
     def _report(self) -> Results:
         """A signal ends the slow dashboards, but never costs the report."""
         folder = self._run.writer.folder
-        with _as_taurus_error(self._engine):
+        with _as_taurus_error(self._engine, self._secrets):
             try:
                 if criteria := failed_criteria(self._engine):
                     self._run.writer.add_failed_criteria(criteria)
@@ -118,18 +121,18 @@ def check_instead(engine: Engine) -> NoReturn:
     """It ends Taurus before any of its services or reporters has started."""
     Path(engine.artifacts_dir).chmod(0o700)
     stop_on_signals()
-    with _as_taurus_error(engine):
+    with _as_taurus_error(engine, Secrets.inherited()):
         check_configuration(engine)
     raise NormalShutdown
 
 
 @contextmanager
-def _as_taurus_error(engine: Engine) -> Iterator[None]:
+def _as_taurus_error(engine: Engine, secrets: Secrets) -> Iterator[None]:
     """Taurus shows its own exceptions as a message, and any other with a traceback."""
     try:
         yield
     except StackmeterError as error:
-        raise _RunError(printable(str(error))) from error
+        raise _RunError(printable(secrets.scrub(str(error)))) from None
     except OSError as error:
         remedy = "Check the path, its permissions and free disk space."
         if error.errno in _OUT_OF_ROOM:
@@ -137,7 +140,7 @@ def _as_taurus_error(engine: Engine) -> Iterator[None]:
                 "Make room on the disks of the run folder, of the temporary folder and of "
                 f"{engine.artifacts_dir}."
             )
-        raise _RunError(printable(f"{error}. {remedy}")) from error
+        raise _RunError(printable(secrets.hide(f"{error}. {remedy}"))) from error
 
 
 def _withdraw_earlier_verdict(comparison: object) -> None:

@@ -10,8 +10,8 @@ from bzt import TaurusException
 from bzt.engine import Engine
 
 from stackmeter.config.comparison import Comparison
+from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.problems import suggestion, validated
-from stackmeter.config.secrets import Secrets
 from stackmeter.config.target import Target, declared_targets
 from stackmeter.errors import StackmeterError
 from stackmeter.importing.sources import Choices, TaurusFile, read_source
@@ -42,7 +42,8 @@ def read_subject(file: Path, name: str | None) -> Subject:
         )
     targets = declared_targets(comparison.targets, file.absolute().parent)
     target = _chosen([each for each in targets if each.command], name, file)
-    secrets.add(target.env.values())
+    for name, value in target.env.items():
+        secrets.add_setting(name, value)
     return Subject(file, comparison, target, targets.index(target), secrets)
 
 
@@ -63,8 +64,9 @@ def _configured(file: Path) -> tuple[object, Secrets]:
     finally:  # it exports `settings.env`, which each run will do for itself
         os.environ.clear()
         os.environ.update(environment)
-    secrets = Secrets()
-    secrets.add(str(value) for value in engine.config["settings"]["env"].values() if value)
+    secrets = Secrets.inherited()
+    for name, value in engine.config["settings"]["env"].items():
+        secrets.add_setting(name, str(value or ""))
     return engine.config.get("comparison") or {}, secrets
 
 
