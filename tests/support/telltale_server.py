@@ -36,5 +36,5 @@ class Handler(BaseHTTPRequestHandler):
     do_POST = do_GET  # noqa: N815
 
 
-print(*os.environ.values(), sep="\n", flush=True)
+print(*map(os.environ.get, ("GIVEN", "UNUSED", "INHERITED", "HOOK")), sep="\n", flush=True)
 ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()

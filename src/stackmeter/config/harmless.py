@@ -8,7 +8,7 @@ _SHORT_WORD = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,7}")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _PLAIN = re.compile(
     r"-?\d{1,5}(\.\d{1,3})?(ms|[smhdkg%])?|\d{1,3}0{3,}|\d{4}-\d\d-\d\d"
-    r"|true|false|null|none|keep|skip|target|value|desc|json|html|text|utf-8|gzip|(application|text|image)/[a-z.+-]+",
+    r"|true|false|null|none|keep|skip|target|value|desc|localhost|https?|json|html|text|utf-8|gzip|(application|text|image)/[a-z.+-]+",
     re.IGNORECASE,
 )
 _LONGEST_BY_SIZE_ALONE = 3

@@ -90,7 +90,9 @@ class PlanValues:
         """The files that are sent as bodies, and the columns of data files that are sent."""
         properties, variables = self._variants[0]
         for field in self._fields:
-            file = self._folder / variables.resolve(field.text) if field.name == "File.path" else None
+            file = (
+                self._folder / variables.resolve(field.text) if field.name == "File.path" else None
+            )
             if file and os.path.isfile(file):  # noqa: PTH113
                 with suppress(OSError, UnicodeError), file.open(encoding="utf-8") as text:
                     secrets.add_body(text.read(_MOST_BYTES))

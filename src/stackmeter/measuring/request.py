@@ -48,7 +48,11 @@ class RunRequest:
 
     def values_of(self, plan: Plan) -> PlanValues:
         own = {**plan.scenario.general_properties, **plan.scenario.properties}
-        return PlanValues(plan.scenario.tree, [own | each.properties for each in self.targets], plan.scenario.folder)
+        return PlanValues(
+            plan.scenario.tree,
+            [own | each.properties for each in self.targets],
+            plan.scenario.folder,
+        )
 
     def with_labels_masked(self) -> "RunRequest":
         """It changes the plans, so it comes before they are given to JMeter."""

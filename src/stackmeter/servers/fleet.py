@@ -161,7 +161,7 @@ class Fleet:
                 f"Target {target.name}: {clash[0]} is chosen anew for every start. Remove it "
                 "from env, or start the server yourself and give its url."
             )
-        log = self._kept_log(target, [variables[key] for key in target.env])
+        log = self._kept_log(target, {key: variables[key] for key in target.env})
         return replace(shell, variables=variables, log=log, cpus=self._cpus)
 
     def _shell(self, target: Target) -> Shell:
@@ -193,12 +193,11 @@ class Fleet:
             variables["GIT_CEILING_DIRECTORIES"] = str(cache_dir())
         return Shell(target.name, folder, variables, self._kept_log(target), self._workspace)
 
-    def _log(self, target: Target, secrets: Iterable[str] = ()) -> Output:
-        hidden = [*self.secrets(), *target.env.values(), *secrets]
-        return Output(self._workspace.new_folder(), hidden)
+    def _log(self, target: Target, expanded: dict[str, str] | None = None) -> Output:
+        return Output(self._workspace.new_folder(), self.secrets(), expanded or target.env)
 
-    def _kept_log(self, target: Target, secrets: Iterable[str] = ()) -> Output:
-        log = self._log(target, secrets)
+    def _kept_log(self, target: Target, expanded: dict[str, str] | None = None) -> Output:
+        log = self._log(target, expanded)
         self._kept_logs.append((target.name, log))
         return log
 

@@ -38,14 +38,14 @@ class Output:
     """What commands print. It goes to a private file, and leaves it only with secrets masked."""
 
     def __init__(
-        self, private_folder: Path, secrets: Iterable[str], env: Mapping[str, str] | None = None
+        self, private_folder: Path, secrets: Iterable[str], env: Mapping[str, str]
     ) -> None:
         self.path = private_folder / "output.log"
         self.path.touch()
         self._appended_bytes = 0
         self._secrets = Secrets.inherited()
         self._secrets.add(secrets)
-        for name, value in (env or {}).items():
+        for name, value in env.items():
             self._secrets.add_setting(name, value)
 
     def masked(self, text: str) -> str:
