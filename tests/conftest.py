@@ -7,8 +7,12 @@ from pathlib import Path
 import pytest
 
 from stackmeter import environment
-from tests.support.class_archive import SHORT_LIVED, archive_flags
+from stackmeter.jmeter.class_archive import archive_flags
+from stackmeter.tools.cache import is_cached
+from stackmeter.tools.installed import is_installed
+from stackmeter.tools.jmeter import home_name
 from tests.support.quick_guard import without_tools
+from tests.support.runs import SHORT_LIVED
 
 os.environ.setdefault("MAVEN_OPTS", SHORT_LIVED)
 os.environ.setdefault("DOTNET_TieredPGO", "0")
@@ -52,4 +56,6 @@ def _own_neighbourhood(tmp_path_factory):
 
 @pytest.fixture(scope="module", autouse=True)
 def _quick_jmeter_starts():
-    os.environ["JVM_ARGS"] = f"{SHORT_LIVED} {archive_flags()}"
+    """For the tests that start JMeter themselves, once some test has fetched it."""
+    has_jmeter = is_installed("java") and is_cached(home_name())
+    os.environ["JVM_ARGS"] = f"{SHORT_LIVED} {archive_flags() if has_jmeter else ''}"

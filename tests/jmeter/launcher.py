@@ -5,6 +5,7 @@ import subprocess
 
 import psutil
 
+from stackmeter.jmeter.class_archive import archive_flags
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.properties import jvm_flags
@@ -24,7 +25,11 @@ class PlainLauncher:
                 [*command, f"-Juser.classpath={elements_jar()}"],
                 cwd=self.folder,
                 env=os.environ
-                | {"JVM_ARGS": " ".join(["-XX:TieredStopAtLevel=1", *flags_of_a_run])},
+                | {
+                    "JVM_ARGS": " ".join(
+                        ["-XX:TieredStopAtLevel=1", archive_flags(), *flags_of_a_run]
+                    )
+                },
                 stdin=subprocess.PIPE,
                 stdout=output,
             )

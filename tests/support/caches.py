@@ -12,7 +12,7 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.servers.address import Ports
 from stackmeter.servers.fleet import Fleet
 from stackmeter.servers.server import Server
-from tests.support.class_archive import SHORT_LIVED
+from tests.support.runs import SHORT_LIVED
 from tests.support.targets import client_of
 
 CACHES = ["cache-node", "cache-jersey", "cache-axis2"]

@@ -5,7 +5,6 @@ import http.client
 import os
 import shutil
 import ssl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,6 +18,7 @@ from stackmeter.servers.jit import Jit
 from stackmeter.servers.relays import RelayWatch
 from stackmeter.servers.runtimes import DOTNET, JitWatch, prompt_tiering
 from stackmeter.servers.shell import Process, Shell
+from stackmeter.tools.progress import LogPace
 
 _STEP_TIMEOUT_SECONDS = 300
 _POLL_SECONDS = 0.05
@@ -139,11 +139,12 @@ class StartedServer(Server):
         shutil.rmtree(self._shell.variables["SCRATCH_DIR"], ignore_errors=True)
 
     def _await_ready(self, process: Process) -> None:
-        deadline = time.monotonic() + self._target.ready_timeout
+        pace = LogPace()
         while obstacle := self._not_ready():
+            pace.remind(self._shell.log.masked(f"Waiting for {self.name}: {obstacle}"))
             if (status := process.status(wait=_POLL_SECONDS)) is not None:
                 raise self._left_foreground(status)
-            if time.monotonic() > deadline:
+            if pace.seconds > self._target.ready_timeout:
                 raise self._shell.failure(
                     f"not ready after {self._target.ready_timeout:g} s: {obstacle}. It must listen "
                     f"on {self.address.host} ($HOST), on the port in $PORT; if it is only slow, "

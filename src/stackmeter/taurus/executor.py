@@ -14,6 +14,7 @@ from bzt.modules.jmeter import JMeter, JMeterExecutor
 from lxml import etree
 
 from stackmeter.errors import StackmeterError
+from stackmeter.jmeter.class_archive import archive_flags
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.jmx import Node, plan_xml, read_plan
 from stackmeter.jmeter.local import last_words
@@ -98,8 +99,12 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
         self.jmeter_log = str(log)
         # The user's own flags come last, and so win.
         own, heap = self.env.get("JVM_ARGS") or "", self.env.get("HEAP") or default_heap()
-        flags = [*jvm_flags(f"{heap} {own}", long_lived=long_lived), _NO_PROXY_ON_LOOPBACK, own]
-        self.env.set({"JVM_ARGS": " ".join(flags), "HEAP": heap})
+        self._flags = [
+            *jvm_flags(f"{heap} {own}", long_lived=long_lived),
+            _NO_PROXY_ON_LOOPBACK,
+            own,
+        ]
+        self.env.set({"HEAP": heap})
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         usual = property_texts(self.properties)
@@ -111,6 +116,7 @@ class TrialExecutor(JMeterExecutor):  # type: ignore[misc]
             stream.seek(0)
             stream.truncate()
         self.tool.tool_path = str(install_plugins(self.plugins).home / "bin" / "jmeter")
+        self.env.set({"JVM_ARGS": " ".join([archive_flags(), *self._flags])})
         self.startup()
         process: subprocess.Popen[bytes] = self.process
         return process

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from stackmeter.jmeter.class_archive import archive_flags
 from stackmeter.jmeter.jar import elements_jar
 from stackmeter.jmeter.local import last_words
 from stackmeter.jmeter.properties import TUNING, default_heap, jvm_flags, properties_file
@@ -59,7 +60,7 @@ class Engine:
         self._key.link_into(working_folder)
         launcher = install_plugins(job.plugins).home / "bin" / "jmeter"
         # RMI would otherwise stop everything for a full collection once an hour.
-        flags = [f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}"]
+        flags = [archive_flags(), f"-Dsun.rmi.dgc.server.gcInterval={_FOR_EVER}"]
         own, heap = os.environ.get("JVM_ARGS", ""), os.environ.get("HEAP", "")
         flags += [*jvm_flags(f"{heap} {own}", long_lived=job.long_lived), own]
         with (self._folder / "jmeter.out").open("wb") as output:
