@@ -18,7 +18,7 @@ from stackmeter.analysis.history.model import Step
 from stackmeter.analysis.history.order import Source
 from stackmeter.analysis.results import (
     Cell,
-    Comparison,
+    ComparisonRow,
     Estimate,
     Latency,
     MetricComparison,
@@ -177,7 +177,7 @@ def _results(
         labels=[],
         totals=[total("main", "baseline_value"), total("branch", "target_value")],
         comparisons=[
-            Comparison(
+            ComparisonRow(
                 plan="shop", level=None, baseline="main", target="branch", ratio=speed, verdict=None
             )
         ],

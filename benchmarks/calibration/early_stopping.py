@@ -8,12 +8,19 @@ from statistics import fmean
 
 import polars as pl
 
-from benchmarks.calibration.simulated import FIRST_STARTS, Experiment, starts_of
-from stackmeter.analysis.comparisons import compare_targets
-from stackmeter.analysis.gate import regressions
+from benchmarks.calibration.simulated import (
+    FIRST_STARTS,
+    Experiment,
+    covers,
+    decided,
+    has_winner,
+    starts_of,
+)
+from stackmeter.analysis.gate import checks_in
+from stackmeter.analysis.run import judge_run
 from stackmeter.analysis.trials import Run
 from stackmeter.measuring.stopping import Stopping
-from stackmeter.store.records import Trial
+from stackmeter.store.records import Manifest, Settings, Trial
 
 LIMIT, MOST_STARTS = 0.05, 20
 SCATTERS = (0.03, 0.12)  # of a trial, in slices and whole
@@ -36,24 +43,32 @@ class Shares:
 def simulate(limit: float | None, truth: float, spread: float, scatter: float, runs: int) -> Shares:
     """One plan at one level, which has the fewest trials to judge its own noise by."""
     experiment = Experiment(scatter, true_ratio=truth, start_spread=spread, unevenness=(1,))
-    manifest = experiment.manifest.model_copy(update={"plans": experiment.manifest.plans[:1]})
-    plan, stopping = manifest.plans[0], Stopping(limit=limit)
+    asked = {
+        "plans": experiment.manifest.plans[:1],
+        "settings": Settings(seed=0, fail_if_slower=limit),
+    }
+    manifest = experiment.manifest.model_copy(update=asked)
+    plan, stopping = manifest.plans[0], Stopping()
     chance, outcomes = random.Random(repr((experiment, limit))), []
     for _ in range(runs):
         trials: list[Trial] = []
         for start, added in zip(count(1), starts_of(plan, experiment, chance)):
             trials += added
-            decided = stopping.cuts_short(manifest, plan, trials)
-            if decided or start == MOST_STARTS:
+            is_cut = stopping.cuts_short(manifest, plan, trials)
+            if is_cut or start == MOST_STARTS:
                 break
             if start >= FIRST_STARTS and not stopping.shortfall(manifest, plan, trials):
                 break
-        rows, _ = compare_targets(Run(manifest, trials, pl.DataFrame()))
-        winner = any(row.verdict in ("faster", "slower") for row in rows)
-        covered = (rows[0].ratio.low or 0) <= truth <= (rows[0].ratio.high or 0)
-        failed = limit is not None and bool(regressions(rows, limit))
-        outcomes.append((winner, covered, failed, failed and decided, start))
+        (decision,) = decided(manifest, trials)
+        failed = any(check.outcome == "failed" for check in decision.checks)
+        shown = failed and is_cut and _is_shown_early(manifest, trials)
+        outcomes.append((has_winner(decision), covers(decision, truth), failed, shown, start))
     return Shares(*map(fmean, zip(*outcomes, strict=True)))
+
+
+def _is_shown_early(manifest: Manifest, trials: list[Trial]) -> bool:
+    look = judge_run(Run(manifest, trials, pl.DataFrame()), manifest.plans[0].name)
+    return any(check.outcome == "failed" for check in checks_in(look.decisions))
 
 
 def table(runs: int) -> Iterator[str]:

@@ -14,7 +14,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from stackmeter.analysis.results import Comparison, Results
+from stackmeter.analysis.results import ComparisonRow, Results
 from stackmeter.bundled import bundled
 from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
@@ -50,7 +50,7 @@ class Kept:
         return [trial for trial in trials if trial.kind == "measured"]
 
     @property
-    def overall(self) -> Comparison:
+    def overall(self) -> ComparisonRow:
         return next(each for each in self.results.standing() if each.level is None)
 
 

@@ -16,13 +16,15 @@ from statistics import fmean
 
 import polars as pl
 
-from stackmeter.analysis.comparisons import compare_targets
-from stackmeter.analysis.precision import plan_precision
-from stackmeter.analysis.results import Comparison, Measure
+from stackmeter.analysis.contests import headlines
+from stackmeter.analysis.evidence import Evidence
+from stackmeter.analysis.judge import Decision, decide
+from stackmeter.analysis.results import Measure
 from stackmeter.analysis.trials import Run
 from stackmeter.config.loads import Level, Rate
 from stackmeter.config.objective import Objective
 from stackmeter.measuring.loads.capacity import rate_at, step_of
+from stackmeter.measuring.stopping import precision_of
 from stackmeter.store.records import (
     Environment,
     Found,
@@ -34,6 +36,7 @@ from stackmeter.store.records import (
     Trial,
 )
 
+_NO_SAMPLES = pl.DataFrame()
 USERS = (10, 100, 200, 500, 1000)
 OBJECTIVE = Objective(percentile=99, limit_ms=100, failures=0)
 FIRST_STARTS, ROUNDS_A_START = 3, 2
@@ -142,26 +145,39 @@ def calibrate(runs: int, experiments: Sequence[Experiment] = EXPERIMENTS) -> lis
 
 def _figures(experiment: Experiment, runs: int) -> Figures:
     chance = random.Random(repr(experiment))
-    plans: list[Comparison] = []
+    plans: list[Decision] = []
     winners, starts = [], []
     for _ in range(runs):
         trials = [_plan_trials(plan, experiment, chance) for plan in experiment.manifest.plans]
-        comparisons, _ = compare_targets(
-            Run(experiment.manifest, list(chain(*trials)), pl.DataFrame())
-        )
-        plans += [comparison for comparison in comparisons if comparison.level is None]
-        winners.append(any(c.verdict in ("faster", "slower") for c in comparisons))
+        decisions = decided(experiment.manifest, list(chain(*trials)))
+        plans += decisions
+        winners.append(any(map(has_winner, decisions)))
         starts += [plan[-1].start for plan in trials]
     truth = experiment.true_ratio
     return Figures(
         experiment,
-        covered=fmean((p.ratio.low or 0) <= truth <= (p.ratio.high or 0) for p in plans),
+        covered=fmean(covers(plan, truth) for plan in plans),
         any_winner=fmean(winners),
-        slower=fmean(plan.verdict == "slower" for plan in plans),
-        faster=fmean(plan.verdict == "faster" for plan in plans),
+        slower=fmean(plan.verdict == "worse" for plan in plans),
+        faster=fmean(plan.verdict == "better" for plan in plans),
         equivalent=fmean(plan.verdict == "equivalent" for plan in plans),
         mean_starts=fmean(starts),
     )
+
+
+def decided(manifest: Manifest, trials: Sequence[Trial]) -> list[Decision]:
+    run = Run(manifest, trials, _NO_SAMPLES)
+    comparisons = [each for plan in manifest.plans for each in headlines(Evidence(run, plan))]
+    return decide(comparisons, manifest.settings.margin)
+
+
+def has_winner(decision: Decision) -> bool:
+    return any(each.verdict in ("better", "worse") for each in (decision, *decision.parts))
+
+
+def covers(decision: Decision, true_speed: float) -> bool:
+    cost = decision.comparison.cost
+    return cost is not None and abs(cost.mean + math.log(true_speed)) <= cost.half_width()
 
 
 def _plan_trials(plan: PlanRecord, experiment: Experiment, chance: random.Random) -> list[Trial]:
@@ -172,8 +188,8 @@ def _plan_trials(plan: PlanRecord, experiment: Experiment, chance: random.Random
         if start == experiment.most_starts:
             break
         if start >= FIRST_STARTS:
-            width = plan_precision(plan, trials, experiment.manifest.targets)
-            if width is None or width <= experiment.precision:
+            evidence = Evidence(Run(experiment.manifest, trials, _NO_SAMPLES), plan)
+            if max(map(precision_of, headlines(evidence))) <= experiment.precision:
                 break
     return trials
 
@@ -226,6 +242,7 @@ def _start_trials(
                 began=0,
                 requests=level.requests,
                 failed=0,
+                tick_ms=0.001,
                 seconds=1 if plan.by_latency else level.requests / rate,
                 mean_latency_ms=10_000 / rate if plan.by_latency else None,
             )

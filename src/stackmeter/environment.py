@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import psutil
-
 _declared: dict[str, object] = {}
 
 
@@ -19,4 +17,6 @@ def users_environment() -> dict[str, str]:
 
 
 def at_start() -> Mapping[str, str]:
+    import psutil  # reporting must work without it
+
     return psutil.Process().environ()

@@ -2,14 +2,14 @@ import polars as pl
 import pytest
 
 from stackmeter.analysis.objective import judge_probe
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.config.loads import Rate
 from stackmeter.config.objective import Objective
 from stackmeter.report.answers import answer
 from stackmeter.report.build import write_outputs
 from stackmeter.report.loads import plan_views
+from stackmeter.report.results import analyse
+from stackmeter.report.results.two_runs import compare_runs
 from tests.support.queueing import OBJECTIVE, queued, run_at_rates, searched_run, trial_of
 from tests.support.simulated_run import ENVIRONMENT
 

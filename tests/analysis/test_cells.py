@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
+from stackmeter.report.results import analyse
 from stackmeter.samples.recorded import read_run_samples
 from tests.support.simulated_run import SimulatedRun
 

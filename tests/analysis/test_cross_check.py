@@ -1,12 +1,14 @@
 """A target that JMeter held back: measured again with wrk, or else known only as a lower bound."""
 
+import math
+
 import pytest
 
 from stackmeter.analysis.limits import generator_was_limit, may_be_held_back
-from stackmeter.analysis.precision import plan_precision
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.two_runs import compare_runs
+from stackmeter.measuring.stopping import Stopping
+from stackmeter.report.results import analyse
+from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.store.records import Environment
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 
@@ -122,12 +124,39 @@ def test_a_target_that_failed_jmeters_assertions_cannot_win_under_wrk():
 
 
 def test_precision_is_that_of_the_cross_check_while_it_goes_on():
-    manifest, trials, samples = held_back(wrk_rates=TWICE, scatter=0.2).build()
+    manifest, trials, samples = held_back(wrk_rates=TWICE, scatter=0.2, settings={}).build()
     ratio = analyse(manifest, trials, samples).cross_checks[0].ratio
-    width = plan_precision(manifest.plans[0], trials, manifest.targets)
-    assert width == pytest.approx(ratio.high / ratio.value - 1)
+    plan, stopping = manifest.plans[0], Stopping(0.01, precision_is_set=True)
+    plan.rounds = None
+    width = stopping.shortfall(manifest, plan, trials).width
+    assert width == pytest.approx(math.log(ratio.high / ratio.value))
     stopped = [trial for trial in trials if trial.kind == "measured" or trial.start == 1]
-    assert plan_precision(manifest.plans[0], stopped, manifest.targets) is None
+    assert stopping.shortfall(manifest, plan, stopped) is None
+
+
+def test_the_trials_that_give_the_throughput_give_the_cpu_time_too():
+    results = held_back(wrk_rates=TWICE).analyse()
+    cpu = next(row for row in results.metrics if (row.metric, row.level) == ("cpu", None))
+    assert (cpu.generator, cpu.verdict) == ("wrk", "better")
+    assert cpu.ratio.value == pytest.approx(0.5, rel=0.05)
+    assert results.cross_checks[0].cpu_ratio == cpu.ratio
+    old, new = (c.target_usage for c in results.cross_check_cells if c.level is None)
+    assert new.cpu_ms_per_request.value / old.cpu_ms_per_request.value == pytest.approx(
+        0.5, rel=0.05
+    )
+
+
+@pytest.mark.parametrize(("jmeter_cores", "outcome"), [(0.3, "undecided"), (0.95, "passed")])
+def test_generators_that_disagree_by_more_than_jmeters_ceiling_pass_no_gate(jmeter_cores, outcome):
+    readings = {"rates": {"old": 1000, "new": 110}, "wrk_rates": {"old": 5000, "new": 4900}}
+    results = held_back(**readings, generator_cores=jmeter_cores).analyse()
+    assert results.gate_outcome == outcome
+    assert bool(warnings(results, "generators-disagree")) == (outcome == "undecided")
+
+
+def test_a_loss_too_large_for_the_generator_to_explain_is_a_loss():
+    slow = held_back(rates={"old": 1000, "new": 100}, generator_cores=0.6).analyse()
+    assert (slow.comparisons[0].verdict, slow.gate_outcome) == ("slower", "failed")
 
 
 @pytest.mark.parametrize(("wrk", "verdict"), [(0, "inconclusive"), (10, "slower")])

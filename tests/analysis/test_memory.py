@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import pytest
 
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.warnings.leaks import memory_leaks
+from stackmeter.report.results import analyse
+from stackmeter.report.warnings.leaks import memory_leaks
 from tests.support.simulated_run import SimulatedRun
 
 TRIAL = 2400  # requests

@@ -46,7 +46,7 @@ def test_there_is_a_row_for_each_metric_label_and_level_with_the_true_ratio():
 def test_a_target_that_fails_quickly_is_better_in_nothing():
     rows = SimulatedRun(rates={"old": 500, "new": 2000}, failing={"new": 0.5}).analyse().metrics
     assert not {"better", "equivalent"} & {row.verdict for row in rows}
-    assert "new failed 50.0% of its requests" in {row.reason for row in rows}
+    assert "new failed 1,200 of 2,400 requests" in {row.reason for row in rows}
 
 
 def test_a_limit_is_not_shown_to_be_kept_where_jmeter_held_the_baseline_back():
@@ -54,7 +54,7 @@ def test_a_limit_is_not_shown_to_be_kept_where_jmeter_held_the_baseline_back():
     assert SimulatedRun(**options).analyse().gate_outcome == "passed"
     held_back = SimulatedRun(**options, generator_cores=0.95).analyse()
     assert held_back.gate_outcome == "undecided"
-    assert "load generator was the limit" in held_back.gate[0].message
+    assert "JMeter was the limit for old" in held_back.gate[0].message
 
 
 def test_many_checks_with_no_slack_seldom_fail_twins():

@@ -1,19 +1,17 @@
 """Three or more targets in order, and which neighbours differ."""
 
-import math
 import random
 from itertools import permutations
 
 import pytest
 
-from stackmeter.analysis.metrics import METRICS
-from stackmeter.analysis.observations import Observation, Side
-from stackmeter.analysis.ranking import LOWER_BOUND, Field, rank
-from stackmeter.analysis.run import analyse
+from stackmeter.analysis.ranking import rank
 from stackmeter.config.loads import Level, Rate
+from stackmeter.report.results import analyse
 from stackmeter.store.records import Found, Probe
 from tests.support.queueing import OBJECTIVE
 from tests.support.result_files import as_csv, read_sides, steady
+from tests.support.sides import side
 from tests.support.simulated_run import SimulatedRun
 
 RATES = {"a": 1000, "b": 2000, "c": 500}
@@ -45,7 +43,7 @@ def test_a_target_that_fails_quickly_comes_last():
     results = SimulatedRun(rates=RATES, failing={"b": 0.1}).analyse()
 
     assert places(results) == [("a", "faster"), ("c", "inconclusive"), ("b", None)]
-    assert results.rankings[0].places[-1].note == "failed 10.0% of its requests"
+    assert results.rankings[0].places[-1].note == "failed 240 of 2,400 requests"
 
 
 def test_a_target_with_no_trial_comes_last_and_one_that_missed_the_hard_level_gains_nothing():
@@ -74,7 +72,7 @@ def test_a_lower_bound_can_win_but_cannot_lose():
 
     assert places(results) == [("b", "inconclusive"), ("a", "faster"), ("c", None)]
     first, second, _ = results.rankings[0].places
-    assert (first.ahead_by.low, second.ahead_by.high, second.note) == (None, None, LOWER_BOUND)
+    assert (first.ahead_by.low, second.ahead_by.high, second.lower_bound) == (None, None, True)
     assert held_back("a", "b").analyse().rankings[0].places[0].ahead_by.value is None
 
 
@@ -93,7 +91,7 @@ def test_at_a_rate_the_lowest_latency_comes_first():
     manifest.plans[0].levels = [level := Rate(rate=100, duration=2)]
     for trial in trials:
         trial.level, trial.mean_latency_ms = level, trial.rate / 100
-    results = analyse(manifest, trials, samples)
+    results = analyse(manifest, trials, samples.clear())
 
     assert results.rankings[0].measure == "latency"
     assert places(results) == [("c", "faster"), ("a", "faster"), ("b", None)]
@@ -136,12 +134,10 @@ def test_the_ranking_is_the_same_whichever_target_is_the_baseline(seed):
     assert all(other == first for other in others)
 
 
-def twin(name: str, chance: random.Random) -> Side:
+def twin(name: str, chance: random.Random):
     """Noisy enough for chance to carry a ratio beyond the margin."""
     level, luck = Level(users=10, requests=100), [chance.gauss(0, 0.02) for _ in range(3)]
-    logs = [(n // 2, n, luck[n // 2] + chance.gauss(0, 0.15)) for n in range(6)]
-    seen = [Observation("p", name, "throughput", math.exp(v), level, None, *at) for *at, v in logs]
-    return Side(name, seen)
+    return side({level: [luck[n // 2] + chance.gauss(0, 0.15) for n in range(6)]}, name)
 
 
 @pytest.mark.parametrize("count", [3, 8])
@@ -149,21 +145,16 @@ def test_identical_targets_seldom_have_neighbours_that_differ(count):
     chance, runs, wrong = random.Random(count), 200, 0
     for _ in range(runs):
         sides = [twin(str(number), chance) for number in range(count)]
-        (ranking,) = rank([Field("p", "throughput", METRICS["throughput"], sides, True)], 0.05)
-        wrong += any(place.verdict in ("faster", "slower") for place in ranking.places)
+        neighbours = rank({"p": sides}, 0.05, paired=True)["p"].neighbours
+        wrong += any(each.verdict in ("better", "worse") for each in neighbours)
 
     assert wrong <= 0.03 * runs
 
 
 def test_a_lead_that_would_stand_alone_does_not_among_many_pairs():
-    def side(name, mean, swing):
-        values = (math.exp(mean + swing * (-1) ** n) for n in range(6))
-        seen = [Observation("p", name, "m", v, None, None, n // 2, n) for n, v in enumerate(values)]
-        return Side(name, seen)
-
     def leader(others: int):
-        sides = [side("z", 0.3, 0.1), *(side(str(n), 0, 0) for n in range(others))]
-        field = Field("p", "throughput", METRICS["throughput"], sides, paired=True)
-        return rank([field], 0.05)[0].places[0].verdict
+        sides = [side({None: [0] * 6}, str(n)) for n in range(others)]
+        sides.append(side({None: [0.3 + 0.1 * (-1) ** n for n in range(6)]}, "z"))
+        return rank({"p": sides}, 0.05, paired=True)["p"].neighbours[0].verdict
 
-    assert (leader(2), leader(31)) == ("faster", "inconclusive")
+    assert (leader(2), leader(31)) == ("better", "inconclusive")

@@ -1,35 +1,27 @@
 import math
 
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.analysis import statistics
-from stackmeter.analysis.metrics import Metric
-from stackmeter.analysis.observations import Observation, Side, observe
-from stackmeter.analysis.precision import plan_precision
-from stackmeter.analysis.ratios import compare
+from stackmeter.analysis.contests import headlines
+from stackmeter.analysis.evidence import Evidence
+from stackmeter.analysis.metrics import Reading
+from stackmeter.analysis.ratios import ratios_of
+from stackmeter.analysis.trials import Run
 from stackmeter.config.loads import Level
+from stackmeter.measuring import stopping
+from tests.support.sides import side, side_reading
 from tests.support.simulated_run import SimulatedRun
 
 LIGHT, HEAVY = Level(users=10, requests=1000), Level(users=100, requests=1000)
 
 
-def side(logs, restarted=True):
-    """Two rounds to a start."""
-    observations = [
-        Observation("page", "app", "throughput", math.exp(log), level, None, n // 2 + 1, n + 1)
-        for level, own in logs.items()
-        for n, log in enumerate(own)
-    ]
-    return Side("app", observations, restarted)
-
-
 def paired(logs, urls=0):
     """Against a baseline that always reads 1."""
     flat = {level: [0] * len(own) for level, own in logs.items()}
-    return compare(side(flat, urls < 1), side(logs, urls < 2), paired=True)
+    return ratios_of(side(flat, restarted=urls < 1), side(logs, restarted=urls < 2), paired=True)
 
 
 def test_intervals_match_a_worked_example():
@@ -40,10 +32,11 @@ def test_intervals_match_a_worked_example():
             HEAVY: [0.18, 0.22, 0.24, 0.16, 0.2 - 0.0008**0.5, 0.2 + 0.0008**0.5],
         }
     )
-    # The errors are sqrt(0.00056 / 6 + a) and sqrt(0.00084 / 12 + a). The level's own part is
-    # weighed at 0.00056 / 6 x 5 / 2.3425 = u, giving 5 x (1 + a / u)^2 = 27.3 degrees of freedom.
+    # The errors are sqrt(0.00084 / 6 + a), where the level has pooled its variance with the
+    # other's, and sqrt(0.00084 / 12 + a). The level's own part is weighed at
+    # 0.00084 / 6 x 10 / 6.1791 = u, giving 10 x (1 + a / u)^2 = 47.4 degrees of freedom.
     assert found.levels[LIGHT].mean == pytest.approx(0.10)
-    assert found.levels[LIGHT].half_width() == pytest.approx(2.0506 * 0.018974, abs=1e-5)
+    assert found.levels[LIGHT].half_width() == pytest.approx(2.0113 * 0.020166, abs=1e-5)
     assert found.overall.mean == pytest.approx(0.15)
     assert found.overall.error == pytest.approx(0.018348, abs=1e-6)
 
@@ -85,36 +78,51 @@ def test_swapping_the_targets_inverts_the_ratio_and_keeps_its_width(levels):
 
 
 def test_drift_that_both_targets_share_cancels():
-    manifest, trials, _ = SimulatedRun(drift=-0.5, scatter=0, start_spread=0).build()
-    sides = (observe(manifest.plans[0], target, trials) for target in manifest.targets)
-    found = compare(*sides, paired=True).overall
+    found = headlines_of(drift=-0.5, scatter=0, start_spread=0)[0].ratio
     assert math.exp(found.mean) == pytest.approx(1.3, rel=0.005)
     assert found.error == pytest.approx(statistics.START_SPREAD * math.sqrt(2 / 3), rel=0.02)
 
 
 def test_one_unpaired_trial_gives_a_ratio_with_no_interval_and_none_gives_no_ratio():
-    found = compare(side({LIGHT: [0]}), side({LIGHT: [0.4, 0.4]}), paired=False).overall
+    found = ratios_of(side({LIGHT: [0]}), side({LIGHT: [0.4, 0.4]}), paired=False).overall
     assert (found.mean, found.error) == (pytest.approx(0.4), None)
-    assert compare(side({LIGHT: [0, 0.1]}), side({HEAVY: [0, 0.1]}), paired=False).overall is None
+    assert ratios_of(side({LIGHT: [0, 0.1]}), side({HEAVY: [0, 0.1]}), paired=False).overall is None
 
 
-def test_a_new_metric_for_one_label_needs_only_its_row():
-    p99 = Metric("p99", "p99", "ms", "lower", -1, of_samples=pl.col("elapsed").quantile(0.99))
-    manifest, trials, samples = SimulatedRun(rates=200, labels=["list", "item"]).build()
-    slowed = pl.col("trial").is_in([t.id for t in trials if t.target == "new"])
-    slowed &= pl.col("label") == "item"
-    samples = samples.with_columns(pl.col("elapsed") * pl.when(slowed).then(3).otherwise(1))
-    for label, truth in ("list", 1), ("item", 3):
-        sides = (
-            observe(manifest.plans[0], t, trials, p99, samples, label) for t in manifest.targets
-        )
-        found = compare(*sides, paired=True).overall.estimate()
-        assert 0.75 * truth < found.low < truth < found.high < 1.25 * truth
+def test_a_rare_slow_trial_keeps_its_weight():
+    steady, stalling = (
+        side_reading({LIGHT: [Reading(1000, each) for each in seconds]})
+        for seconds in ([1] * 10, [1] * 9 + [11])
+    )
+    assert math.exp(ratios_of(steady, stalling, paired=True).overall.mean) == pytest.approx(0.5)
+
+
+def test_a_turn_in_which_nothing_was_answered_counts():
+    steady, stalling = (
+        side_reading({LIGHT: [Reading(each, 1) for each in counts]})
+        for counts in ([100] * 4, [100, 100, 100, 0])
+    )
+    assert math.exp(ratios_of(steady, stalling, paired=True).overall.mean) == pytest.approx(0.75)
+
+
+def test_a_level_of_two_rounds_borrows_the_scatter_of_the_others():
+    levels = [Level(users=users, requests=9) for users in range(1, 6)]
+    alone, together = (paired(dict.fromkeys(some, (0.05, -0.05))) for some in (levels[:1], levels))
+    assert together.levels[levels[0]].half_width() < 0.2 < alone.levels[levels[0]].half_width()
+
+
+def test_the_noisiest_level_is_not_made_to_look_calm_by_the_others():
+    found = paired({LIGHT: [0.3, -0.3] * 3, HEAVY: [0.01, -0.01] * 3})
+    assert found.levels[LIGHT].error >= paired({LIGHT: [0.3, -0.3] * 3}).overall.error
+
+
+def headlines_of(**options):
+    run = Run(*SimulatedRun(**options).build())
+    return headlines(Evidence(run, run.manifest.plans[0]))
 
 
 def precision_of(**options):
-    manifest, trials, _ = SimulatedRun(**options).build()
-    return plan_precision(manifest.plans[0], trials, manifest.targets)
+    return max(map(stopping.precision_of, headlines_of(**options)), default=0)
 
 
 def test_precision_is_the_widest_half_width_among_the_plans_ratios():
@@ -125,7 +133,7 @@ def test_precision_is_the_widest_half_width_among_the_plans_ratios():
 
 @pytest.mark.parametrize("options", [{"rates": {"a": 900}}, {"rounds": 1}, {"failing": {"new": 1}}])
 def test_there_is_no_precision_without_an_interval(options):
-    assert precision_of(**options) is None
+    assert not precision_of(**options)
 
 
 def test_two_quiet_url_targets_can_reach_the_default_precision():

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stackmeter.analysis.run import analyse
 from stackmeter.config.loads import Level
 from stackmeter.config.study import Study
+from stackmeter.report.results import analyse
 from stackmeter.report.sections.study import found
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 

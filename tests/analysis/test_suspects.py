@@ -5,10 +5,10 @@ from statistics import fmean
 
 import pytest
 
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.suspects import suspicions
 from stackmeter.analysis.trials import Run
 from stackmeter.generator import Answers
+from stackmeter.report.results import analyse
 from tests.support.simulated_run import SimulatedRun
 
 PAGE = ("200", "text/html; charset=utf-8", 1200)

@@ -1,8 +1,8 @@
 import pytest
 
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
+from stackmeter.report.results.two_runs import compare_runs
 from tests.support.result_files import warned
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 

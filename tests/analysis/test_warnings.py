@@ -1,6 +1,6 @@
 import pytest
 
-from stackmeter.analysis.run import analyse
+from stackmeter.report.results import analyse
 from stackmeter.store.records import Environment, Incident, MachineLoad, Warmup
 from tests.support.simulated_run import SimulatedRun
 

@@ -9,8 +9,8 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from stackmeter.analysis.bisect.judging import Judgement
 from stackmeter.cli.main import app
+from stackmeter.report.bisect import Judgement
 from stackmeter.taurus.bisect.measurer import Measurer
 from stackmeter.taurus.bisect.subject import read_subject
 from tests.support.repositories import commit, git, new_repository, snapshot

@@ -35,7 +35,9 @@ def test_a_slow_label_that_the_queue_hides_is_found_with_one_user(tmp_path):
 
 
 def test_the_cause_comes_first_and_those_that_wait_for_it_last(tmp_path):
-    results = gated(tmp_path, {"mean": "10%"}, labels=SHOP | {"search": 3}).results
+    results = gated(
+        tmp_path, {"mean": "10%"}, None, {"starts": 2}, labels=SHOP | {"search": 3}
+    ).results
     checks = failed(results)
     assert [check.role for check in checks] == ["cause", None, "victim", "victim", "victim"]
     assert checks[0].label == "search"
@@ -123,7 +125,7 @@ def test_failed_requests_end_the_run_after_one_start(tmp_path):
     ("limits", "changes", "reason"),
     [
         ({"p99": "25%"}, {}, "p99 needs 500 so that 5 lie beyond it"),
-        ({"p50": "25%"}, {"rate": 20_000}, "JMeter's clock counts whole milliseconds"),
+        ({"p50": "25%"}, {"rate": 20_000}, "too quick for the clock"),
         ({"memory": "25%"}, {"url": True}, "not from a URL"),
     ],
 )
@@ -174,7 +176,9 @@ def test_judge_by_a_percentile_sees_a_stall_that_the_median_does_not(tmp_path):
 
     def judged(percentile, requests=1000):
         place = tmp_path / f"{percentile}-{requests}"
-        return fake_run(place, targets, judge_by=percentile, requests=requests, rounds=6).results
+        return fake_run(
+            place, targets, judge_by=percentile, requests=requests, rounds=6, margin="8%"
+        ).results
 
     assert judged("p50").comparisons[0].verdict == "equivalent"
     results = judged("P99")

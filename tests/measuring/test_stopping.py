@@ -61,7 +61,8 @@ def test_a_lower_bound_is_never_shown_to_break_the_limit(tmp_path):
     targets = {"a": Behaviour(rate=3000), "b": Behaviour(rate=3000)}
     keys = {"generator_cost": 0.001, "cross_check": False, "users": 1}
     run = fake_run(tmp_path, targets, fail_if_slower="5%", **keys)
-    assert (starts(run), passed(run)) == (3, True)
+    assert (run.results.gate_outcome, passed(run)) == ("undecided", True)
+    assert starts(run) <= 3
 
 
 def test_a_run_that_was_cut_before_it_was_decided_is_decided_when_resumed(tmp_path):

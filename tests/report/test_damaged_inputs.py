@@ -6,11 +6,11 @@ import subprocess
 import polars as pl
 import pytest
 
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
 from stackmeter.report.answers import shortfall
+from stackmeter.report.results import analyse
+from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.samples.whole_run import read_whole_run
 from tests.support.runs import BIN
 from tests.support.simulated_run import SimulatedRun

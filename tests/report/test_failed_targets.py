@@ -7,10 +7,10 @@ import pytest
 from rich.console import Console
 
 from stackmeter.analysis.results import Failure
-from stackmeter.analysis.warnings.wording import what_failed
 from stackmeter.report.build import write_outputs
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.terminal import print_summary
+from stackmeter.report.wording.phrases import what_failed
 from tests.support.simulated_run import SimulatedRun
 
 CAUSE = "The request 'cart' got status 503 Service Unavailable, but the plan expected status 200."

@@ -33,7 +33,7 @@ def test_one_sentence_says_how_each_stands_against_the_next():
     [
         (
             {"failing": {"b": 0.2}},
-            "a is faster than c; b is last because it failed 20.0% of its requests",
+            "a is faster than c; b is last because it failed 240 of 1,200 requests",
         ),
         (
             {"failing": {"a": 0.2, "b": 0.2}},
@@ -63,7 +63,7 @@ def test_the_sentence_stays_short_with_32_targets():
 def test_the_table_gives_each_reason_for_doubt_once():
     (plan,) = plan_views(SimulatedRun(rates=THREE, failing={"a": 0.2, "b": 0.2}).analyse())
 
-    assert ranking_panels(plan)[0].caption.endswith("Each of b and a failed 20.0% of its requests.")
+    assert ranking_panels(plan)[0].caption.endswith("Each of b and a failed 480 of 2,400 requests.")
 
 
 def test_two_targets_get_neither_the_sentence_nor_the_table():

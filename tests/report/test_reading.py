@@ -6,10 +6,10 @@ import re
 import polars as pl
 import pytest
 
-from stackmeter.analysis.run import analyse
 from stackmeter.report.answers import answer
 from stackmeter.report.build import report_on_files, report_on_two_runs, write_outputs
 from stackmeter.report.loads import plan_views
+from stackmeter.report.results import analyse
 from stackmeter.samples.files.source import Source
 from tests.support.reports import RATES, default_sized_run
 from tests.support.simulated_run import SimulatedRun

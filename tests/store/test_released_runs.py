@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from stackmeter.analysis.run import analyse
+from stackmeter.report.results import analyse
 from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.run_folder import RunFolder
 
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())
 REWORDED = ("message", "advice", "reason")
+RATIOS = {"ratio", "cpu_ratio", "our_ratio", "baseline_value", "target_value"}
 UNCERTAINTY = ("low", "high", "p_value")  # their degrees of freedom have been corrected since
 # One noisy level of three rounds leaves a plan too few of them for what was concluded then.
 CORRECTED = {
@@ -72,8 +73,26 @@ def test_every_released_field_keeps_its_value(reported):
     then, now = (dict(leaves(results | {"warnings": []})) for results in reported)
     kept = {path: value for path, value in then.items() if path[-1] not in REWORDED + UNCERTAINTY}
     kept |= CORRECTED.get(then["run", "command"], {})
-    assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
+    for path, value in kept.items():
+        # Ratios were means of logarithms, and are now of sums.
+        near = (
+            pytest.approx(value, rel=0.03 if RATIOS & set(path) else 1e-6)
+            if isinstance(value, float)
+            else value
+        )
+        assert now.get(path, "gone") == near, path
     assert kept["complete",]
+
+
+def test_a_ratio_of_throughputs_is_that_of_the_two_cells(reported):
+    now = reported[1]
+    rates = {str((c["plan"], c["target"], c["level"])): c["throughput"] for c in now["cells"]}
+    for row in now["comparisons"]:
+        if row["level"] and row["measure"] == "throughput":
+            old, new = (
+                rates[str((row["plan"], row[k], row["level"]))] for k in ("baseline", "target")
+            )
+            assert row["ratio"]["value"] == pytest.approx(new["value"] / old["value"])
 
 
 def test_a_sliced_run_of_format_3_keeps_even_its_intervals_and_its_failed_gate():
@@ -86,7 +105,7 @@ def test_a_sliced_run_of_format_3_keeps_even_its_intervals_and_its_failed_gate()
     assert [check["target"] for check in now["gate"] if not check["passed"]] == ["branch"]
     then, now = (dict(leaves(results)) for results in (then, now))
     kept = {path: value for path, value in then.items() if path[-1] in UNCERTAINTY}
-    assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept)
+    assert {path: now.get(path, "gone") for path in kept} == pytest.approx(kept, rel=0.03)
 
 
 def test_none_is_taken_for_a_leak(reported):

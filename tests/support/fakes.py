@@ -12,7 +12,6 @@ from itertools import cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
-from stackmeter.analysis.run import analyse
 from stackmeter.bundled import bundled
 from stackmeter.config.comparison import Comparison, LoadKeys
 from stackmeter.config.loads import Rate
@@ -32,6 +31,7 @@ from stackmeter.jmeter.plan import Scenario, prepare_plan
 from stackmeter.measuring.instruments import Metered
 from stackmeter.measuring.lifecycle import LiveRun
 from stackmeter.measuring.request import RunRequest
+from stackmeter.report.results import analyse
 from stackmeter.samples.recorded import read_run_samples
 from stackmeter.servers.address import Address
 from stackmeter.servers.usage import Consumption

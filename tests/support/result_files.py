@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from stackmeter.analysis.files import analyse_files
 from stackmeter.analysis.files.imported import Imported
 from stackmeter.analysis.results import Results, RunWarning
+from stackmeter.report.results.files import analyse_files
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source
 

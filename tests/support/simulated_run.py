@@ -17,8 +17,8 @@ import numpy as np
 import polars as pl
 
 from stackmeter.analysis.results import Results
-from stackmeter.analysis.run import analyse
 from stackmeter.config.loads import Level
+from stackmeter.report.results import analyse
 from stackmeter.samples.table import SCHEMA
 from stackmeter.store.records import (
     Environment,

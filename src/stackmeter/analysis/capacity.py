@@ -1,6 +1,6 @@
 """From the searches of a plan to each target's capacity."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from statistics import fmean, geometric_mean
 
 from stackmeter.analysis.loads import judging
@@ -8,7 +8,7 @@ from stackmeter.analysis.objective import BACKLOG_GROWTH
 from stackmeter.analysis.results import CapacityResult, Estimate
 from stackmeter.analysis.statistics import TOO_FEW_STARTS, interval_across_starts
 from stackmeter.analysis.trials import Run, grouped, valid
-from stackmeter.config.objective import STEPS_TO_DOUBLE, Objective
+from stackmeter.config.objective import STEPS_TO_DOUBLE
 from stackmeter.store.records import Found, Trial
 
 
@@ -16,15 +16,6 @@ def is_lower_bound(trials: Iterable[Trial]) -> bool:
     """Whether half of the searches or more stopped short of the target's own limit."""
     found = finished_searches(trials)
     return bool(found) and 2 * sum(each.at_least for each in found) >= len(found)
-
-
-def missed_everywhere(objective: Objective, searches: Sequence[Found]) -> str | None:
-    """Words to follow a target's name, if any of its searches found no rate."""
-    empty = sum(not each.rate for each in searches)
-    if not empty:
-        return None
-    some = f" in {empty} of {len(searches)} searches" if empty < len(searches) else ""
-    return f"met {objective} at no rate{some}"
 
 
 def capacities(run: Run) -> list[CapacityResult]:

@@ -1,20 +1,29 @@
 """The figures of one target on one plan: per level, per kind of request, and in total."""
 
 from collections.abc import Callable, Sequence
-from statistics import median_low
+from statistics import median, median_low
 
 import polars as pl
 
 from stackmeter.analysis import limits
+from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.loads import judging
-from stackmeter.analysis.metrics import cpu_ms_and_successes
-from stackmeter.analysis.results import ArrivalFigures, Cell, LabelCell, Resources, TrialResult
+from stackmeter.analysis.results import (
+    ArrivalFigures,
+    Cell,
+    LabelCell,
+    Latency,
+    Resources,
+    TrialResult,
+)
 from stackmeter.analysis.sample_figures import (
     failures_of,
     latency_of,
     peak_concurrency,
     requests_in,
 )
+from stackmeter.analysis.sources import MEASURED
+from stackmeter.analysis.timings import PERCENTILES
 from stackmeter.analysis.trials import Run, at_level, has_too_few_starts, pooled, valid
 from stackmeter.config.loads import AnyLevel, Rate
 from stackmeter.store.records import Trial, Usage
@@ -45,6 +54,53 @@ def cells_of(run: Run) -> tuple[list[Cell], list[LabelCell], list[Cell]]:
     return cells, labels, totals
 
 
+def cross_check_cells(evidence: Evidence) -> list[Cell]:
+    """Those of the trials that stand, if they are not the measured ones: totals, then levels."""
+    run, cells = evidence.run, []
+    for target in run.manifest.targets if evidence.standing != MEASURED else ():
+        if trials := evidence.trials_of(target.name, evidence.standing):
+            total, *levels = (
+                _without_samples(run, own, level)
+                for level, own in [(None, trials), *at_level(trials).items()]
+            )
+            total.generator_bound = any(cell.generator_bound for cell in levels)
+            cells += [total, *levels]
+    return cells
+
+
+def _without_samples(run: Run, trials: Sequence[Trial], level: AnyLevel | None) -> Cell:
+    timings = {t.id: timing for t in valid(trials) if (timing := run.timing_of(t))}
+    restarted, successes = (
+        _restarted(run, trials),
+        {t.id: (t.requests - t.failed, t.seconds) for t in trials},
+    )
+    mean = pooled(
+        trials, {id_: (t.mean * t.count, t.count) for id_, t in timings.items()}, restarted
+    )
+    percentiles = {
+        name: median(getattr(each, name) for each in timings.values()) if timings else None
+        for name in PERCENTILES
+    }
+    worst = max((each.max for each in timings.values() if each.max), default=None)
+    cell = Cell(
+        plan=trials[0].plan,
+        target=run.name(trials[0].target),
+        level=level,
+        trials=len(trials),
+        requests=sum(trial.requests for trial in trials),
+        failed=sum(trial.failed for trial in trials),
+        seconds=sum(trial.seconds for trial in trials),
+        throughput=pooled(valid(trials), successes, restarted),
+        latency_ms=Latency(mean=mean.value, min=None, max=worst, **percentiles),
+        mean_latency_ms=mean,
+        generator=trials[0].generator,
+        generator_bound=bool(level)
+        and limits.generator_was_limit(trials, run.manifest.environment),
+        too_few_starts=has_too_few_starts(trials, restarted),
+    )
+    return _with_usage(cell, run, trials)
+
+
 def trial_results(run: Run) -> list[TrialResult]:
     means = dict(
         requests_in(run.samples).group_by("trial").agg(pl.col("elapsed").mean()).iter_rows()
@@ -73,7 +129,7 @@ def trial_results(run: Run) -> list[TrialResult]:
 
 def waits_by_trial(samples: pl.DataFrame) -> dict[int, tuple[float, float]]:
     """Milliseconds in all, and the number of requests."""
-    sums = samples.group_by("trial").agg(pl.col("elapsed").sum(), pl.len())
+    sums = samples.group_by("trial").agg(pl.col("elapsed").cast(pl.Float64).sum(), pl.len())
     return {trial: (elapsed, count) for trial, elapsed, count in sums.iter_rows()}
 
 
@@ -89,13 +145,17 @@ def _cell(run: Run, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLe
     """`trials` are of one plan and target, and `samples` are theirs."""
     counts = {trial.id: (trial.requests, trial.failed) for trial in trials}
     cell = _figures(run, trials, requests_in(samples), counts, level)
+    if isinstance(level, Rate):
+        cell.arrivals = _arrivals(trials, level)
+    return _with_usage(cell, run, trials)
+
+
+def _with_usage(cell: Cell, run: Run, trials: Sequence[Trial]) -> Cell:
     cell.target_usage = _resources(run, trials, lambda t: t.target_usage, limits.target_cores)
     cell.database_usage = _resources(run, trials, lambda t: t.database_usage, limits.database_cores)
     cell.generator_usage = _resources(
         run, trials, lambda t: t.generator_usage, limits.generator_cores
     )
-    if isinstance(level, Rate):
-        cell.arrivals = _arrivals(trials, level)
     return cell
 
 
@@ -166,7 +226,7 @@ def _resources(
     used = [(trial, usage) for trial in usable if (usage := side(trial))]
     if not used:
         return None
-    cpu = {t.id: cpu_ms_and_successes(t, usage) for t, usage in used}
+    cpu = {t.id: (usage.cpu_seconds * 1000, t.requests - t.failed) for t, usage in used}
     return Resources(
         cpu_ms_per_request=pooled(usable, cpu, _restarted(run, trials)),
         cores_busy=cores_busy(usable),

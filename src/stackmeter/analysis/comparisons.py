@@ -1,177 +1,148 @@
-"""From ratios to the rows of `comparisons`, with their verdicts and advice."""
+"""One target against another in one metric: its ratio, its caveats and the limits on it."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
-from stackmeter.analysis.advice import Adviser, RunAdviser
-from stackmeter.analysis.capacity import finished_searches
-from stackmeter.analysis.cross_check import Rates, cross_checked, rates_under_wrk
-from stackmeter.analysis.loads import judging
-from stackmeter.analysis.metrics import METRICS
-from stackmeter.analysis.observations import Conditions, Side, observe, side_of
-from stackmeter.analysis.ratios import Ratios, compare
-from stackmeter.analysis.results import Comparison, CrossCheck, Estimate, Measure, Verdict
-from stackmeter.analysis.statistics import ALPHA
-from stackmeter.analysis.trials import Run, run_seconds
-from stackmeter.analysis.verdicts import (
-    PLAN_ALPHA,
-    Evidence,
-    PlanEvidence,
-    judge,
-    outside_margin,
-    strict_level_alpha,
-)
-from stackmeter.analysis.warnings.wording import more_generator
+from stackmeter.analysis.caveats import BelowClock, Caveat, GeneratorBound, SlowedAlike
+from stackmeter.analysis.metrics import Metric
+from stackmeter.analysis.observations import Side
+from stackmeter.analysis.ratios import Ratios, ratios_of
+from stackmeter.analysis.sources import MEASURED, Source
+from stackmeter.analysis.statistics import LogEstimate
+from stackmeter.analysis.trials import grouped
+from stackmeter.config.limits import LimitName
 from stackmeter.config.loads import AnyLevel
-from stackmeter.store.records import PlanRecord, TargetRecord, Trial
+
+Direction = Literal[1, -1]
+WORSE: Direction = 1
+BETTER: Direction = -1
+
+
+class Limit(NamedTuple):
+    key: LimitName | None  # of `fail-if-worse`; None is `fail-if-slower`
+    share: float
+
+    @classmethod
+    def at_cost(cls, cost: float) -> "Limit":
+        return cls(None, -math.expm1(-cost))
+
+    @property
+    def cost(self) -> float:
+        """The logarithm of the highest cost that keeps it."""
+        is_on_speed = self.key in (None, "throughput")
+        return -math.log1p(-self.share) if is_on_speed else math.log1p(self.share)
 
 
 @dataclass(frozen=True)
-class Contest:
-    """One target against its baseline on one plan, whatever the source of their figures."""
-
+class Comparison:
     plan: str
-    measure: Measure
-    baseline: Side
-    target: Side
-    speed: Ratios
-    adviser: Adviser
-    levels: Sequence[AnyLevel] = ()
-    cpu: Ratios = field(default_factory=Ratios)
-    judged: bool = True  # False when it was set to run one round, for figures alone
-    wrk: bool = False  # its figures are those of the cross-check
+    baseline: str
+    target: str
+    metric: Metric
+    cost: LogEstimate | None  # their ratio, turned if need be so that above 1 is worse
+    of_baseline: Sequence[Caveat] = ()
+    of_target: Sequence[Caveat] = ()
+    label: str | None = None
+    level: AnyLevel | None = None
+    source: Source = MEASURED
+    values: tuple[float | None, float | None] = (None, None)  # the baseline's and the target's
+    parts: Sequence["Comparison"] = ()  # the same at each level, and with one user
+    scatter: Ratios = field(default_factory=Ratios)  # how its rounds and starts varied
+    limits: Sequence[Limit] = ()
+    is_headline: bool = False  # it is what the plan is judged by
+    leaks: bool = False  # the target's memory kept growing, and the baseline's did not
 
-    def evidence(self, level: AnyLevel | None) -> Evidence:
-        old, new = (s.conditions.get(level, Conditions()) for s in (self.baseline, self.target))
-        return Evidence(self.speed.at(level), old, new)
+    @property
+    def ratio(self) -> LogEstimate | None:
+        """The target's figure over the baseline's."""
+        return self.cost and (self.cost if self.metric.sign > 0 else self.cost.inverse())
 
+    @property
+    def caveats(self) -> list[Caveat]:
+        return [*self.of_baseline, *self.of_target]
 
-def judge_contests(contests: Sequence[Contest], margin: float) -> Iterator[Comparison]:
-    """Each plan's row, followed by those of its levels. The contests are one family of tests."""
-    evidence = [PlanEvidence(c.evidence(None), list(map(c.evidence, c.levels))) for c in contests]
-    plan_alpha = min(PLAN_ALPHA, ALPHA / max(1, len(contests)))
-    strict = strict_level_alpha([level.p_value for plan in evidence for level in plan.levels])
-    for contest, plan, verdicts in zip(contests, evidence, judge(evidence, margin), strict=True):
-        level_alpha = ALPHA if verdicts.overall in ("faster", "slower") else strict
-        level_differs = any(outside_margin(level.ratio, margin) for level in plan.levels)
-        for level, seen, verdict in zip(
-            [None, *contest.levels],
-            [plan.overall, *plan.levels],
-            [verdicts.overall, *verdicts.levels],
-            strict=True,
-        ):
-            advice = None
-            if verdict == "inconclusive":
-                alpha = level_alpha if level else plan_alpha
-                advice = contest.adviser.advise(seen, alpha, level_differs and not level)
-            yield _row(contest, level, seen, verdict if contest.judged else None, advice)
+    @property
+    def hides(self) -> bool:
+        return any(caveat.hides for caveat in self.caveats)
 
+    def doubts(self, direction: Direction) -> list[tuple[Caveat, float]]:
+        """The caveats by which the target may be worse, or better, and by how much."""
+        ours, theirs = (self.of_target, self.of_baseline)[::direction]
+        found = [(each, each.worse_by) for each in ours] + [(e, e.better_by) for e in theirs]
+        return [(caveat, size) for caveat, size in found if size]
 
-def _row(
-    contest: Contest,
-    level: AnyLevel | None,
-    seen: Evidence,
-    verdict: Verdict | None,
-    advice: str | None,
-) -> Comparison:
-    sides = (contest.baseline.name, seen.baseline), (contest.target.name, seen.target)
-    ratio = seen.ratio.estimate() if seen.ratio else Estimate(value=None)
-    p_value = seen.ratio.p_value if seen.ratio else None
-    if contest.measure == "capacity":  # "at least" is all that was measured, so it has no end
-        ratio.low = None if seen.baseline.lower_bound else ratio.low
-        ratio.high = None if seen.target.lower_bound else ratio.high
-        p_value = seen.p_value
-    # A server that is not kept busy spends CPU time on waiting, so reads as costlier than it is.
-    cpu = None if seen.generator_bound else contest.cpu.at(level)
-    return Comparison(
-        plan=contest.plan,
-        level=level,
-        baseline=contest.baseline.name,
-        target=contest.target.name,
-        ratio=ratio,
-        measure=contest.measure,
-        verdict=verdict,
-        p_value=p_value,
-        cpu_ratio=cpu.estimate() if cpu else None,
-        generator_bound=seen.generator_bound,
-        advice=advice,
-        lower_bounds=[name for name, side in sides if side.lower_bound],
-        cannot_win=[name for name, side in sides if side.flaw],
-    )
+    def leeway(self, direction: Direction) -> float:
+        return sum(size for _, size in self.doubts(direction))
+
+    @property
+    def reducible_width(self) -> float:
+        """The part of its half-width that a longer run would narrow, as a logarithm.
+
+        No number of rounds lessens the allowance for the single start of a `url` target.
+        """
+        if self.cost is None or self.cost.error is None:
+            return 0
+        error = math.sqrt(max(0, self.cost.error**2 - self.scatter.lasting_variance))
+        return replace(self.cost, error=error).half_width()
 
 
-def judge_cross_checks(
-    standing: Sequence[Contest], margin: float, rates: Rates
-) -> list[CrossCheck]:
-    """The rows of those contests that wrk measured, judged in one family with the others."""
-    checked = {(each.plan, each.target.name) for each in standing if each.wrk}
-    return [
-        CrossCheck(
-            **dict(row),
-            baseline_throughput=rates[row.plan, row.baseline, row.level],
-            target_throughput=rates[row.plan, row.target, row.level],
+def compare(plan: str, baseline: Side, target: Side, *, paired: bool = True) -> Comparison:
+    """Round by round if `paired`, and otherwise mean over mean."""
+    ratios = ratios_of(baseline, target, paired=paired)
+
+    def at(level: AnyLevel | None, old: Sequence[Caveat], new: Sequence[Caveat]) -> Comparison:
+        ratio = ratios.at(level)
+        too_quick = all(any(isinstance(each, BelowClock) for each in own) for own in (old, new))
+        if too_quick or any(each.leaves_no_figure for each in (*old, *new)):
+            ratio = None
+        return Comparison(
+            plan,
+            baseline.name,
+            target.name,
+            target.metric,
+            ratio and (ratio if target.metric.sign > 0 else ratio.inverse()),
+            [each for each in old if each.bears],
+            [each for each in new if each.bears],
+            label=target.label,
+            level=level,
+            source=target.source,
+            values=ratios.values[level] if ratio else (None, None),
+            scatter=ratios,
         )
-        for row in judge_contests(standing, margin)
-        if (row.plan, row.target) in checked
-    ]
+
+    levels = sorted(filter(None, {*baseline.caveats, *target.caveats}), key=lambda each: each.key)
+    parts = [at(level, *_side_by_side(baseline, target, level)) for level in levels]
+    old = [*baseline.caveats.get(None, ()), *_of_generator([each.of_baseline for each in parts])]
+    new = [*target.caveats.get(None, ()), *_of_generator([each.of_target for each in parts])]
+    return replace(at(None, old, new), parts=parts)
 
 
-def compare_targets(run: Run) -> tuple[list[Comparison], list[CrossCheck]]:
-    """Every target of a run against the first, on each plan that has anything to compare."""
-    margin = run.manifest.settings.margin
-    contests, standing = [], []
-    for plan in run.manifest.plans:
-        for target, checked in _challengers(run, plan):
-            contests.append(_contest(run, plan, target, checked))
-            standing.append(_contest(run, plan, target, wrk=True) if checked else contests[-1])
-    rows = list(judge_contests(contests, margin))
-    if not any(contest.wrk for contest in standing):
-        return rows, []
-    return rows, judge_cross_checks(standing, margin, rates_under_wrk(run))
+def _of_generator(levels: Sequence[Sequence[Caveat]]) -> Iterator[Caveat]:
+    """What holds a target back at one level does so overall. The gravest of each kind stands."""
+    found = (caveat for level in levels for caveat in level if caveat.of_generator)
+    for alike in grouped(found, type).values():
+        yield max(alike, key=lambda each: each.better_by + each.worse_by)
 
 
-def standing_contests(run: Run, plan: PlanRecord) -> list[Contest]:
-    """Those that the run stands by: wrk's where there are any, else JMeter's."""
-    return [_contest(run, plan, target, wrk=checked) for target, checked in _challengers(run, plan)]
+def _side_by_side(baseline: Side, target: Side, level: AnyLevel) -> list[list[Caveat]]:
+    """A generator that is the limit for both adds its time to both, which cannot turn them round.
 
-
-def _challengers(run: Run, plan: PlanRecord) -> Iterator[tuple[TargetRecord, bool]]:
-    """Each target but the baseline, and whether wrk's trials of the two are usable."""
-    trials, (baseline, *others) = run.trials_of(plan.name), run.manifest.targets
-    if trials and (finished_searches(trials) or not judging(plan).objective):
-        for target in others:
-            yield target, cross_checked(run.trials, plan.name, baseline.name, target.name)
-
-
-def _contest(
-    run: Run, plan: PlanRecord, target: TargetRecord, checked: bool = False, wrk: bool = False
-) -> Contest:
-    judged, records = judging(plan), (run.manifest.targets[0], target)
-    old, new = (side_of(run, plan, record, wrk) for record in records)
-    speed = compare(old, new, paired=True).as_speed(judged.metric)
-    trials = [] if judged.objective else run.trials_of(plan.name, wrk=wrk)
-    old_cpu, new_cpu = (observe(plan, each, trials, METRICS["cpu-per-request"]) for each in records)
-    adviser = RunAdviser(
-        old,
-        new,
-        _in_jmeters_rounds(speed, run.trials_of(plan.name)) if wrk else speed,
-        run.manifest.settings.margin,
-        run_seconds(run.manifest, run.measured) or 0,
-        run.options,
-        more_generator(run, plan.name),
-        generator="wrk" if wrk else "JMeter",
-        searched=judged.objective is not None,
-        cross_checked=checked,
-    )
-    levels = [level for level in plan.levels if level in old.conditions or level in new.conditions]
-    cpu = compare(old_cpu, new_cpu, paired=True)
-    return Contest(
-        plan.name, judged.measure, old, new, speed, adviser, levels, cpu, plan.rounds != 1, wrk
-    )
-
-
-def _in_jmeters_rounds(ratios: Ratios, trials: Sequence[Trial]) -> Ratios:
-    """wrk has rounds of its own, and JMeter's are the ones that a user can ask for."""
-    rounds, starts = max(t.round or 1 for t in trials), max(t.start for t in trials)
-    return replace(ratios, rounds=math.ceil(rounds * ratios.starts / starts))
+    That holds with one user, since nothing queues, and for one label or percentile among the rest.
+    There, whatever more it spent on a target's requests counts in that target's favour.
+    """
+    sides = [list(side.caveats.get(level, ())) for side in (baseline, target)]
+    bounds = [each for own in sides for each in own if isinstance(each, GeneratorBound)]
+    if len(bounds) < 2 or target.metric.name in ("cpu", "cpu-use"):
+        return sides
+    one_user = all((each.generator, each.users) == ("jmeter", 1) for each in bounds)
+    is_detail = target.metric.by_label and (target.label or target.metric.name != "mean")
+    if one_user or is_detail:
+        cheaper = min(each.cpu_seconds for each in bounds)
+        for own, bound in zip(sides, bounds, strict=True):
+            excess = 0 if one_user or not cheaper else math.log(bound.cpu_seconds / cheaper)
+            own[own.index(bound)] = SlowedAlike(
+                bound.target, better_by=min(excess, bound.better_by), hides=True
+            )
+    return sides

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from stackmeter.analysis.trials import Run, grouped, valid
-from stackmeter.config.loads import AnyLevel
+import polars as pl
+
+from stackmeter.analysis.caveats import GeneratorBound, without
+from stackmeter.analysis.trials import Run, valid
 from stackmeter.store.records import Environment, Trial, Usage
 
 # Shares of the cores that the generator can use. docs/method.md has the readings behind them.
@@ -71,26 +73,37 @@ def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bo
     share = _generator_share(trials, environment)
     if not share:
         return False
-    if trials[0].kind == "cross-check":
+    if trials[0].generator == "wrk":
         return share >= WRK_BUSY
     computing = 2 * _server_cores(trials) >= (generator_cores(trials) or 0) > 0
     closed_loop = computing and trials[0].level.users is not None
     return share >= (JMETER_HOLDS_BACK if closed_loop else JMETER_BUSY)
 
 
-def slowed_alike(run: Run, plan: str, levels: Iterable[AnyLevel]) -> bool:
-    """Whether JMeter was the limit for every target at these levels, and each has one user.
+def generator_bound(name: str, trials: Sequence[Trial], environment: Environment) -> GeneratorBound:
+    """How far the generator can have held back one target's trials at one level.
 
-    Nothing queues then, and JMeter adds its own time to every target's. That pulls their ratio
-    towards 1, but cannot turn it round.
+    While it was idle, every user was waiting for the server. So with fixed users, the server needs
+    at least that part of the time. At a rate, a late generator can add any time to an answer.
     """
-    chosen = set(levels)
-    if {level.users for level in chosen} != {1}:
+    users, requests = trials[0].level.users, sum(trial.requests for trial in valid(trials))
+    share = _generator_share(trials, environment)
+    cost = share * sum(trial.seconds for trial in valid(trials)) / max(1, requests)
+    most = without(share) if users else math.inf
+    return GeneratorBound(name, trials[0].generator, users, cost, better_by=most)
+
+
+def generator_ran_out(run: Run, trials: Sequence[Trial]) -> bool:
+    """Whether every request that failed did so for the generator's want of ports or files."""
+    if run.samples.is_empty():
         return False
-    trials = [trial for trial in run.trials_of(plan) if trial.level in chosen]
-    cells = grouped(trials, lambda trial: (trial.target, trial.level)).values()
-    several = len({trial.target for trial in trials}) > 1
-    return several and all(generator_was_limit(own, run.manifest.environment) for own in cells)
+    failed = run.samples.filter(pl.col("trial").is_in([t.id for t in trials]), ~pl.col("success"))
+    causes = failed.filter(~pl.col("transaction"))["cause"].drop_nulls().unique()
+    return not causes.is_empty() and all(map(GENERATOR_RAN_OUT.search, causes))
+
+
+def cores_for_targets(environment: Environment) -> int | None:
+    return len(environment.target_cpus or ()) or environment.cores
 
 
 def database_was_limit(trials: Sequence[Trial], environment: Environment) -> bool:
@@ -116,7 +129,7 @@ def _generator_share(trials: Sequence[Trial], environment: Environment) -> float
 
 
 def _server_share(trials: Sequence[Trial], environment: Environment) -> float:
-    cores = len(environment.target_cpus or []) or environment.cores
+    cores = cores_for_targets(environment)
     return _server_cores(trials) / cores if cores else 0
 
 

@@ -20,7 +20,7 @@ class Judging:
 
 
 def judging(plan: PlanRecord) -> Judging:
-    latency = METRICS[f"p{plan.percentile}" if plan.percentile else "mean-latency"]
+    latency = METRICS[f"p{plan.percentile}" if plan.percentile else "mean"]
     match plan.load:
         case FixedUsers(by_latency=True):
             return Judging("latency", latency, fixed_users=True)

@@ -141,11 +141,11 @@ def _track(run: Run, served: Sequence[tuple[Trial, int]]) -> Track | None:
     steps = [
         Growth(before, after, end - begin)
         for (earlier, begin, before), (later, end, after) in pairwise(marks)
-        if later.kind in ("measured", "cross-check") and _load(earlier) == _load(later)
+        if later.kind in ("measured", "cross-check", "sustained") and _load(earlier) == _load(later)
     ]
     return Track(course, steps)
 
 
-def _load(trial: Trial) -> tuple[float, bool]:
+def _load(trial: Trial) -> tuple[float, str]:
     """More users, a higher rate or a faster generator may rightly take more memory."""
-    return trial.level.key[0], trial.kind in ("lead-in", "cross-check")
+    return trial.level.key[0], trial.generator

@@ -1,92 +1,118 @@
-"""What can be measured of a trial. A new metric is a new row of `METRICS`."""
+"""What can be measured of a trial. A new metric is a row of `METRICS`, and its noun in `report`."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import attrgetter
-from typing import Literal
+from typing import Literal, NamedTuple
 
-import polars as pl
+from stackmeter.analysis.timings import PERCENTILES, RESOLUTION_TICKS
+from stackmeter.store.records import Timing, Trial
 
-from stackmeter.analysis.limits import target_cores
-from stackmeter.analysis.sample_figures import requests_in
-from stackmeter.analysis.timings import PERCENTILES, reading
-from stackmeter.analysis.trials import valid
-from stackmeter.store.records import Trial, Usage
+
+class Reading(NamedTuple):
+    """One trial's figure. Where it is a quotient, trials are pooled as one sum over another."""
+
+    amount: float
+    per: float | None = None
+    grain: float = 0  # the standard error that the clock alone gives it, as a share
+
+    @property
+    def value(self) -> float:
+        return self.amount if self.per is None else self.per and self.amount / self.per
 
 
 @dataclass(frozen=True)
 class Metric:
     name: str
-    noun: str  # in a sentence
-    unit: str
     better: Literal["higher", "lower"]
-    unleashed: int  # which way a stronger generator could move it: up (1) or down (-1)
-    of_trial: Callable[[Trial], float | None] | None = None
-    of_samples: pl.Expr | None = None  # over one trial's requests, or those of one label
-    needs_success: bool = True  # a trial in which every request failed gives no reading
+    # From a trial and the response times of one label in it, or of all its requests.
+    read: Callable[[Trial, Timing | None], Reading | None]
+    by_label: bool = False
+    tabulated: bool = False  # it has rows in `metrics`
+    # What a stronger generator could make of the figure, if anything.
+    unleashed: Literal["better", "worse"] | None = "better"
 
-    def read(
-        self, trials: Iterable[Trial], samples: pl.DataFrame | None = None, label: str | None = None
-    ) -> list[tuple[Trial, float]]:
-        """The valid trials that have a reading, each with it. Samples are used if given."""
-        usable = [trial for trial in valid(trials) if trial.rate or not self.needs_success]
-        if samples is not None and self.of_samples is not None:
-            chosen = samples.filter(label=label) if label else requests_in(samples)
-            values = dict(chosen.group_by("trial").agg(self.of_samples).iter_rows())
-            readings = [(trial, values.get(trial.id)) for trial in usable]
-        else:
-            readings = [(trial, self.of_trial(trial)) for trial in usable if self.of_trial]
-        return [(trial, value) for trial, value in readings if value]
+    @property
+    def sign(self) -> int:
+        """Turns the logarithm of a ratio into that of a cost, for which higher is worse."""
+        return 1 if self.better == "lower" else -1
 
 
-def cpu_ms_and_successes(trial: Trial, usage: Usage) -> tuple[float, int]:
-    """CPU time per request is the first over the second, for one trial or summed over many."""
-    return usage.cpu_seconds * 1000, trial.requests - trial.failed
-
-
-def _cpu_per_request(trial: Trial) -> float | None:
-    if trial.target_usage is None:
+def _throughput(trial: Trial, _: Timing | None) -> Reading | None:
+    if not trial.seconds:
         return None
-    cpu_ms, successes = cpu_ms_and_successes(trial, trial.target_usage)
-    return cpu_ms / successes
+    return Reading(trial.requests - trial.failed, trial.seconds, _grain(trial, trial.seconds * 1e3))
 
 
-def _memory(trial: Trial) -> float | None:
-    return trial.target_usage.peak_bytes if trial.target_usage else None
+def _total_time(trial: Trial, _: Timing | None) -> Reading | None:
+    # Other trials than the paper's send as many requests as fit into their time.
+    asked = trial.requests if trial.kind == "measured" else trial.level.requests
+    return Reading(trial.seconds * asked, trial.requests - trial.failed)
 
 
-def _percentile(name: str, trial: Trial) -> float | None:
-    return next((reading(each, name) for each in trial.timings if each.label is None), None)
+def _mean(trial: Trial, timing: Timing | None) -> Reading | None:
+    mean, count = (timing.mean, timing.count) if timing else (trial.mean_latency_ms, trial.requests)
+    if mean is None or not trial.rate:
+        return None
+    return Reading(mean * count, count, _grain(trial, mean) / math.sqrt(count))
 
 
-def _capacity(trial: Trial) -> float | None:
+def _percentile(name: str, trial: Trial, timing: Timing | None) -> Reading | None:
+    if not (timing and trial.rate):
+        return None
+    value = max(getattr(timing, name), RESOLUTION_TICKS * trial.tick_ms)
+    return Reading(value, grain=trial.tick_ms / math.sqrt(12) / value)  # as rounding has
+
+
+def _worst(trial: Trial, timing: Timing | None) -> Reading | None:
+    worst = timing.max if timing and trial.rate else None
+    return Reading(worst, grain=_grain(trial, worst)) if worst else None
+
+
+def _grain(trial: Trial, milliseconds: float) -> float:
+    """A time is the difference of two readings of the clock, so errs by up to half a tick."""
+    return trial.tick_ms / 2 / max(milliseconds, trial.tick_ms / 2)
+
+
+def _cpu(trial: Trial, _: Timing | None) -> Reading | None:
+    usage = trial.target_usage
+    return Reading(usage.cpu_seconds * 1000, trial.requests - trial.failed) if usage else None
+
+
+def _cpu_use(trial: Trial, _: Timing | None) -> Reading | None:
+    return Reading(trial.target_usage.cpu_seconds, trial.seconds) if trial.target_usage else None
+
+
+def _memory(trial: Trial, _: Timing | None) -> Reading | None:
+    peak = trial.target_usage and trial.target_usage.peak_bytes
+    return Reading(peak) if peak else None
+
+
+def _capacity(trial: Trial, _: Timing | None) -> Reading | None:
     """A search that found no rate counts as the lowest that it tries, which flatters it."""
-    if trial.probe and trial.probe.found:
-        return trial.probe.found.rate or _LOWEST_RATE
-    return None
+    return Reading(trial.probe.found.rate or 1.0) if trial.probe and trial.probe.found else None
 
-
-def _total_time(trial: Trial) -> float:
-    # wrk sends each target as many requests as it can answer in a short time.
-    return (trial.level.requests if trial.kind == "cross-check" else trial.requests) / trial.rate
-
-
-_LOWEST_RATE = 1.0
-_ELAPSED = pl.col("elapsed")
-_MEAN_KEPT = attrgetter("mean_latency_ms")  # so that a run can judge its precision without samples
 
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("throughput", "throughput", "requests/s", "higher", 1, lambda t: t.rate),
-        Metric("total-time", "total time", "s", "lower", -1, _total_time),
-        Metric("mean-latency", "mean time", "ms", "lower", -1, _MEAN_KEPT, _ELAPSED.mean()),
-        Metric("worst-latency", "worst time", "ms", "lower", -1, of_samples=_ELAPSED.max()),
-        Metric("capacity", "capacity", "arrivals/s", "higher", 1, _capacity, needs_success=False),
-        Metric("cpu-per-request", "CPU time per request", "ms", "lower", -1, _cpu_per_request),
-        Metric("cpu-use", "CPU use", "cores", "lower", 1, lambda t: target_cores([t])),
-        Metric("memory", "memory", "bytes", "lower", 1, _memory),
-        *(Metric(p, p, "ms", "lower", -1, partial(_percentile, p)) for p in PERCENTILES),
+        Metric("throughput", "higher", _throughput),
+        Metric("capacity", "higher", _capacity),
+        Metric("total-time", "lower", _total_time),
+        Metric("mean", "lower", _mean, by_label=True, tabulated=True),
+        *(
+            Metric(name, "lower", partial(_percentile, name), by_label=True, tabulated=True)
+            for name in PERCENTILES
+        ),
+        Metric("worst", "lower", _worst, by_label=True),
+        Metric("cpu", "lower", _cpu, tabulated=True),
+        Metric("cpu-use", "lower", _cpu_use, unleashed="worse"),
+        Metric("memory", "lower", _memory, tabulated=True, unleashed=None),
     )
 }
+_IN_STUDIES = {"mean-latency": "mean", "worst-latency": "worst", "cpu-per-request": "cpu"}
+
+
+def metric_of_study(name: str) -> Metric:
+    return METRICS[_IN_STUDIES.get(name, name)]

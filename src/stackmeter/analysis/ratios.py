@@ -1,15 +1,14 @@
-"""One set of observations over another, with its interval. Every comparison is made here."""
+"""One set of observations over another, with its interval. Every ratio is made here."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
-from stackmeter.analysis.metrics import Metric
-from stackmeter.analysis.observations import Side
+from stackmeter.analysis.observations import Observation, Side
 from stackmeter.analysis.statistics import (
     START_SPREAD,
     LogEstimate,
@@ -17,7 +16,11 @@ from stackmeter.analysis.statistics import (
     variance,
     with_assumed,
 )
+from stackmeter.analysis.trials import grouped
 from stackmeter.config.loads import AnyLevel
+
+# The most that a level's scatter borrows from the other levels', in degrees of freedom.
+_MOST_BORROWED = 8
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,11 @@ class Ratios:
     lasting_variance: float = 0  # from targets that are never restarted: no longer run lessens it
     round_variance: float = 0  # of one round's ratio over all the levels
     start_variance: float = 0  # of one start's, besides what its rounds scatter by
+    # The two figures behind each ratio, under None for the whole.
+    values: dict[AnyLevel | None, tuple[float, float]] = field(default_factory=dict)
 
     def at(self, level: AnyLevel | None) -> LogEstimate | None:
         return self.levels.get(level) if level else self.overall
-
-    def as_speed(self, metric: Metric) -> "Ratios":
-        """Turned, if need be, so that above 1 is better."""
-        if metric.better == "higher" or self.overall is None:
-            return self
-        levels = {level: ratio.inverse() for level, ratio in self.levels.items()}
-        return replace(self, overall=self.overall.inverse(), levels=levels)
 
 
 class _Log(NamedTuple):
@@ -48,46 +46,67 @@ class _Log(NamedTuple):
 
     start: int | None
     value: float
+    grain: float  # the variance that the clock alone gives it
 
 
 _Logs = dict[AnyLevel | None, list[_Log]]
 
 
-def compare(
-    baseline: Side,
-    target: Side,
-    *,
-    paired: bool,
-    against: Mapping[AnyLevel | None, AnyLevel] | None = None,
-) -> Ratios:
-    """`target` over `baseline`: round by round if `paired`, and otherwise mean over mean.
-
-    In pairs, `against` may give the baseline's level for each of the target's, where they differ.
-    """
+def ratios_of(baseline: Side, target: Side, *, paired: bool) -> Ratios:
+    """`target` over `baseline`: round by round if `paired`, and otherwise mean over mean."""
+    first, second = baseline.observations, target.observations
     if paired:
-        under = {(each.level, each.round): each.value for each in baseline.observations}
-        logs: _Logs = defaultdict(list)
-        for each in target.observations:
-            if other := under.get(((against or {}).get(each.level, each.level), each.round)):
-                logs[each.level].append(_Log(each.start, math.log(each.value / other)))
-        restarted = baseline.restarted + target.restarted
-        return _estimate(logs, restarted, 2 - restarted)
-
-    shared = {o.level for o in baseline.observations} & {o.level for o in target.observations}
-    old, new = (_alone(side, shared) for side in (baseline, target))
-    if old.overall is None or new.overall is None:
+        under = {(each.level, each.round): each for each in first}
+        second = [each for each in second if (each.level, each.round) in under]
+        first = [under[each.level, each.round] for each in second]
+    old, new = _logs(first), _logs(second)
+    old, new = ({at: own[at] for at in new if at in old} for own in (old, new))
+    if not old:
         return Ratios()
-    return Ratios(
-        new.overall.over(old.overall),
-        {level: ratio.over(old.levels[level]) for level, ratio in new.levels.items()},
-    )
+    if paired:
+        restarted = baseline.restarted + target.restarted
+        logs = {at: list(map(_over, new[at], old[at])) for at in new}
+        ratios = _estimate(logs, restarted, 2 - restarted)
+    else:
+        below, above = _alone(old, baseline), _alone(new, target)
+        assert below.overall and above.overall
+        levels = {level: ratio.over(below.levels[level]) for level, ratio in above.levels.items()}
+        ratios = Ratios(above.overall.over(below.overall), levels)
+    values = {at: (_figure([old[at]]), _figure([new[at]])) for at in new}
+    return replace(ratios, values=values | {None: (_figure(old.values()), _figure(new.values()))})
 
 
-def _alone(side: Side, levels: set[AnyLevel | None]) -> Ratios:
-    logs: _Logs = defaultdict(list)
-    for each in side.observations:
-        if each.level in levels:
-            logs[each.level].append(_Log(each.start, math.log(each.value)))
+def _logs(observations: Sequence[Observation]) -> _Logs:
+    """At each level, numbers whose mean is the logarithm of its figure, and scatter as it does.
+
+    A quotient is one sum over another, so that a rare slow trial keeps its weight. Each trial then
+    stands at its influence on that, by the delta method.
+    """
+    logs: _Logs = {}
+    for level, own in grouped(observations, lambda each: each.level).items():
+        readings = [each.reading for each in own]
+        amount, per = fmean(r.amount for r in readings), fmean(r.per or 0 for r in readings)
+        if readings[0].per is None:
+            values = [math.log(each.amount) for each in readings]
+        elif amount and per:
+            whole = math.log(amount / per)
+            values = [whole + each.amount / amount - (each.per or 0) / per for each in readings]
+        else:
+            continue
+        pairs = zip(own, values, strict=True)
+        logs[level] = [_Log(each.start, value, each.reading.grain**2) for each, value in pairs]
+    return logs
+
+
+def _over(new: _Log, old: _Log) -> _Log:
+    return _Log(new.start, new.value - old.value, new.grain + old.grain)
+
+
+def _figure(levels: Iterable[Sequence[_Log]]) -> float:
+    return math.exp(fmean(fmean(log.value for log in own) for own in levels))
+
+
+def _alone(logs: _Logs, side: Side) -> Ratios:
     # A run has one server and is allowed for two. The second allowance stands for the machine,
     # whose drift from run to run no trial can show. Result files are separate tests, so show it.
     allowed = 2 if any(each.start for each in side.observations) else 1
@@ -96,11 +115,14 @@ def _alone(side: Side, levels: set[AnyLevel | None]) -> Ratios:
 
 def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
     """The mean of `logs`, allowing for the starts of so many servers of each kind."""
-    if not logs:
-        return Ratios()
     values = {level: [log.value for log in own] for level, own in logs.items()}
     means = {level: fmean(own) for level, own in values.items()}
-    variances = {level: variance(own) for level, own in values.items() if len(own) > 1}
+    # Rounds can read the same only because the clock is coarse.
+    variances = {
+        level: max(variance(own), fmean(log.grain for log in logs[level]))
+        for level, own in values.items()
+        if len(own) > 1
+    }
     start_means = _start_means(logs, means)
     rounds, starts = max(map(len, logs.values())), len(start_means)
     levels = {level: LogEstimate(mean) for level, mean in means.items() if level}
@@ -124,16 +146,35 @@ def _estimate(logs: _Logs, restarted: int, never_restarted: int) -> Ratios:
         degrees = min(degrees, satterthwaite((own, degrees), (excess, starts - 1)))
         return LogEstimate(mean, math.sqrt(own + excess), degrees)
 
-    parts = {
-        level: (own / len(logs[level]), len(logs[level]) - 1) for level, own in variances.items()
-    }
-    for level in levels.keys() & parts.keys():
+    degrees = {level: len(logs[level]) - 1 for level in variances}
+    for level in levels.keys() & variances.keys():
+        own, pooled_degrees = _with_borrowed(level, variances, degrees)
         between = lasting + per_start / _whole_starts(logs[level])
-        levels[level] = widened(means[level], *parts[level], between)
-    overall = widened(fmean(means.values()), scatter, satterthwaite(*parts.values()), assumed)
+        levels[level] = widened(means[level], own / len(logs[level]), pooled_degrees, between)
+    parts = ((own / len(logs[level]), degrees[level]) for level, own in variances.items())
+    overall = widened(fmean(means.values()), scatter, satterthwaite(*parts), assumed)
+    if len(logs) == 1:
+        levels = dict.fromkeys(levels, overall)
     return Ratios(
         overall, levels, rounds, starts, lasting, scatter * rounds, per_start + excess * starts
     )
+
+
+def _with_borrowed(
+    level: AnyLevel,
+    variances: Mapping[AnyLevel | None, float],
+    degrees: Mapping[AnyLevel | None, int],
+) -> tuple[float, int]:
+    """A few rounds say little of a level's scatter, so the other levels' is pooled with it.
+
+    It is never taken for less than it reads, since one level may really be the noisiest.
+    """
+    own, others = variances[level], [each for each in variances if each != level]
+    if not others:
+        return own, degrees[level]
+    theirs = fmean([variances[each] for each in others], [degrees[each] for each in others])
+    borrowed = min(sum(degrees[each] for each in others), _MOST_BORROWED)
+    return max(own, fmean([own, theirs], [degrees[level], borrowed])), degrees[level] + borrowed
 
 
 def _whole_starts(logs: Iterable[_Log]) -> float:

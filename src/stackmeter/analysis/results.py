@@ -5,13 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from stackmeter.config.limits import LimitName, MetricName
+from stackmeter.config.limits import LimitName
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
-from stackmeter.config.study import Metric
+from stackmeter.config.study import StudyMetric
 from stackmeter.store.records import (
     Environment,
     Found,
+    GeneratorName,
     PlanRecord,
     Probe,
     RunWhole,
@@ -140,13 +141,15 @@ class Cell(Described):
     database_usage: Resources | None = None
     """What the services that the target needs used."""
     generator_usage: Resources | None = None
-    """What JMeter used."""
+    """What the load generator used."""
+    generator: GeneratorName = "jmeter"
+    """What sent the requests."""
     file: str | None = None
     """The result file, in the total of one that was imported."""
     arrivals: ArrivalFigures | None = None
     """The rate offered and achieved, where the level is a rate."""
     generator_bound: bool = False
-    """Whether JMeter held the target back (in a total, at any level): the rate is a lower bound."""
+    """Whether the generator held the target back (in a total, at any level): a lower bound."""
     too_few_starts: bool = False
     """Whether its intervals were left out because two starts are too few to give any."""
 
@@ -218,7 +221,18 @@ Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 Measure = Literal["throughput", "latency", "capacity"]
 
 
-class Comparison(Described):
+class CaveatRow(Described):
+    """A reason to doubt a ratio besides chance."""
+
+    code: str
+    """A stable name for the kind of caveat."""
+    target: str
+    """Whose figure it is about."""
+    message: str
+    """What was seen, as a clause."""
+
+
+class ComparisonRow(Described):
     """A target against the baseline, at one level or (with no level) on the plan as a whole."""
 
     plan: str
@@ -230,7 +244,7 @@ class Comparison(Described):
     target: str
     """The name of the target that is set against it."""
     ratio: Estimate
-    """Of `measure`, so that above 1 is faster: the geometric mean over rounds, then over levels."""
+    """Of `measure`, so that above 1 is faster: of sums, and then a geometric mean over levels."""
     measure: Measure = "throughput"
     """Throughput and capacity are target over baseline. Latency is baseline over target."""
     verdict: Verdict | None
@@ -247,6 +261,10 @@ class Comparison(Described):
     """Those of the two that may be faster than they read. Such a target cannot lose."""
     cannot_win: list[str] = Field(default=[])
     """Those of the two that can neither win nor tie, as for failures or changed answers."""
+    caveats: list[CaveatRow] = Field(default=[])
+    """All that limits the verdict besides chance."""
+    generator: GeneratorName = "jmeter"
+    """What sent the requests."""
 
     @property
     def is_understated(self) -> bool:
@@ -254,11 +272,11 @@ class Comparison(Described):
         return self.generator_bound and not self.lower_bounds
 
 
-class CrossCheck(Comparison):
-    """The same comparison, measured again with a generator that costs less CPU than JMeter."""
+class CrossCheck(ComparisonRow):
+    """The same comparison, measured again: with a lighter generator, or under unbroken load."""
 
-    generator: Literal["wrk"] = "wrk"
-    """What sent the requests."""
+    unbroken: bool = False
+    """Whether each target carried the load for seconds on end, and not in short turns."""
     baseline_throughput: Estimate
     """The baseline's successful requests a second."""
     target_throughput: Estimate
@@ -277,8 +295,8 @@ class MetricComparison(Described):
     """The load, or null for all levels together."""
     label: str | None
     """The sampler or transaction, or null for all of the plan's requests."""
-    metric: MetricName
-    """A response time, CPU time per request, or peak memory."""
+    metric: str
+    """`mean`, `p50`, `p90`, `p95` or `p99` for response time, `cpu` a request, or `memory`."""
     baseline: str
     """The first target's name."""
     target: str
@@ -286,13 +304,17 @@ class MetricComparison(Described):
     ratio: Estimate
     """The target's figure over the baseline's, so that above 1 is worse."""
     verdict: MetricVerdict
-    """What can be said of the target. All of a run's rows are judged as one family."""
+    """What can be said of the target. Rows are tested together, as a family."""
     baseline_value: float | None = None
-    """The geometric mean of the baseline's trials, in milliseconds or bytes."""
+    """The baseline's figure behind the ratio, in milliseconds or bytes."""
     target_value: float | None = None
     """The same for the target."""
     reason: str | None = None
     """What limits the verdict besides chance, such as too few samples."""
+    caveats: list[CaveatRow] = Field(default=[])
+    """The same, one by one."""
+    generator: GeneratorName = "jmeter"
+    """What sent the requests. Only JMeter tells labels apart."""
 
 
 class Place(Described):
@@ -308,6 +330,10 @@ class Place(Described):
     """What can be said of it against the next target. Null for the last, or with one round."""
     note: str | None = None
     """Why its place is in doubt for another reason than chance, such as failed requests."""
+    lower_bound: bool = False
+    """Whether it may be faster than it reads."""
+    set_aside: bool = False
+    """Whether it comes last because its figure cannot be trusted."""
 
 
 class Ranking(Described):
@@ -317,7 +343,7 @@ class Ranking(Described):
     """The plan's name."""
     measure: Measure
     """What they are ranked by."""
-    generator: Literal["jmeter", "wrk"] = "jmeter"
+    generator: GeneratorName = "jmeter"
     """What sent the requests behind the ranking."""
     places: list[Place]
     """The fastest first."""
@@ -341,6 +367,7 @@ class MemoryCourse(Described):
 
 
 GateOutcome = Literal["passed", "failed", "undecided"]
+Role = Literal["cause", "victim", "unknown"]
 
 
 class GateCheck(Described):
@@ -366,10 +393,14 @@ class GateCheck(Described):
     """The target's figure over the baseline's."""
     limit: float | None = None
     """How much worse the target may be, as a fraction."""
-    role: Literal["cause", "victim", "unknown"] | None = None
+    role: Role | None = None
     """For a label that failed: whether it is slower with one user too, or only waits for others."""
     reason: str | None = None
     """Why a limit is undecided, where a longer run would not change that."""
+    caveat: str | None = None
+    """The code of that reason, or of the fault that failed the check."""
+    generator: GeneratorName | None = None
+    """What sent the requests behind `ratio`."""
 
 
 class RunWarning(Described):
@@ -525,7 +556,7 @@ class ClaimResult(Described):
     """The plan that it is about."""
     label: str | None
     """The kind of request that it is about, if only one."""
-    metric: Metric
+    metric: StudyMetric
     """What the ratio is of."""
     target: str
     """The target that it is about."""
@@ -537,7 +568,7 @@ class ClaimResult(Described):
     """Whether the ratio lies on the claimed side of 1."""
     size: Finding | None
     """Whether it is of the claimed size. Null when no size is claimed."""
-    generator: Literal["jmeter", "wrk"] = "jmeter"
+    generator: GeneratorName = "jmeter"
     """What sent the requests behind `ratio`."""
     users: int | None = None
     """The users of `target`, where the claim is about one number of them."""
@@ -567,7 +598,7 @@ class FigureTable(Described):
 
     plan: str
     """The plan that it is about."""
-    metric: Metric
+    metric: StudyMetric
     """What its figures measure."""
     unit: str
     """The unit of the published figures."""
@@ -579,7 +610,7 @@ class FigureTable(Described):
     """The target over each ratio."""
     rows: list[FigureRow]
     """One for each published level."""
-    generator: Literal["jmeter", "wrk"] = "jmeter"
+    generator: GeneratorName = "jmeter"
     """What sent the requests behind this run's ratios."""
 
 
@@ -644,14 +675,16 @@ class Results(Described):
     """Cells for each kind of request, where a plan has several."""
     totals: list[Cell]
     """One for each plan and target, or for each imported file."""
-    comparisons: list[Comparison]
+    comparisons: list[ComparisonRow]
     """Each target against the baseline, per plan and per level."""
     warnings: list[RunWarning]
     """Warnings and notes, the gravest first."""
     trials: list[TrialResult]
     """Every measured trial, in the order that they ran."""
     cross_checks: list[CrossCheck] = Field(default=[])
-    """Comparisons measured again with wrk, per plan and per level. Unusable ones are left out."""
+    """Comparisons measured again, per plan and per level. A plan that has any stands by them."""
+    cross_check_cells: list[Cell] = Field(default=[])
+    """The totals and cells of those trials. Their percentiles are those of the median trial."""
     capacities: list[CapacityResult] = Field(default=[])
     """One for each target on each plan that has an objective."""
     gate: list[GateCheck] = Field(default=[])
@@ -671,9 +704,9 @@ class Results(Described):
     study: StudyResult | None = None
     """Set when the run names a study."""
 
-    def standing(self) -> list[Comparison]:
-        """The comparisons that the run stands by: wrk's where there are any, else JMeter's."""
-        rows: list[Comparison] = []
+    def standing(self) -> list[ComparisonRow]:
+        """The comparisons that the run stands by: a plan's cross-checks, if it has any."""
+        rows: list[ComparisonRow] = []
         for key in dict.fromkeys((row.plan, row.target) for row in self.comparisons):
             checked = [row for row in self.cross_checks if (row.plan, row.target) == key]
             rows += checked or [row for row in self.comparisons if (row.plan, row.target) == key]

@@ -1,42 +1,48 @@
-"""From what a run folder holds to its results."""
+"""From what a run folder holds to its figures, and to all that is decided about them."""
 
 from collections.abc import Sequence
-
-import polars as pl
+from dataclasses import dataclass
 
 from stackmeter.analysis.capacity import capacities
-from stackmeter.analysis.cells import cells_of, trial_results
-from stackmeter.analysis.comparisons import compare_targets
-from stackmeter.analysis.gate import check_gate, gate_outcome
+from stackmeter.analysis.caveats import Caveat, NotMeasured
+from stackmeter.analysis.cells import cells_of, cross_check_cells, trial_results
+from stackmeter.analysis.contests import comparisons_of
+from stackmeter.analysis.evidence import Evidence
+from stackmeter.analysis.judge import Decision, Look, decide
 from stackmeter.analysis.memory import memory_courses
-from stackmeter.analysis.metric_comparisons import metric_contests, metric_rows
-from stackmeter.analysis.ranking import rank_targets
 from stackmeter.analysis.results import Results, RunDescription
-from stackmeter.analysis.study import set_beside_study
 from stackmeter.analysis.trials import Run, run_seconds
-from stackmeter.analysis.warnings import find_warnings
-from stackmeter.store.records import Manifest, Trial
 
 
-def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) -> Results:
-    """Only measured trials count, and only the samples of those that finished."""
-    run = Run(manifest, trials, samples)
-    results = describe(run)
-    results.comparisons, results.cross_checks = compare_targets(run)
-    results.rankings = rank_targets(run)
-    results.study = set_beside_study(run)
-    contests = [each for plan in manifest.plans for each in metric_contests(run, plan)]
-    results.metrics = metric_rows(contests, manifest.settings.margin)
-    results.gate = check_gate(run, results, contests)
-    results.gate_outcome = gate_outcome(results)
-    return results
+@dataclass(frozen=True)
+class JudgedRun:
+    run: Run
+    plans: Sequence[Evidence]
+    decisions: Sequence[Decision]
+    faults: dict[tuple[str, str], list[Caveat]]  # by plan and target
+
+    def of(self, plan: str, target: str) -> list[Decision]:
+        found = ((each, each.comparison) for each in self.decisions)
+        return [each for each, about in found if (about.plan, about.target) == (plan, target)]
 
 
-def describe(run: Run) -> Results:
-    """A run's figures and warnings, with nothing compared yet."""
+def judge_run(run: Run, plan: str | None = None) -> JudgedRun:
+    """With `plan`, this is a look at that plan while the run may go on."""
+    manifest = run.manifest
+    plans = [Evidence(run, each) for each in manifest.plans if plan in (None, each.name)]
+    comparisons = [c for each in plans for c in comparisons_of(each, limited_only=bool(plan))]
+    look = Look(len(manifest.plans)) if plan else None
+    faults = {(e.plan.name, t.name): e.faults(t.name) for e in plans for t in manifest.targets}
+    if len(manifest.targets) == 1:
+        for (_, target), own in faults.items():
+            own.append(NotMeasured(target, "one-target"))
+    return JudgedRun(run, plans, decide(comparisons, manifest.settings.margin, look), faults)
+
+
+def describe(run: Run, plans: Sequence[Evidence]) -> Results:
+    """A run's figures, with nothing compared and no warning."""
     manifest = run.manifest
     cells, labels, totals = cells_of(run)
-    found = capacities(run)
     return Results(
         complete=manifest.complete,
         run=RunDescription(
@@ -54,8 +60,9 @@ def describe(run: Run) -> Results:
         labels=labels,
         totals=totals,
         comparisons=[],
-        warnings=find_warnings(run, cells, found),
+        warnings=[],
         trials=trial_results(run),
-        capacities=found,
+        cross_check_cells=[cell for each in plans for cell in cross_check_cells(each)],
+        capacities=capacities(run),
         memory=memory_courses(run),
     )

@@ -22,7 +22,10 @@ def latency_from_counts(counts: pl.DataFrame) -> Latency:
     counts = counts.select("ms", "count").sort("ms")
     if counts.is_empty():
         return Latency.model_validate(dict.fromkeys(Latency.model_fields))
-    values, times = counts["ms"].to_numpy(), counts["count"].cast(pl.Int64).to_numpy()
+    values, times = (
+        counts["ms"].cast(pl.Float64).to_numpy(),
+        counts["count"].cast(pl.Int64).to_numpy(),
+    )
     ranks = times.cumsum()
 
     def percentile(percent: int) -> float:

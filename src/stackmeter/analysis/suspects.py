@@ -5,10 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Literal
 
+from stackmeter.analysis.caveats import (
+    AnswerMix,
+    BusyWhileIdle,
+    Caveat,
+    ChangedAnswers,
+    OtherAnswers,
+    without,
+)
+from stackmeter.analysis.limits import cores_for_targets
 from stackmeter.analysis.trials import Run, grouped, measured
-from stackmeter.store.records import Trial
+from stackmeter.store.records import Trial, UnlikeAnswers
 
 RESIZED = math.log(1.25)
 FAR_RESIZED = math.log(4)
@@ -16,14 +24,6 @@ SLACK_BYTES = 8  # added to both sizes, so that a tiny answer may gain a digit o
 CHANGED_SHARE = 0.25  # of a label's answers
 BUSY_WHILE_IDLE = 0.10  # of the targets' cores
 MOST_IDLE_CORES = 0.5  # however many they have
-
-Code = Literal["answers-changed", "answers-unlike", "busy-while-idle"]
-
-
-@dataclass(frozen=True)
-class Suspicion:
-    code: Code
-    deed: str  # follows the target's name in a sentence
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class _Answers:
     def status_class(self) -> str:
         return self.kinds.most_common(1)[0][0][0][:1]
 
-    def __str__(self) -> str:
-        kinds = " or ".join(" ".join(kind).strip() for kind, _ in self.kinds.most_common(2))
-        return f"{kinds} of {self.size:,.0f} bytes"
+    @property
+    def mix(self) -> AnswerMix:
+        return AnswerMix(tuple(kind for kind, _ in self.kinds.most_common()), self.size)
 
 
 @dataclass(frozen=True)
@@ -70,29 +70,37 @@ class _History:
     overall: _Answers
 
 
-def suspicions(run: Run, plan: str, target: str) -> list[Suspicion]:
-    """Reasons why `target` can neither win nor tie on `plan`."""
+def suspicions(run: Run, plan: str, target: str) -> list[Caveat]:
     trials = [trial for trial in run.trials if trial.plan == plan]
-    return [*_of_answers(run, trials, target), *_of_idle_cpu(run, trials, target)]
+    return [*_of_answers(run, plan, trials, target), *_of_idle_cpu(run, trials, target)]
 
 
-def _of_answers(run: Run, trials: Sequence[Trial], target: str) -> Iterator[Suspicion]:
+def _of_answers(run: Run, plan: str, trials: Sequence[Trial], target: str) -> Iterator[Caveat]:
     by_target = grouped((trial for trial in trials if trial.answers), lambda trial: trial.target)
     histories = {name: _histories(own) for name, own in by_target.items()}
-    baseline = run.manifest.targets[0].name
+    name, baseline = run.name(target), run.manifest.targets[0].name
+    unlike: dict[str, UnlikeAnswers | tuple[AnswerMix, AnswerMix]] = {
+        each.label: each
+        for each in run.manifest.unlike_answers
+        if (each.plan, each.target) == (plan, target)
+    }
+    changed = []
     for label, own in histories.get(target, {}).items():
-        peers = {name: h[label] for name, h in histories.items() if name != target and label in h}
+        peers = {
+            other: h[label] for other, h in histories.items() if other != target and label in h
+        }
+        if label in run.manifest.settings.may_differ or label in unlike:
+            peers = {}  # they show nothing of how its answers may vary
+        theirs = peers.get(baseline)
         if later := _changed(own, list(peers.values())):
-            deed = f"first answered {label!r} with {own.first}, and later with {later}"
-            yield Suspicion("answers-changed", deed)
-            return
+            changed.append(ChangedAnswers(name, label, own.first.mix, later.mix, worse_by=math.inf))
+        elif theirs and _is_unlike(own.overall, theirs.overall) and not _changed(theirs, [own]):
+            unlike[label] = theirs.overall.mix, own.overall.mix
+    yield from changed[:1]
     # Beside another run, a target is set against its earlier self and not against the baseline.
-    for label, own in histories.get(target, {}).items() if not run.age else ():
-        theirs = histories.get(baseline, {}).get(label)
-        if theirs and _is_unlike(own.overall, theirs.overall) and not _changed(theirs, [own]):
-            deed = f"answered {label!r} with {own.overall}, and {baseline} with {theirs.overall}"
-            yield Suspicion("answers-unlike", deed)
-            return
+    for label, seen in unlike.items() if not run.age else ():
+        if label not in run.manifest.settings.may_differ:
+            yield OtherAnswers(name, label, baseline, seen, worse_by=math.inf)
 
 
 def _changed(own: _History, peers: Sequence[_History]) -> _Answers | None:
@@ -148,15 +156,15 @@ def _by_label(trials: Iterable[Trial]) -> dict[str, _Answers]:
     return {label: _Answers(own, sizes[label] / own.total()) for label, own in kinds.items()}
 
 
-def _of_idle_cpu(run: Run, trials: Sequence[Trial], target: str) -> Iterator[Suspicion]:
+def _of_idle_cpu(run: Run, trials: Sequence[Trial], target: str) -> Iterator[Caveat]:
     """A compiler or a collector finishes within a few trials, which does not move the median."""
     cores = [
         trial.idle_cpu_seconds[target] / trial.window_seconds
         for trial in measured(trials)
         if target in trial.idle_cpu_seconds and trial.window_seconds
     ]
-    machine = run.manifest.environment
-    available = len(machine.target_cpus or []) or machine.cores or 1
-    if len(cores) > 1 and median(cores) > min(BUSY_WHILE_IDLE * available, MOST_IDLE_CORES):
-        deed = f"kept {median(cores):.2f} cores busy while it had no requests"
-        yield Suspicion("busy-while-idle", deed)
+    available = cores_for_targets(run.manifest.environment) or 1
+    if len(cores) > 1 and (busy := median(cores)) > min(
+        BUSY_WHILE_IDLE * available, MOST_IDLE_CORES
+    ):
+        yield BusyWhileIdle(run.name(target), busy, worse_by=without(busy / available))

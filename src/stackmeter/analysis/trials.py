@@ -19,7 +19,6 @@ from stackmeter.store.records import Manifest, PlanRecord, TargetRecord, Timing,
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
-FAILED_SHARE = 0.01  # a target that fails more than this can neither win nor tie
 MOSTLY_FAILED = 0.5  # from here, its response times are those of errors
 
 whose = attrgetter("plan", "target")  # of a trial or a cell
@@ -27,7 +26,7 @@ whose = attrgetter("plan", "target")  # of a trial or a cell
 
 @dataclass(frozen=True)
 class Run:
-    """What a run folder holds, and how sentences about it name its options and targets."""
+    """What a run folder holds."""
 
     manifest: Manifest
     trials: Sequence[Trial]
@@ -48,6 +47,10 @@ class Run:
         """From its samples, or from its own record while the run is going or if it keeps none."""
         return self._timings.get(trial.id, trial.timings)
 
+    def timing_of(self, trial: Trial) -> Timing | None:
+        """Of all its requests."""
+        return next((each for each in self.timings_of(trial) if each.label is None), None)
+
     @property
     def options(self) -> Options:
         return option(self.manifest.command)
@@ -61,10 +64,9 @@ class Run:
     def target(self, name: str) -> TargetRecord:
         return next(target for target in self.manifest.targets if target.name == name)
 
-    def trials_of(self, plan: str, target: str | None = None, wrk: bool = False) -> list[Trial]:
-        """The measured ones, or else those of the cross-check."""
-        trials = timed_by_wrk(self.trials) if wrk else self.measured
-        return [t for t in trials if t.plan == plan and target in (None, t.target)]
+    def trials_of(self, plan: str, target: str | None = None) -> list[Trial]:
+        """The measured ones."""
+        return [t for t in self.measured if t.plan == plan and target in (None, t.target)]
 
 
 def _recounted(trials: list[Trial], samples: pl.DataFrame) -> list[Trial]:

@@ -14,8 +14,8 @@ from stackmeter.console import printable
 from stackmeter.errors import StackmeterError
 
 if TYPE_CHECKING:
-    from stackmeter.analysis.bisect.judging import Judgement
     from stackmeter.analysis.bisect.search import Ending, Log, Step
+    from stackmeter.report.bisect import Judgement
     from stackmeter.taurus.bisect.subject import Subject
 
 _STATUS = {"culprit": 0, "range": 3, "unconfirmed": 3, "not-broken": 4}

@@ -12,10 +12,6 @@ LatencyMetric = Literal["mean", "p50", "p90", "p95", "p99"]
 MetricName = Literal[LatencyMetric, "cpu", "memory"]
 LimitName = Literal["throughput", MetricName]
 LATENCY_METRICS: tuple[LatencyMetric, ...] = get_args(LatencyMetric)
-NOUNS: dict[LimitName, str] = {name: name for name in get_args(LimitName)} | {
-    "mean": "mean time",
-    "cpu": "CPU time per request",
-}
 
 _MOST = 100  # times worse
 _EXAMPLE = "{mean: 10%, p99: 25%} or as mean=10%,p99=25%"

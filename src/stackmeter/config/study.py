@@ -13,7 +13,7 @@ from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.values import Block
 from stackmeter.errors import StackmeterError
 
-Metric = Literal[
+StudyMetric = Literal[
     "throughput", "total-time", "mean-latency", "worst-latency", "cpu-per-request", "cpu-use"
 ]
 Counts = Annotated[list[PositiveInt], Field(min_length=1)]
@@ -39,7 +39,7 @@ class Figures(_Part):
     """One published table: a value for each of two targets at each level."""
 
     plan: str
-    metric: Metric
+    metric: StudyMetric
     unit: str
     note: str | None = None
     users: Counts | None = None  # where it covers only some of the plan's levels
@@ -57,7 +57,7 @@ class Claim(_Part):
     says: str
     plan: str
     label: str | None = None  # one kind of request; otherwise all of the plan's
-    metric: Metric = "throughput"
+    metric: StudyMetric = "throughput"
     target: str
     expect: Literal["higher", "lower", "level"]
     against: str

@@ -37,6 +37,11 @@ class Target(TargetKeys):
     commit: Commit | None = None  # what `git` names, or else what is checked out
     dirty: bool = False
 
+    def is_same_as(self, other: "Target") -> bool:
+        """Whether only their names differ, and so no difference between them can be real."""
+        names = {"name", "title", "notes", "git", "repository"}
+        return self.model_dump(exclude=names) == other.model_dump(exclude=names)
+
 
 def resolve_targets(
     entries: Iterable[object],

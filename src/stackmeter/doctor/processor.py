@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from stackmeter.analysis.warnings.circumstances import OTHERS_BUSY
 from stackmeter.doctor.checks import Check, numbers_in, text_of
 from stackmeter.measuring.cores import Cores, choose_cores, usable_cores
 from stackmeter.measuring.machine import OthersLoad
+from stackmeter.report.warnings.circumstances import OTHERS_BUSY
 
 _WATCH_SECONDS = 1.0
 

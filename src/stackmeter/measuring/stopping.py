@@ -1,24 +1,27 @@
 """When a plan has had enough starts, and how many rounds another one should hold."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import polars as pl
 
-from stackmeter.analysis.comparisons import standing_contests
-from stackmeter.analysis.gate.looks import LimitsLook, width
-from stackmeter.analysis.loads import judging
-from stackmeter.analysis.precision import plan_precision
+from stackmeter.analysis.comparisons import BETTER, WORSE
+from stackmeter.analysis.comparisons import Comparison as Compared
+from stackmeter.analysis.gate import Culprits, checks_in
+from stackmeter.analysis.judge import Check, Decision
 from stackmeter.analysis.ratios import Ratios
-from stackmeter.analysis.sequential import Look, look_at
+from stackmeter.analysis.run import JudgedRun, judge_run
 from stackmeter.analysis.trials import Run
 from stackmeter.config.comparison import Comparison
 from stackmeter.measuring.rounds import ROUNDS_PER_START
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 MOST_ROUNDS_PER_START = 12
+# An interval this narrow, as a share of its limit, that still holds the limit will go on doing so.
+_NARROW = 0.25
+_LEAST_LIMIT = 0.1  # or a small limit would never end a run
 
 
 @dataclass(frozen=True)
@@ -54,81 +57,104 @@ class Stopping:
     """A number of `starts` or `rounds`, or a `precision`, that the user has set always stands."""
 
     precision: float = 0.05
-    margin: float = 0.05
-    limit: float | None = None  # of `fail-if-slower`
     precision_is_set: bool = False
     starts_are_set: bool = False
 
     @classmethod
     def asked_by(cls, comparison: Comparison) -> Self:
         given = comparison.model_fields_set
-        shares = comparison.precision, comparison.margin, comparison.fail_if_slower
-        return cls(*shares, "precision" in given, "starts" in given)
+        return cls(comparison.precision, "precision" in given, "starts" in given)
 
     def cuts_short(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
         """Whether a gate is decided, so that the starts that were planned are not needed."""
-        if not (self.limit is not None or manifest.settings.fail_if_worse):
+        if not manifest.settings.has_gate or self.starts_are_set or plan.rounds:
             return False
-        if self.starts_are_set or plan.rounds:
-            return False
-        looks = _looks(manifest, plan, trials)
-        slower = [self._gate_is_decided(plan, look, trials) for look in looks]
-        if not (looks and manifest.settings.fail_if_worse):
-            return bool(looks) and all(slower)
-        if self._all_have_failed(plan, looks, trials):
-            return True
-        limits = LimitsLook.at(Run(manifest, trials, pl.DataFrame()), plan)
-        if limits.broken:
-            return not limits.unexplained
-        return not limits.open and (self.limit is None or all(slower))
+        judged = _look(manifest, plan, trials)
+        others = [target.name for target in manifest.targets[1:]]
+        return bool(others and judged.run.measured) and all(
+            _is_decided(judged, plan.name, name) for name in others
+        )
 
     def shortfall(
         self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]
     ) -> Shortfall | None:
         """`trials` are all that the plan has had. None means that they are enough."""
-        looks, found = [] if plan.rounds else _looks(manifest, plan, trials), []
-        if looks and manifest.settings.fail_if_worse:
-            limits = LimitsLook.at(Run(manifest, trials, pl.DataFrame()), plan)
-            if limits.broken or self._all_have_failed(plan, looks, trials):
-                return None
-            found = [Shortfall(width(each), each.contest.ratios) for each in limits.open]
-            if self.limit is None:
-                looks = []
-        for look in looks:
-            names = look.contest.baseline.name, look.contest.target.name
-            pair = [target for target in manifest.targets if target.name in names]
-            reach = plan_precision(plan, trials, pair) or 0
-            if not self._gate_is_decided(plan, look, trials) and reach > self._wanted(look):
-                found.append(Shortfall(reach, look.contest.speed))
-        return max(found, key=lambda each: each.width, default=None)
+        if plan.rounds:
+            return None
+        judged = _look(manifest, plan, trials)
+        latest = max((trial.start for trial in judged.plans[0].trials), default=0)
+        wanting = [
+            Shortfall(each.reducible_width, each.scatter)
+            for target in manifest.targets[1:]
+            for each in self._wanting(judged, plan.name, target.name)
+            # More starts add nothing to a cross-check that has stopped.
+            if each.source.generator == "jmeter"
+            or any(trial.start == latest for trial in each.source.among(trials))
+        ]
+        return max(wanting, key=lambda each: each.width, default=None)
 
-    def _all_have_failed(
-        self, plan: PlanRecord, looks: Sequence[Look], trials: Sequence[Trial]
-    ) -> bool:
-        return all(self._has_failed(plan, look, trials) for look in looks)
+    def _wanting(self, judged: JudgedRun, plan: str, target: str) -> Iterator[Compared]:
+        decisions, settings = judged.of(plan, target), judged.run.manifest.settings
+        if not settings.has_gate:
+            headline = decisions[0]
+            if precision_of(headline.comparison) > self._wanted(headline, settings.margin):
+                yield headline.comparison
+        elif not _has_failed(judged, plan, target):
+            for check in filter(_is_open, checks_in(decisions)):
+                if not self.precision_is_set or precision_of(check.whole) > self.precision:
+                    yield check.whole
 
-    def _has_failed(self, plan: PlanRecord, look: Look, trials: Sequence[Trial]) -> bool:
-        own = (t for t in trials if (t.kind, t.target) == ("measured", look.contest.target.name))
-        # A search overloads its target on purpose.
-        failed = not judging(plan).objective and any(trial.failed for trial in own)
-        return failed or (self.limit is not None and look.breaks(self.limit))
-
-    def _gate_is_decided(self, plan: PlanRecord, look: Look, trials: Sequence[Trial]) -> bool:
-        if self.limit is None:
-            return False
-        return self._has_failed(plan, look, trials) or look.keeps(self.limit)
-
-    def _wanted(self, look: Look) -> float:
-        """An interval must be narrower than the margin or the limit to decide a close contest."""
-        cannot_narrow = look.contest.speed.lasting_variance or math.isinf(look.high - look.low)
-        if self.precision_is_set or cannot_narrow:
+    def _wanted(self, decision: Decision, margin: float) -> float:
+        """An interval must be narrower than the margin to decide a close contest."""
+        cannot_narrow = decision.comparison.scatter.lasting_variance or decision.obstacle
+        if self.precision_is_set or cannot_narrow or decision.verdict != "inconclusive":
             return self.precision
-        if self.limit is not None:
-            return min(self.precision, (self.limit or self.margin) / 2)
-        return self.precision if look.settles(self.margin) else min(self.precision, self.margin / 2)
+        return min(self.precision, margin / 2)
 
 
-def _looks(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> list[Look]:
-    comparisons = len(manifest.plans) * (len(manifest.targets) - 1)
-    contests = standing_contests(Run(manifest, trials, pl.DataFrame()), plan)
-    return [look_at(contest, comparisons) for contest in contests]
+def precision_of(comparison: Compared) -> float:
+    """Its relative half-width, or 0 without an interval.
+
+    Waiting for what no round can lessen could use up `max-time`, so twice the rest stands in for
+    the whole if it is less.
+    """
+    whole = comparison.cost.half_width() if comparison.cost else 0
+    return math.expm1(min(whole, 2 * comparison.reducible_width))
+
+
+def _look(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> JudgedRun:
+    return judge_run(Run(manifest, trials, pl.DataFrame()), plan.name)
+
+
+def _has_failed(judged: JudgedRun, plan: str, target: str) -> bool:
+    """The baseline's faults fail a gate too."""
+    names = judged.run.manifest.targets[0].name, target
+    faults = (fault for name in names for fault in judged.faults[plan, name])
+    checks = checks_in(judged.of(plan, target))
+    return any(each.is_fault for each in faults) or any(c.outcome == "failed" for c in checks)
+
+
+def _is_decided(judged: JudgedRun, plan: str, target: str) -> bool:
+    decisions = judged.of(plan, target)
+    checks = checks_in(decisions)
+    if not _has_failed(judged, plan, target):
+        return not any(map(_is_open, checks))
+    culprits = Culprits.among(decisions, judged.run.manifest.settings.margin)
+    on_label = any(check.outcome == "failed" and check.whole.label for check in checks)
+    return not (on_label and culprits.alone and not culprits.causes)
+
+
+def _is_open(check: Check) -> bool:
+    """Whether a longer run may decide it."""
+    each, cost = check.whole, check.whole.cost
+    if check.outcome != "undecided" or cost is None or check.part.cost is None:
+        return False
+    if cost.error is None or (check.part is not each and not check.obstacle):
+        return True
+    if check.obstacle:  # it matters only while the interval reaches past what the caveat explains
+        top, bottom = cost.mean + cost.half_width(), cost.mean - cost.half_width()
+        may_fail = top - each.leeway(BETTER) > check.limit.cost
+        may_pass = not each.hides and bottom + each.leeway(WORSE) < check.limit.cost
+        if not (may_fail or may_pass):
+            return False
+    return each.reducible_width > _NARROW * max(check.limit.cost, _LEAST_LIMIT)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from stackmeter.analysis.limits import GENERATOR_RAN_OUT
-from stackmeter.analysis.results import Cell, Comparison, Results
+from stackmeter.analysis.results import Cell, ComparisonRow, Results
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.bounds import both_held_back, shown_ratio
 from stackmeter.report.plan_view import PlanView, baseline_name
 from stackmeter.report.sections.labels import slowest_sentences
 from stackmeter.report.sections.ranking import ranking_sentences
 from stackmeter.report.sections.study import delay_sentences
-from stackmeter.report.warnings import FAILURES
+from stackmeter.report.warning_groups import FAILURES
+from stackmeter.report.wording.phrases import listed, measured_by
 from stackmeter.store.records import INCOMPLETE
 
 _MOST_NAMED = 3
@@ -48,7 +48,7 @@ def answer(plan: PlanView) -> Answer:
     return Answer(" ".join(headline), _failures(plan), list(filter(None, notes)))
 
 
-def _speeds(plan: PlanView, sound: list[Comparison]) -> str:
+def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:
     """Of the targets that did not fail. `sound` has the comparisons among them."""
     rated = [comparison for comparison in sound if comparison.ratio.value]
     if not rated:
@@ -57,7 +57,7 @@ def _speeds(plan: PlanView, sound: list[Comparison]) -> str:
     if all(map(both_held_back, sound)):
         return f"This run cannot tell which is faster{plan.on}: each figure is a lower bound."
     found = _pair(plan, rated[0]) if len(sound) == 1 else _field(plan, sound)
-    return f"{found}, measured with wrk." if plan.all_by_wrk else f"{found}."
+    return f"{found}{measured_by(plan.source)}."
 
 
 def _failed(plan: PlanView, totals: list[Cell]) -> str:
@@ -114,7 +114,7 @@ def shortfall(results: Results) -> str | None:
     return " ".join(said) or "What was recorded stops short, and the figures cover only that."
 
 
-def _against(plan: PlanView, comparison: Comparison) -> str:
+def _against(plan: PlanView, comparison: ComparisonRow) -> str:
     """A clause that gives the ratio."""
     ratio, wording = shown_ratio(comparison), plan.wording.in_full
     if plan.wording.if_slower and not comparison.lower_bounds and (comparison.ratio.value or 1) < 1:
@@ -123,7 +123,7 @@ def _against(plan: PlanView, comparison: Comparison) -> str:
     return f"{comparison.target} {wording.format(ratio=ratio.value, **names)}{ratio.bracket}"
 
 
-def _pair(plan: PlanView, comparison: Comparison) -> str:
+def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
     target, baseline = comparison.target, comparison.baseline
     in_short = f"{target} {_in_short(plan, comparison)}"
     match comparison.verdict:
@@ -136,12 +136,12 @@ def _pair(plan: PlanView, comparison: Comparison) -> str:
     return _against(plan, comparison)
 
 
-def _in_short(plan: PlanView, comparison: Comparison) -> str:
+def _in_short(plan: PlanView, comparison: ComparisonRow) -> str:
     ratio = shown_ratio(comparison)
     return f"{plan.wording.in_short.format(ratio=ratio.value)}{ratio.bracket}"
 
 
-def _field(plan: PlanView, comparisons: list[Comparison]) -> str:
+def _field(plan: PlanView, comparisons: list[ComparisonRow]) -> str:
     """Several targets against one baseline: by name if they are few, and else counted."""
     ranked = sorted(comparisons, key=lambda each: (both_held_back(each), -(each.ratio.value or 0)))
     against = f"{baseline_name(ranked)}{plan.on}"
@@ -162,7 +162,7 @@ def _outcome(verdict: str | None, targets: int) -> str:
     return f"{'was' if targets == 1 else 'were'} {verdict}" if verdict else "got no verdict"
 
 
-def _ratio_in_brackets(comparison: Comparison) -> str:
+def _ratio_in_brackets(comparison: ComparisonRow) -> str:
     if not comparison.ratio.value:
         return ""
     ratio = shown_ratio(comparison)
@@ -175,7 +175,7 @@ def _has_limits(plan: PlanView) -> bool:
 
 
 def _advice(plan: PlanView) -> list[str]:
-    if _has_limits(plan):
+    if _has_limits(plan) or plan.results.gate_outcome == "failed":
         return []
     if plan.overall and not any(each.verdict or each.advice for each in plan.overall):
         return ["One round cannot show how much trials vary. For a verdict, run more rounds."]
@@ -187,7 +187,7 @@ def _advice(plan: PlanView) -> list[str]:
     ]
 
 
-def _by_load(plan: PlanView, comparisons: list[Comparison]) -> list[str]:
+def _by_load(plan: PlanView, comparisons: list[ComparisonRow]) -> list[str]:
     """Levels with a winner that the plan's verdict does not lead a reader to expect."""
     notes = []
     for whole in comparisons:

@@ -1,16 +1,41 @@
 """The lines that `stackmeter bisect` prints."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from stackmeter.analysis.bisect.judging import Judgement
-from stackmeter.analysis.bisect.search import Ending, Step, verdicts
+from stackmeter.analysis.bisect.ruling import Ruling
+from stackmeter.analysis.bisect.search import Ending, Standing, Step, standings
+from stackmeter.analysis.gate import Culprits
+from stackmeter.analysis.judge import Check
+from stackmeter.analysis.run import JudgedRun
 from stackmeter.config.repository import Commit
 from stackmeter.report.text import one_line
+from stackmeter.report.wording.checks import of_check, of_fault
+
+
+class Judgement(NamedTuple):
+    verdict: Standing
+    reason: str  # the gate's own sentence, where there is one
+
 
 Steps = Sequence[tuple[Step, Judgement]]
 
 _MOST_LISTED = 20
 _LONGEST_SUBJECT = 50
+
+
+def worded(ruling: Ruling, judged: JudgedRun) -> Judgement:
+    run, is_good = judged.run, ruling.standing == "good"
+    match ruling.ground:
+        case Check() as check:
+            culprits = Culprits.among(judged.decisions, run.manifest.settings.margin)
+            better = " That is clearly better than BAD." * (is_good and check.outcome != "passed")
+            reason = of_check(run, check, culprits) + better
+        case (plan, fault):
+            reason = of_fault(run, plan, fault)
+        case None:
+            reason = "Nothing was found wrong." if is_good else "It gave no figure for BAD's limit."
+    return Judgement(ruling.standing, reason)
 
 
 def step_heading(number: int, step: Step, line: Sequence[Commit]) -> str:
@@ -54,7 +79,7 @@ def ending_lines(ending: Ending, line: Sequence[Commit], steps: Steps) -> Iterat
 
 
 def range_lines(good: int, bad: int, line: Sequence[Commit], steps: Steps) -> Iterator[str]:
-    known = verdicts([(step, judgement.verdict) for step, judgement in steps])
+    known = standings([(step, judgement.verdict) for step, judgement in steps])
     yield f"The limit was broken in {line[good].short}..{line[bad].short}, by one of these:"
     numbers = range(good + 1, bad + 1)
     for number in numbers[:_MOST_LISTED]:

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from stackmeter.analysis.files import analyse_files
 from stackmeter.analysis.files.imported import Imported
 from stackmeter.analysis.results import Results
-from stackmeter.analysis.run import analyse
 from stackmeter.analysis.trials import Run
-from stackmeter.analysis.two_runs import compare_runs
 from stackmeter.errors import StackmeterError
 from stackmeter.report.exports import write_report
 from stackmeter.report.file_secrets import without_secrets
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
+from stackmeter.report.results import analyse
+from stackmeter.report.results.files import analyse_files
+from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import Source

@@ -1,7 +1,8 @@
 """How a target that failed requests is shown, so that failing is never taken for speed."""
 
+from stackmeter.analysis.caveats import FAILED_SHARE
 from stackmeter.analysis.results import Cell
-from stackmeter.analysis.trials import FAILED_SHARE, MOSTLY_FAILED
+from stackmeter.analysis.trials import MOSTLY_FAILED
 from stackmeter.report import figures
 
 

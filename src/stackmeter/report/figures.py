@@ -45,8 +45,12 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def whole(value: float | None) -> str:
-    """A count, or a reading of JMeter's clock, which counts whole milliseconds."""
     return UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def milliseconds(value: float | None) -> str:
+    """One response time. A clock that counts whole milliseconds gives no decimals."""
+    return number(value, 2) if value and value < 10 and value != round(value) else whole(value)
 
 
 def rate(per_second: float) -> str:

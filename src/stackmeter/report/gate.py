@@ -1,16 +1,17 @@
 """What every output says of the gate, so that they all agree with the exit status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stackmeter.analysis.gate import GRAVITY
 from stackmeter.analysis.results import GateCheck, Results
 from stackmeter.analysis.trials import grouped
-from stackmeter.config.limits import NOUNS
 from stackmeter.config.options import option
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table, Tone
+from stackmeter.report.wording.phrases import NOUNS, listed
 
 _MOST_FINDINGS = 6
+_MOST_NAMED = 3
 _MOST_ROWS = 25
 
 
@@ -28,6 +29,14 @@ class GateView:
 
 
 def gate_view(results: Results) -> GateView:
+    view = _view(results)
+    twins = [f"{t.name} is the same as {t.same_as}" for t in results.run.targets if t.same_as]
+    if twins:
+        return replace(view, headline=f"{view.headline} No change was tested: {listed(twins)}.")
+    return view
+
+
+def _view(results: Results) -> GateView:
     checks = sorted(results.gate, key=lambda check: GRAVITY.index(check.outcome))
     behind = [check for check in checks if check.outcome == results.gate_outcome]
     if results.gate_outcome == "passed":
@@ -41,15 +50,26 @@ def gate_view(results: Results) -> GateView:
         return GateView("The gate is undecided: the run was cut short.", "unsure", [], "", checks)
     key = option(results.run.command).key
     fails = not all(check.passed for check in checks)
-    headline = f"The gate is undecided{', which fails the run' if fails else ''}."
+    open_ = list(dict.fromkeys(map(_subject, behind)))
+    if more := len(open_[_MOST_NAMED:]):
+        open_ = [*open_[:_MOST_NAMED], f"{more:,} more"]
+    headline = (
+        f"The gate is undecided{', which fails the run' if fails else ''}: "
+        f"it could not check {listed(open_)}."
+    )
     advice = (
         f"No limit was shown to be broken, but {len(behind)} of "
         f"{figures.counted(len(checks), 'check')} could not be shown to hold."
     )
-    if any(check.ratio and not check.reason for check in behind):
+    if any(check.ratio and not (check.caveat or check.reason) for check in behind):
         fixed = any(plan.rounds for plan in results.run.plans)
         advice += f" A longer run may decide: raise {key('rounds' if fixed else 'max-time')}."
     return GateView(headline, "bad" if fails else "unsure", findings, advice, checks)
+
+
+def _subject(check: GateCheck) -> str:
+    noun = NOUNS[check.metric] if check.metric else "speed"
+    return f"the {noun} of {check.target if check.label is None else check.label}"
 
 
 def limits_table(results: Results) -> Table | None:

@@ -9,6 +9,7 @@ from stackmeter.analysis.results import GateCheck, Results
 from stackmeter.report.answers import shortfall
 from stackmeter.report.loads import plan_views
 from stackmeter.report.text import one_line
+from stackmeter.report.wording.phrases import measured_by
 
 _Mishap = Literal["failure", "error", "skipped"] | None  # JUnit's names for them
 
@@ -58,8 +59,7 @@ def _comparison_cases(results: Results) -> Iterator[_Case]:
         for name, passed, message in plan.checks():
             yield _Case(plan.name, name, None if passed else "failure", message)
         for each in plan.overall:
-            generator = ", measured with wrk" if each.target in plan.by_wrk else ""
-            message = f"Ratio {plan.ratio(each)}{generator}: {plan.outcome(each)}."
+            message = f"Ratio {plan.ratio(each)}{measured_by(plan.source)}: {plan.outcome(each)}."
             mishap: _Mishap = "failure" if each.verdict == "slower" else None
             if each.verdict in (None, "inconclusive"):
                 mishap = "skipped"

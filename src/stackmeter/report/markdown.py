@@ -13,7 +13,7 @@ from stackmeter.report.plan_view import PlanView, report_title
 from stackmeter.report.sections.study import claims_table, outcome_counts, stand_ins, study_heading
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
-from stackmeter.report.warnings import raised, warning_groups
+from stackmeter.report.warning_groups import raised, warning_groups
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or mathematics.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
@@ -32,8 +32,10 @@ def summary_markdown(results: Results) -> str:
             blocks.append(_throughput_table(by_throughput))
         blocks += [_table(table) for plan in measured if (table := plan.table())]
         blocks.append("Brackets hold 95% intervals. Failed requests are not throughput.")
-        if any(plan.all_by_wrk for plan in measured):
-            blocks.append("In a row marked wrk, the latency and the failures are JMeter's.")
+        if checked := [plan for plan in measured if plan.cross_checks]:
+            timed = all(p.timed(t) is not t for p in checked for t in p.totals if not p.failure(t))
+            theirs = "failures" if timed else "latency and the failures"
+            blocks.append(f"In a marked row, the {theirs} are those of JMeter's short trials.")
     if results.study:
         blocks += _study(results.study, stand_ins(results))
     if warnings := [
@@ -49,7 +51,12 @@ def summary_markdown(results: Results) -> str:
 def _gate(results: Results) -> list[str]:
     gate, table = gate_view(results), limits_table(results)
     findings = "\n".join(f"- {_plain(finding)}" for finding in gate.findings)
-    blocks = [f"**{gate.headline}**", findings, _plain(gate.advice), _table(table) if table else ""]
+    blocks = [
+        f"**{_plain(gate.headline)}**",
+        findings,
+        _plain(gate.advice),
+        _table(table) if table else "",
+    ]
     return [block for block in blocks if block]
 
 
@@ -62,10 +69,10 @@ def _answer(plan: PlanView) -> str:
 def _throughput_table(plans: list[PlanView]) -> str:
     rows: list[list[Entry]] = [
         [
-            plan.title + " (wrk)" * plan.all_by_wrk,
+            plan.title + plan.mark,
             total.target,
             plan.shown(total, PER_SECOND)[0],
-            figures.whole(time_of(total, "p99")),
+            figures.milliseconds(time_of(plan.timed(total), "p99")),
             figures.whole(total.failed),
             *plan.ratio_and_verdict(total),
         ]

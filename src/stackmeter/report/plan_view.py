@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from stackmeter.analysis.files.imported import PLAN as IMPORTED
-from stackmeter.analysis.results import Cell, Comparison, CrossCheck, Estimate, Results, Verdict
-from stackmeter.analysis.warnings.wording import listed, what_failed
+from stackmeter.analysis.results import Cell, ComparisonRow, Estimate, Results, Verdict
+from stackmeter.analysis.sources import MEASURED, Source
 from stackmeter.config.loads import AnyLevel
 from stackmeter.config.secrets import MASK
 from stackmeter.report import figures
@@ -17,6 +17,7 @@ from stackmeter.report.charts.palette import Palette
 from stackmeter.report.failing import failure_mark
 from stackmeter.report.text import shortened
 from stackmeter.report.units import Unit
+from stackmeter.report.wording.phrases import listed, what_failed
 from stackmeter.slug import slug
 
 _UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
@@ -66,8 +67,12 @@ class PlanView(ABC):
         self.by_level = sorted((c for c in self.standing if c.level), key=lambda c: _order(c.level))
         self.by_jmeter = [each for each in results.comparisons if each.plan == name]
         self.cross_checks = [each for each in results.cross_checks if each.plan == name]
-        # The targets whose verdicts are the cross-check's.
-        self.by_wrk = [each.target for each in self.overall if isinstance(each, CrossCheck)]
+        self.source = MEASURED  # of the figures that the run stands by
+        if check := next(iter(self.cross_checks), None):
+            self.source = Source("sustained" if check.unbroken else "cross-check", check.generator)
+        self._checked = {
+            (c.target, c.level): c for c in results.cross_check_cells if c.plan == name
+        }
 
     @abstractmethod
     def load_name(self, level: AnyLevel) -> str:
@@ -171,11 +176,21 @@ class PlanView(ABC):
         return self.full_name(level) if self.lengths_vary else self.load_name(level)
 
     @property
-    def all_by_wrk(self) -> bool:
-        """Only then are the rates that head the report wrk's, so that no list mixes generators."""
-        return bool(self.by_wrk) and len(self.by_wrk) == len(self.overall)
+    def mark(self) -> str:
+        """Follows its name, where the figures are not those of JMeter's short trials."""
+        words = ["wrk"] * (self.source.generator == "wrk") + ["unbroken"] * self.source.unbroken
+        return f" ({', '.join(words)})" if words else ""
 
-    def comparison(self, cell: Cell) -> Comparison | None:
+    def checked(self, cell: Cell) -> Cell | None:
+        """The same cell or total in the cross-check."""
+        return self._checked.get((cell.target, cell.level))
+
+    def timed(self, cell: Cell) -> Cell:
+        """The cell whose response times the run stands by."""
+        checked = self.checked(cell)
+        return checked if checked and checked.latency_ms.mean and not self.failure(cell) else cell
+
+    def comparison(self, cell: Cell) -> ComparisonRow | None:
         """How this cell or total stands against the baseline's."""
         return row_of(self.standing, cell)
 
@@ -192,7 +207,7 @@ class PlanView(ABC):
         found = (cell for cell in cells if (cell.target, cell.level) == (target, level))
         return next(map(self.failure, found), None)
 
-    def outcome(self, comparison: Comparison) -> str:
+    def outcome(self, comparison: ComparisonRow) -> str:
         """The verdict, unless failed requests say more."""
         if failed := self.failure_of(comparison.target, comparison.level):
             return failed
@@ -201,18 +216,18 @@ class PlanView(ABC):
             return NOT_COMPARED
         return verdict_name(comparison)
 
-    def flatters_failure(self, comparison: Comparison) -> bool:
+    def flatters_failure(self, comparison: ComparisonRow) -> bool:
         """Whether the side that is ahead failed requests, so that its lead may be owed to them."""
         ahead = comparison.target if (comparison.ratio.value or 0) > 1 else comparison.baseline
         return bool(comparison.ratio.value and self.failure_of(ahead, comparison.level))
 
-    def ratio(self, comparison: Comparison) -> figures.Rounded:
+    def ratio(self, comparison: ComparisonRow) -> figures.Rounded:
         """Throughput counts only successes, but response times include the quick errors."""
         if comparison.measure == "latency" and self.flatters_failure(comparison):
             return figures.Rounded(figures.UNKNOWN)
         return shown_ratio(comparison)
 
-    def drawable(self, comparisons: Iterable[Comparison]) -> list[Comparison]:
+    def drawable(self, comparisons: Iterable[ComparisonRow]) -> list[ComparisonRow]:
         return [c for c in comparisons if c.ratio.value and not self.flatters_failure(c)]
 
     def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
@@ -234,11 +249,11 @@ class PlanView(ABC):
         return sorted(mine, key=lambda cell: (_order(cell.level), self.targets.index(cell.target)))
 
 
-def row_of(comparisons: Iterable[Comparison], cell: Cell) -> Comparison | None:
+def row_of(comparisons: Iterable[ComparisonRow], cell: Cell) -> ComparisonRow | None:
     return next((c for c in comparisons if (c.target, c.level) == (cell.target, cell.level)), None)
 
 
-def verdict_name(comparison: Comparison | None) -> str:
+def verdict_name(comparison: ComparisonRow | None) -> str:
     return (comparison.verdict or "no verdict") if comparison else ""
 
 
@@ -254,7 +269,7 @@ def report_title(results: Results) -> str:
     return " vs ".join(names) or "stackmeter"
 
 
-def baseline_name(comparisons: Iterable[Comparison]) -> str:
+def baseline_name(comparisons: Iterable[ComparisonRow]) -> str:
     """Only where two runs are compared does each target have a baseline of its own."""
     first, *others = {comparison.baseline for comparison in comparisons}
     return "the old run" if others else first

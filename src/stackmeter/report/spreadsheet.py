@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from stackmeter.analysis.results import (
     CapacityResult,
     Cell,
-    Comparison,
+    ComparisonRow,
     CrossCheck,
     Estimate,
     Latency,
@@ -59,7 +59,7 @@ def candlestick_csv(results: Results) -> bytes:
 
 
 def _row(
-    kind: str, cell: Cell, comparison: Comparison | None, capacity: CapacityResult | None
+    kind: str, cell: Cell, comparison: ComparisonRow | None, capacity: CapacityResult | None
 ) -> Row:
     row: Row = {
         **cell.model_dump(include=set(_OWN_FIELDS)),
@@ -99,7 +99,7 @@ def _cross_check_rows(checks: Sequence[CrossCheck], standing: set[tuple[str, str
     return list(rows.values())
 
 
-def _judged(comparison: Comparison) -> Row:
+def _judged(comparison: ComparisonRow) -> Row:
     words: Row = {"verdict": comparison.verdict, "measure": comparison.measure}
     return _estimate("ratio", comparison.ratio) | words
 

@@ -19,7 +19,7 @@ from stackmeter.report.loads import plan_views
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
-from stackmeter.report.warnings import note_groups, raised, warning_groups
+from stackmeter.report.warning_groups import note_groups, raised, warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
 _TONES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow"}
@@ -96,7 +96,7 @@ def _tables(plans: list[PlanView]) -> Iterator[Table]:
     if by_throughput := [plan for plan in plans if not plan.table()]:
         table = _headed("Plan, target", "Requests/s", "Failed", "Ratio")
         for plan in by_throughput:
-            table.add_row(Text(one_line(plan.name + " (wrk)" * plan.all_by_wrk), "bold"))
+            table.add_row(Text(one_line(plan.name + plan.mark), "bold"))
             for total in plan.totals:
                 failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
                 rate, _ = plan.shown(total, PER_SECOND)

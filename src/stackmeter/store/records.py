@@ -87,6 +87,7 @@ class Timing(BaseModel):
     p90: float
     p95: float
     p99: float
+    max: float | None = None
 
 
 class Trial(BaseModel):
@@ -208,6 +209,7 @@ class TargetRecord(BaseModel):
     commit_subject: str | None = None
     committed: datetime | None = None
     dirty: bool = False  # its folder had changes that the commit lacks
+    same_as: str | None = None  # an earlier target that is the same program with the same settings
 
 
 class ThreadGroupRecord(BaseModel):

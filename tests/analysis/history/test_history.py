@@ -6,16 +6,21 @@ import numpy as np
 import pytest
 
 from benchmarks.history import EPOCH, SimulatedHistory, at_commit, detections, false_steps
-from stackmeter.analysis.history import analyse_history
+from stackmeter.analysis import history as trends
 from stackmeter.analysis.history.order import Source
 from stackmeter.analysis.history.shifts import Bar, level_shifts
 from stackmeter.analysis.results import CrossCheck, Estimate
 from stackmeter.config.loads import Level
+from stackmeter.report.history.wording import worded
 from tests.support.simulated_run import ENVIRONMENT, SimulatedRun
 
 QUIET = SimulatedHistory(means=(0.02, 0.03), p99s=(0.1, 0.2))
 SLOWED = replace(QUIET, slow_from=9)
 BAR = Bar(alpha=0.001, size=0.05)
+
+
+def analyse_history(*given):
+    return worded(trends.analyse_history(*given))
 
 
 def places(history):
@@ -186,7 +191,9 @@ def test_wrks_ratio_stands_and_is_not_set_against_jmeters():
     for source in sources[8:]:
         rate = Estimate(value=1)
         row = dict(source.results.comparisons[0]) | {"ratio": Estimate(value=2, low=1.9, high=2.1)}
-        check = CrossCheck(**row, baseline_throughput=rate, target_throughput=rate)
+        check = CrossCheck(
+            **row | {"generator": "wrk"}, baseline_throughput=rate, target_throughput=rate
+        )
         source.results.cross_checks = [check]
     history = analyse_history(sources)
     assert trend(history, "throughput").points[-1].figure.value == 2

@@ -12,7 +12,7 @@ MOST_ATTEMPTS = 3
 # With this many in the range that is left, the loss is too near the limit to be worth more runs.
 MOST_UNDECIDED = 4
 
-Verdict = Literal["good", "bad", "undecided", "skipped"]
+Standing = Literal["good", "bad", "undecided", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Ending:
     bad: int  # the first that was measured as bad
 
 
-Log = Sequence[tuple[Step, Verdict]]
+Log = Sequence[tuple[Step, Standing]]
 
 
 def next_step(last: int, log: Log) -> Step | Ending:
@@ -41,7 +41,7 @@ def next_step(last: int, log: Log) -> Step | Ending:
     step, verdict = log[-1]
     if verdict == "undecided" and step.attempt < MOST_ATTEMPTS:
         return replace(step, attempt=step.attempt + 1)
-    known = verdicts(log)
+    known = standings(log)
     if known[last] != "bad":
         return Ending("not-broken", 0, last)
     good, bad = bounds(last, log)
@@ -56,14 +56,14 @@ def next_step(last: int, log: Log) -> Step | Ending:
     return Step(0, (low + high) // 2)
 
 
-def verdicts(log: Log) -> dict[int, Verdict]:
+def standings(log: Log) -> dict[int, Standing]:
     """Each commit's latest, against GOOD."""
     return {step.candidate: verdict for step, verdict in log if step.purpose != "confirm"}
 
 
 def bounds(last: int, log: Log) -> tuple[int, int]:
     """The limit was broken after the first of these, and no later than the second."""
-    known = verdicts(log)
+    known = standings(log)
     bad = min((commit for commit in known if known[commit] == "bad"), default=last)
     good = max((commit for commit in known if known[commit] == "good" and commit < bad), default=0)
     return good, bad

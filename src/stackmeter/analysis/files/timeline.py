@@ -3,10 +3,14 @@
 import polars as pl
 
 from stackmeter.analysis.files.imported import Imported
-from stackmeter.analysis.results import Moment
+from stackmeter.analysis.results import Cell, FileResult, Moment
 
 _LEAST_REQUESTS = 100  # in a step on average, below which its figures are mostly chance
 _LEAST_STEPS, _MOST_STEPS = 12, 60
+LEAST_GAP_MS = 1000
+GAP_OVER_USUAL = 20  # times the usual interval between requests, which chance does not reach
+IDLE_SHARE = 0.05  # of the file's length
+BUSY_SHARE = 0.5  # of its users' time
 
 
 def timeline(file: Imported) -> list[Moment]:
@@ -93,3 +97,25 @@ def _users(threads: pl.DataFrame) -> pl.DataFrame:
         .group_by("step")
         .agg(pl.col("users").max())
     )
+
+
+def is_paced(total: Cell, file: FileResult) -> bool:
+    """Whether its users spent most of their time on something other than waiting for answers."""
+    user_seconds = sum(step.seconds * (step.users or 0) for step in file.timeline)
+    waited = total.requests * (total.latency_ms.mean or 0) / 1000
+    return waited < BUSY_SHARE * user_seconds
+
+
+def idle_gaps(file: Imported, requests: int) -> list[tuple[int, int]]:
+    """When each began and how long it was, in milliseconds, if they dilute the throughput."""
+    if not (file.span and file.seconds):
+        return []
+    length = file.seconds * 1000
+    busy = file.requests(file.digest.busy).drop_nulls().sort("start")
+    gaps = busy.select(since=pl.col("end").cum_max().shift(), until="start").with_columns(
+        gap=pl.col("until") - pl.col("since")
+    )
+    usual = (length - pl.col("gap")) / requests
+    gaps = gaps.filter(pl.col("gap") > LEAST_GAP_MS, pl.col("gap") >= GAP_OVER_USUAL * usual)
+    dilutes = IDLE_SHARE * length <= gaps["gap"].sum() < length
+    return gaps.select(pl.col("since") - file.span[0], "gap").rows() if dilutes else []

@@ -5,13 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from stackmeter.analysis.results import Described, Estimate, Measure
-from stackmeter.config.limits import MetricName
+from stackmeter.analysis.results import Described, Estimate
 from stackmeter.store.records import TargetRecord
 
 Basis = Literal["fixed", "chained", "own"]
-TrendMetric = Literal[Measure, MetricName]
-PERCENTILES: tuple[MetricName, ...] = ("p50", "p90", "p95", "p99")
 
 
 class PastRun(Described):
@@ -36,12 +33,14 @@ class Point(Described):
     """The ratio, or the target's own figure."""
     doubt: str | None = None
     """Why it is drawn but not searched for steps, such as too few samples."""
+    is_bound: bool = False
+    """Whether that is because the load generator, or the end of a search, was the limit."""
 
 
 class Figure(Described, frozen=True):
     """What a trend follows."""
 
-    metric: TrendMetric
+    metric: str
     """`throughput`, `latency` or `capacity` for the plan's judged figure, or a row of `metrics`."""
     label: str | None = None
     """The sampler or transaction, or null for all of the plan's requests."""
@@ -64,6 +63,17 @@ class Trend(Figure, frozen=True):
     """In order. A run that has no usable figure has no point."""
 
 
+class Omission(Described):
+    """Why a run gives no figures."""
+
+    code: Literal["cut-short", "no-answer", "failures", "untrusted", "no-figure"]
+    """The kind of reason."""
+    target: str | None = None
+    """The target that it is about."""
+    failed_share: float | None = None
+    """Of that target's requests."""
+
+
 class Series(Described):
     """The trends of one target on one plan."""
 
@@ -79,8 +89,10 @@ class Series(Described):
     """What a step must exceed, as a fraction: the margin of the last run."""
     measured: dict[int, TargetRecord]
     """The target as each run recorded it."""
-    left_out: dict[int, str]
-    """The runs that give no figures, each with the reason."""
+    omissions: dict[int, Omission] = Field(default={})
+    """The runs that give no figures."""
+    left_out: dict[int, str] = Field(default={})
+    """The same runs, each with the reason as a clause."""
     trends: list[Trend]
     """The judged figure first."""
 

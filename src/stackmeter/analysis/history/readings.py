@@ -6,62 +6,61 @@ from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from stackmeter.analysis.history.model import PERCENTILES, Figure
+from stackmeter.analysis.caveats import FAILED_SHARE
+from stackmeter.analysis.history.model import Figure, Omission
 from stackmeter.analysis.loads import judging
-from stackmeter.analysis.observations import failing
 from stackmeter.analysis.results import (
     Cell,
-    Comparison,
+    ComparisonRow,
     CrossCheck,
     Estimate,
     MetricComparison,
     Results,
 )
+from stackmeter.analysis.timings import PERCENTILES
+from stackmeter.analysis.trials import failed_share
 from stackmeter.store.records import PlanRecord
-
-_BOUND = "the load generator was the limit, so the figure is only a bound"
 
 
 class Reading(NamedTuple):
     figure: Estimate
-    doubt: str | None = None
+    is_bound: bool = False
     generator: str = "jmeter"
+    doubt: str | None = None  # as the run gave it
 
 
 Readings = dict[Figure, Reading]
 
 
-def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> str | None:
+def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> Omission | None:
     """Why no figure that rests on these targets can be taken for speed."""
     if not results.complete:
-        return "the run was cut short"
+        return Omission(code="cut-short")
     totals = {cell.target: cell for cell in results.totals if cell.plan == plan.name}
     rows = [row for row in results.standing() if row.plan == plan.name and row.level is None]
     for name in targets:
         if name not in totals or totals[name].failed == totals[name].requests:
-            return f"{name} answered no request"
+            return Omission(code="no-answer", target=name)
         # A capacity search overloads its target on purpose.
-        if not plan.objective and (failed := failing([totals[name]])):
-            return f"{name} {failed}"
+        if not plan.objective and (share := failed_share([totals[name]])) > FAILED_SHARE:
+            return Omission(code="failures", target=name, failed_share=share)
         # A run of one target has no comparison to say so, only a warning.
         changed = any(
             w.code == "answers-changed" and name in w.targets and plan.name in w.plans
             for w in results.warnings
         )
         if changed or any(name in row.cannot_win for row in rows):
-            return f"{name} could not be trusted, as when its answers change"
+            return Omission(code="untrusted", target=name)
     return None
 
 
 def ratios(results: Results, plan: PlanRecord, baseline: str, target: str) -> Readings:
     found: Readings = {}
     if row := _judged(results, plan, target):
-        ratio = _inverse(row.ratio) if row.measure == "latency" else row.ratio
-        doubt = _BOUND if row.lower_bounds or row.generator_bound else None
-        generator = row.generator if isinstance(row, CrossCheck) else "jmeter"
-        found[Figure(metric=row.measure)] = Reading(ratio, doubt, generator)
+        ratio = row.ratio.inverse() if row.measure == "latency" else row.ratio
+        found[Figure(metric=row.measure)] = Reading(ratio, row.generator_bound, row.generator)
     for figure, each in _metric_rows(results, plan, target):
-        found[figure] = Reading(each.ratio, _doubt(each, row))
+        found[figure] = Reading(each.ratio, generator=each.generator, doubt=_doubt(each, row))
     return _usable(found, results, plan, [baseline, target])
 
 
@@ -69,21 +68,20 @@ def own_figures(results: Results, plan: PlanRecord, target: str) -> Readings:
     """From the cells where possible, since every run has those, with or without a baseline."""
     judged = _judged(results, plan, target)
     found = {
-        figure: Reading(Estimate(value=row.target_value), _doubt(row, judged))
+        figure: Reading(Estimate(value=row.target_value), doubt=_doubt(row, judged))
         for figure, row in _metric_rows(results, plan, target)
     }
     for capacity in results.capacities:
         if (capacity.plan, capacity.target) == (plan.name, target):
-            doubt = "the search ended at a limit, so it is a bound" if capacity.at_least else None
-            found[Figure(metric="capacity")] = Reading(capacity.rate, doubt)
+            found[Figure(metric="capacity")] = Reading(capacity.rate, capacity.at_least)
     if not plan.objective:
         for figure, reading in _of_cells(results, plan, target):
             doubt = found[figure].doubt if figure in found else None
-            found[figure] = reading._replace(doubt=reading.doubt or doubt)
+            found[figure] = reading._replace(doubt=doubt)
     return _usable(found, results, plan, [target])
 
 
-def _judged(results: Results, plan: PlanRecord, target: str) -> Comparison | None:
+def _judged(results: Results, plan: PlanRecord, target: str) -> ComparisonRow | None:
     wanted = plan.name, target, None
     return next((r for r in results.standing() if (r.plan, r.target, r.level) == wanted), None)
 
@@ -104,7 +102,7 @@ def _only_one_user(plan: PlanRecord) -> bool:
     return {level.users for level in plan.levels} == {1}
 
 
-def _doubt(row: MetricComparison, judged: Comparison | None) -> str | None:
+def _doubt(row: MetricComparison, judged: ComparisonRow | None) -> str | None:
     """A busy generator is given as a reason too, but it can only hide a step in a time."""
     only_hidden = judged and judged.generator_bound and row.ratio.value
     return row.reason if row.metric in PERCENTILES and not only_hidden else None
@@ -115,11 +113,10 @@ def _of_cells(results: Results, plan: PlanRecord, target: str) -> Iterator[tuple
     if judging(plan).measure == "latency":
         yield Figure(metric="latency"), Reading(total.mean_latency_ms)
     elif isinstance(row := _judged(results, plan, target), CrossCheck):
-        doubt = _BOUND if target in row.lower_bounds else None
-        yield Figure(metric="throughput"), Reading(row.target_throughput, doubt, row.generator)
+        is_bound = target in row.lower_bounds
+        yield Figure(metric="throughput"), Reading(row.target_throughput, is_bound, row.generator)
     else:
-        doubt = _BOUND if total.generator_bound else None
-        yield Figure(metric="throughput"), Reading(total.throughput, doubt)
+        yield Figure(metric="throughput"), Reading(total.throughput, total.generator_bound)
     if usage := total.target_usage:
         yield Figure(metric="cpu"), Reading(usage.cpu_ms_per_request)
         yield Figure(metric="memory"), Reading(Estimate(value=usage.peak_bytes))
@@ -155,7 +152,7 @@ def _usable(found: Readings, results: Results, plan: PlanRecord, targets: list[s
         label
         for target in targets
         for label, cells in _label_cells(results, plan, [target]).items()
-        if failing(cells)
+        if failed_share(cells) > FAILED_SHARE
     }
     return {
         figure: reading
@@ -166,8 +163,3 @@ def _usable(found: Readings, results: Results, plan: PlanRecord, targets: list[s
 
 def _positive(value: float | None) -> bool:
     return value is not None and 0 < value < math.inf
-
-
-def _inverse(ratio: Estimate) -> Estimate:
-    value, low, high = (1 / end if end else None for end in (ratio.value, ratio.high, ratio.low))
-    return Estimate(value=value, low=low, high=high)

@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from stackmeter.analysis.history import conditions, readings
-from stackmeter.analysis.history.model import Basis, Figure, Point, Series, Trend, TrendMetric
+from stackmeter.analysis.history.model import Basis, Figure, Omission, Point, Series, Trend
 from stackmeter.analysis.history.order import Source
+from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import Estimate
 from stackmeter.store.records import PlanRecord, Settings, TargetRecord
 
@@ -74,7 +75,7 @@ def _series(plan: str, target: str, parts: Mapping[int, _Part]) -> Gathered:
     left_out = {}
     for run, part in parts.items():
         found = _entries(run, part, basis)
-        if isinstance(found, str):
+        if isinstance(found, Omission):
             left_out[run] = found
             continue
         for figure, entry in found.items():
@@ -89,13 +90,13 @@ def _series(plan: str, target: str, parts: Mapping[int, _Part]) -> Gathered:
         baseline=next((source.baseline for source in sources if source.baseline), None),
         margin=(sources[-1].results.run.settings or Settings(seed=0)).margin,
         measured={run: part.target for run, part in parts.items()},
-        left_out=left_out,
+        omissions=left_out,
         trends=[Trend(**dict(key), points=list(points(own))) for key, own in in_order.items()],
     )
     return Gathered(series, in_order)
 
 
-def _entries(run: int, part: _Part, basis: Basis) -> dict[Figure, Entry] | str:
+def _entries(run: int, part: _Part, basis: Basis) -> dict[Figure, Entry] | Omission:
     """The run's entry in each trend, or else why it has none."""
     results, plan, name = part.source.results, part.plan, part.target.name
     baseline = None if basis == "own" else part.source.baseline
@@ -116,18 +117,23 @@ def _entries(run: int, part: _Part, basis: Basis) -> dict[Figure, Entry] | str:
         )
         for figure, reading in shown.items()
     }
-    return entries or "the run has no figure for it"
+    return entries or Omission(code="no-figure")
 
 
 def _place(figure: Figure) -> tuple[bool, str, int, bool]:
-    metrics = get_args(TrendMetric)
+    metrics = ["latency", *METRICS]
     label = figure.label
     return label is not None, label or "", metrics.index(figure.metric), figure.one_user
 
 
+def _point(entry: Entry, figure: Estimate) -> Point:
+    reading = entry.reading
+    return Point(run=entry.run, figure=figure, doubt=reading.doubt, is_bound=reading.is_bound)
+
+
 def _plain(entries: Sequence[Entry]) -> Iterator[Point]:
     for entry in entries:
-        yield Point(run=entry.run, figure=entry.reading.figure, doubt=entry.reading.doubt)
+        yield _point(entry, entry.reading.figure)
 
 
 def _chained(entries: Sequence[Entry]) -> Iterator[Point]:
@@ -141,7 +147,7 @@ def _chained(entries: Sequence[Entry]) -> Iterator[Point]:
         factor = math.exp(min(math.sqrt(squares), 50))
         figure = Estimate(value=value, low=value / factor, high=value * factor)
         figure = figure if known else Estimate(value=value)
-        yield Point(run=entry.run, figure=figure, doubt=entry.reading.doubt)
+        yield _point(entry, figure)
 
 
 def half_width(figure: Estimate) -> float:

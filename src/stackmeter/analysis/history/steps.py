@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stackmeter.analysis.history.model import PERCENTILES, Change, Figure, Move, Series, Step
+from stackmeter.analysis.history.model import Change, Figure, Move, Series, Step
 from stackmeter.analysis.history.series import Entry, Gathered, half_width
 from stackmeter.analysis.history.shifts import FEWEST, Bar, Shift, level_shifts, link_shifts
+from stackmeter.analysis.timings import PERCENTILES
 
 PAGE_ALPHA = 0.05  # shared among all trends, and all places in them
 _PERCENTILE_SHARE = 0.1  # of a mean's, since percentiles are many and have heavy tails
@@ -33,7 +34,11 @@ class _Found(NamedTuple):
 
 def find_steps(gathered: Sequence[Gathered], changes: Sequence[Change]) -> list[Step]:
     trends = [
-        (each.series, figure, [entry for entry in entries if not entry.reading.doubt])
+        (
+            each.series,
+            figure,
+            [entry for entry in entries if not (entry.reading.doubt or entry.reading.is_bound)],
+        )
         for each in gathered
         for figure, entries in each.entries.items()
     ]

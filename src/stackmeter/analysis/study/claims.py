@@ -1,120 +1,193 @@
-"""Gather the evidence on each of a study's claims, and judge them together."""
+"""Whether intervals bear out a study's claims. No finding rests on a point estimate."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from stackmeter.analysis.results import ClaimResult, Finding
-from stackmeter.analysis.study.contrasts import Contrast, Contrasts, contrast, trials_at
-from stackmeter.analysis.study.differences import cores_for_targets
-from stackmeter.analysis.study.findings import across_levels, cannot_tell, on_direction, on_size
-from stackmeter.analysis.suspects import suspicions
-from stackmeter.analysis.trials import FAILED_SHARE, Run
-from stackmeter.analysis.verdicts import Evidence, PlanEvidence, PlanVerdicts, judge
-from stackmeter.config.study import Claim, Scale, Study
-from stackmeter.store.records import Trial
+from stackmeter.analysis.caveats import Caveat, OtherAnswers
+from stackmeter.analysis.comparisons import BETTER, WORSE, Comparison, compare
+from stackmeter.analysis.evidence import Evidence
+from stackmeter.analysis.judge import Decision, decide
+from stackmeter.analysis.limits import cores_for_targets
+from stackmeter.analysis.metrics import metric_of_study
+from stackmeter.analysis.observations import Side
+from stackmeter.analysis.results import Doubt
+from stackmeter.analysis.trials import Run
+from stackmeter.config.loads import AnyLevel
+from stackmeter.config.study import Claim, Study
+
+ABOUT = 1.25  # "about twice" is 1.6 to 2.5 times, and "level" is 0.8 to 1.25
+_SHARE_OF_LEVELS = {"at-every-level": 1.0, "at-nearly-every-level": 0.8}
+
+
+class Tally(NamedTuple):
+    """Of a claim about every level, or nearly every one."""
+
+    levels: int
+    agree: int
+    disagree: int
+    unrun_users: list[int]
 
 
 @dataclass(frozen=True)
-class _Case:
+class Grounds:
+    """A finding, with whichever numbers it rests on."""
+
+    outcome: Literal["reproduced", "contradicted", "cannot tell"] = "cannot tell"
+    doubt: Doubt | None = None
+    is_higher: bool | None = None  # the direction that was shown
+    needs: tuple[float, float] | None = None  # the range of ratios that the claim asks for
+    tally: Tally | None = None
+    caveat: Caveat | None = None
+    unrun: tuple[str, int | None] | None = None  # a target, and its users
+
+
+class JudgedClaim(NamedTuple):
     claim: Claim
-    contrasts: Contrasts
-    obstacle: Finding | None  # why no interval could decide it
-    inverted: bool  # the report sets later targets over earlier ones, whatever the claim does
+    comparison: Comparison | None
+    direction: Grounds
+    size: Grounds | None
 
 
-def judge_claims(study: Study, run: Run) -> list[ClaimResult]:
-    """Claims are one family under the verdict rule, so many of them make no winner by chance."""
-    cases = [_case(claim, run) for claim in study.claims]
-    verdicts = judge([_evidence(case) for case in cases], run.manifest.settings.margin)
-    return [
-        _result(case, verdict, study.plans[case.claim.plan])
-        for case, verdict in zip(cases, verdicts, strict=True)
-    ]
+def judge_claims(study: Study, run: Run, plans: Mapping[str, Evidence]) -> list[JudgedClaim]:
+    """Claims are one family of tests, so many of them make no winner by chance."""
+    cases = [(claim, *_case(claim, run, plans.get(claim.plan))) for claim in study.claims]
+    open_ = [comparison for _, comparison, obstacle in cases if comparison and not obstacle]
+    decisions = iter(decide(open_, run.manifest.settings.margin))
+    judged = []
+    for claim, comparison, obstacle in cases:
+        is_sized = claim.about or claim.at_least
+        if obstacle:
+            judged.append(JudgedClaim(claim, comparison, obstacle, obstacle if is_sized else None))
+            continue
+        decision = next(decisions)
+        direction = _direction(claim, decision, study.plans[claim.plan].users)
+        size = _within(decision.comparison, *_size(claim)) if is_sized else None
+        judged.append(JudgedClaim(claim, comparison, direction, size))
+    return judged
 
 
-def _case(claim: Claim, run: Run) -> _Case:
-    over = trials_at(run, claim.plan, claim.target, claim.users)
-    under = trials_at(run, claim.plan, claim.against, claim.against_users or claim.users)
-    contrasts = contrast(run, over, under, claim.metric, claim.label, bool(claim.against_users))
-    obstacle = (
-        _too_few_cores(claim, run)
-        or _unusable(claim.plan, claim.target, claim.users, over)
-        or _unusable(claim.plan, claim.against, claim.against_users or claim.users, under)
-        or _suspect(claim, run)
-        or _no_interval(claim, contrasts.overall)
-    )
-    places = {target.name: place for place, target in enumerate(run.manifest.targets)}
-    inverted = places.get(claim.target, len(places)) < places.get(claim.against, 0)
-    return _Case(claim, contrasts, obstacle, inverted)
-
-
-def _too_few_cores(claim: Claim, run: Run) -> Finding | None:
-    cores = cores_for_targets(run.manifest.environment)
-    if (cores or 1) >= claim.needs_cores:
+def side_of(
+    evidence: Evidence | None,
+    target: str,
+    metric: str,
+    label: str | None = None,
+    users: int | None = None,
+) -> Side | None:
+    """Claims and figures are about fixed numbers of users. None if it was not run so."""
+    if not (evidence and evidence.judging.fixed_users):
         return None
-    return cannot_tell(
-        "untestable-here",
-        f"It needs {claim.needs_cores} cores for the targets, "
-        f"and they had {cores or 'an unknown number'}.",
+    levels = {t.level for t in evidence.trials_of(target) if users in (None, t.level.users)}
+    if not levels:
+        return None
+    side = evidence.side(target, metric_of_study(metric), label)
+    whole = [e for at in levels for e in side.caveats[at]] if users else side.caveats[None]
+    caveats = {at: side.caveats[at] for at in levels} | {None: whole}
+    return replace(
+        side,
+        observations=[each for each in side.observations if each.level in levels],
+        # A study may be about what differs in the answers.
+        caveats={
+            at: [e for e in own if not isinstance(e, OtherAnswers)] for at, own in caveats.items()
+        },
     )
 
 
-def _unusable(plan: str, target: str, users: int | None, trials: list[Trial]) -> Finding | None:
-    if not trials:
-        where = f" at {users} users" if users else ""
-        return cannot_tell("not-run", f"{target} was not run on {plan}{where}.")
-    failed, requests = sum(t.failed for t in trials), sum(t.requests for t in trials)
-    if failed > FAILED_SHARE * requests:
-        return cannot_tell("failures", f"{target} failed {failed:,} of {requests:,} requests.")
-    return None
+def _case(
+    claim: Claim, run: Run, evidence: Evidence | None
+) -> tuple[Comparison | None, Grounds | None]:
+    """Its comparison, and why no interval could decide it."""
+    places = (claim.target, claim.users), (claim.against, claim.against_users or claim.users)
+    over, under = (side_of(evidence, name, claim.metric, claim.label, n) for name, n in places)
+    if over and under and claim.against_users:
+        under = _at_levels_of(over, under)
+    found = compare(claim.plan, under, over) if over and under else None
+    if (cores_for_targets(run.manifest.environment) or 1) < claim.needs_cores:
+        return found, Grounds(doubt="untestable-here")
+    if found is None:
+        return None, Grounds(doubt="not-run", unrun=places[bool(over)])
+    if flaw := next(
+        (each for each in (*found.of_target, *found.of_baseline) if each.is_fault), None
+    ):
+        return found, Grounds(doubt="failures", caveat=flaw)
+    if found.cost is None or found.cost.error is None:
+        return found, Grounds(doubt="interval-too-wide" if found.cost else "not-run")
+    return found, None
 
 
-def _suspect(claim: Claim, run: Run) -> Finding | None:
-    for target in (claim.target, claim.against):
-        for each in suspicions(run, claim.plan, target):
-            if each.code != "answers-unlike":  # a study may be about what differs in the answers
-                return cannot_tell("failures", f"{target} {each.deed}.")
-    return None
-
-
-def _no_interval(claim: Claim, overall: Contrast) -> Finding | None:
-    if overall.ratio is None:
-        subject = f"{claim.metric} of {claim.label}" if claim.label else claim.metric
-        return cannot_tell("not-run", f"No round measured {subject} for both.")
-    if overall.ratio.error is None:
-        return cannot_tell("interval-too-wide", "One round gives no interval. Run more rounds.")
-    return None
-
-
-def _evidence(case: _Case) -> PlanEvidence:
-    if case.obstacle:
-        return PlanEvidence(Evidence(None))
-    levels = [Evidence(level.ratio) for level in case.contrasts.levels.values()]
-    return PlanEvidence(Evidence(case.contrasts.overall.ratio), levels)
-
-
-def _result(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> ClaimResult:
-    claim, overall = case.claim, case.contrasts.overall
-    direction = case.obstacle or _direction(case, verdicts, scale)
-    size = None
-    if claim.about or claim.at_least:
-        size = case.obstacle or on_size(claim, overall, case.inverted)
-    return ClaimResult(
-        **claim.model_dump(include=set(Claim.model_fields) & set(ClaimResult.model_fields)),
-        inverted=case.inverted,
-        ratio=overall.estimate(),
-        direction=direction,
-        size=size,
-        generator=case.contrasts.generator,
+def _at_levels_of(over: Side, under: Side) -> Side:
+    """Levels of different users are paired by their requests."""
+    theirs = {level.requests: level for level in over.caveats if level}
+    moved: dict[AnyLevel | None, AnyLevel | None] = {None: None}
+    moved |= {at: theirs[at.requests] for at in under.caveats if at and at.requests in theirs}
+    return replace(
+        under,
+        observations=[
+            o._replace(level=moved[o.level]) for o in under.observations if o.level in moved
+        ],
+        caveats={moved[at]: own for at, own in under.caveats.items() if at in moved},
     )
 
 
-def _direction(case: _Case, verdicts: PlanVerdicts, scale: Scale) -> Finding:
-    claim, levels = case.claim, case.contrasts.levels
+def _direction(claim: Claim, decision: Decision, studied_users: Sequence[int]) -> Grounds:
     if claim.holds == "overall":
-        return on_direction(claim, case.contrasts.overall, verdicts.overall, case.inverted)
-    findings = [
-        on_direction(claim, level, verdict, case.inverted)
-        for level, verdict in zip(levels.values(), verdicts.levels, strict=True)
-    ]
-    meant = {claim.users} if claim.users else set(scale.users)
-    return across_levels(claim, findings, sorted(meant - {level.users for level in levels}))
+        return _shown(claim, decision)
+    parts = [part for part in decision.parts if part.comparison.cost]
+    findings = [_shown(claim, part) for part in parts]
+    run = {part.comparison.level.users for part in parts if part.comparison.level}
+    unrun = sorted(({claim.users} if claim.users else set(studied_users)) - run)
+    outcomes = [finding.outcome for finding in findings]
+    tally = Tally(
+        len(parts) + len(unrun), outcomes.count("reproduced"), outcomes.count("contradicted"), unrun
+    )
+    needed = math.ceil(_SHARE_OF_LEVELS[claim.holds] * tally.levels)
+    if tally.agree >= needed:
+        return Grounds("reproduced", tally=tally)
+    if tally.disagree > tally.levels - needed:
+        return Grounds("contradicted", tally=tally)
+    doubtful = Grounds(doubt="not-run") if unrun else next(each for each in findings if each.doubt)
+    return replace(doubtful, tally=tally)
+
+
+def _shown(claim: Claim, decision: Decision) -> Grounds:
+    comparison = decision.comparison
+    if claim.expect == "level":
+        return _within(comparison, 1 / ABOUT, ABOUT)
+    if decision.verdict in ("better", "worse"):
+        is_higher = (decision.verdict == "worse") == (comparison.metric.sign > 0)
+        agrees = is_higher == (claim.expect == "higher")
+        return Grounds("reproduced" if agrees else "contradicted", is_higher=is_higher)
+    if decision.verdict == "equivalent":
+        return Grounds(doubt="within-margin")
+    return _undecided(comparison)
+
+
+def _size(claim: Claim) -> tuple[float, float]:
+    low, high = claim.at_least or 1, math.inf
+    if claim.about:
+        low, high = claim.about / ABOUT, claim.about * ABOUT
+    return (1 / high, 1 / low) if claim.expect == "lower" else (low, high)
+
+
+def _within(comparison: Comparison, low: float, high: float) -> Grounds:
+    if not (ratio := comparison.ratio):
+        return _undecided(comparison)
+    below, above = (comparison.leeway(way) for way in (BETTER, WORSE)[:: comparison.metric.sign])
+    if comparison.hides:  # the difference may be any amount larger
+        below, above = (below, math.inf) if ratio.mean > 0 else (math.inf, above)
+    least = math.exp(ratio.mean - ratio.half_width() - below)
+    most = math.exp(ratio.mean + ratio.half_width() + above)
+    if low <= least and most <= high:
+        return Grounds("reproduced", needs=(low, high))
+    if most < low or high < least:
+        return Grounds("contradicted", needs=(low, high))
+    return _undecided(comparison, (low, high))
+
+
+def _undecided(comparison: Comparison, needs: tuple[float, float] | None = None) -> Grounds:
+    if any(caveat.of_generator for caveat in comparison.caveats):
+        return Grounds(doubt="generator-bound")
+    if comparison.caveats:
+        return Grounds(doubt="failures", caveat=comparison.caveats[0])
+    return Grounds(doubt="interval-too-wide", needs=needs)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from stackmeter.analysis.caveats import FAILED_SHARE
 from stackmeter.analysis.cells import waits_by_trial
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import Delay, Estimate
 from stackmeter.analysis.statistics import TOO_FEW_STARTS, t_half_width
-from stackmeter.analysis.trials import FAILED_SHARE, Run, at_level, grouped, pooled, valid
+from stackmeter.analysis.trials import Run, at_level, grouped, pooled, valid
 from stackmeter.config.study import DelayQuestion
 from stackmeter.store.records import Trial
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stackmeter.analysis.results import Cell, Estimate
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.charts.chart import (
@@ -20,6 +19,7 @@ from stackmeter.report.charts.chart import (
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
 from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView
+from stackmeter.report.wording.phrases import listed
 
 # An interval from few starts can be many times its value, and would flatten all the rest.
 _HEADROOM = 1.4

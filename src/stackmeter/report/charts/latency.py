@@ -44,7 +44,7 @@ def by_percentile(plan: PlanView) -> Spec:
             "target": palette.label(total.target),
             "slot": slot + beside(targets.index(total.target), len(targets), room),
             "value": value,
-            "tip": f"{palette.label(total.target)}, {name}: {figures.whole(value)} ms",
+            "tip": f"{palette.label(total.target)}, {name}: {figures.milliseconds(value)} ms",
         }
         for total in plan.totals
         for slot, (field, name) in enumerate(PERCENTILES.items())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stackmeter.analysis.results import Comparison
+from stackmeter.analysis.results import ComparisonRow
 from stackmeter.report import figures
 from stackmeter.report.bounds import both_held_back, ratio_bound, short_ratio, shown_ratio
 from stackmeter.report.charts.cell_figures import (
@@ -33,9 +33,9 @@ _EITHER_WAY: list[figures.Bound | None] = ["at least", "at most"]
 
 def ratio_chart(
     plan: PlanView,
-    comparisons: Sequence[Comparison],
+    comparisons: Sequence[ComparisonRow],
     generator: str,
-    dashed: Sequence[Comparison] = (),
+    dashed: Sequence[ComparisonRow] = (),
 ) -> Spec:
     """Of one plan. Where it has several levels, `dashed` is drawn as a second, lighter line."""
     if len(plan.levels) <= 1:
@@ -73,7 +73,7 @@ def _at_whisker_ends(rows: Sequence[Spec]) -> list[Spec]:
     ]
 
 
-def _figures(comparisons: Sequence[Comparison]) -> list[CellFigure]:
+def _figures(comparisons: Sequence[ComparisonRow]) -> list[CellFigure]:
     """A ratio of two lower bounds is drawn twice, to get an arrow each way."""
     return [
         CellFigure(each.target, each.level, each.ratio, bound)
@@ -83,7 +83,7 @@ def _figures(comparisons: Sequence[Comparison]) -> list[CellFigure]:
 
 
 def ratio_by_plan(
-    comparisons: Sequence[Comparison], palette: Palette, margin: float | None
+    comparisons: Sequence[ComparisonRow], palette: Palette, margin: float | None
 ) -> Spec:
     """A row for each plan, holding a mark for each target."""
     plans = list(dict.fromkeys(each.plan for each in comparisons))
@@ -115,7 +115,7 @@ def ratio_by_plan(
     }
 
 
-def _axis(comparisons: Sequence[Comparison], margin: float | None, *more: float) -> Spec:
+def _axis(comparisons: Sequence[ComparisonRow], margin: float | None, *more: float) -> Spec:
     ends = [x for each in comparisons for x in (each.ratio.value, each.ratio.low, each.ratio.high)]
     baseline = shortened(one_line(baseline_name(comparisons)), 26)
     return around_one(f"Ratio to {baseline}", [*ends, *more], margin or 0.05)

@@ -9,6 +9,7 @@ from stackmeter.errors import StackmeterError
 from stackmeter.report.exports import write_report
 from stackmeter.report.history.finding import count_ancestors, find_runs
 from stackmeter.report.history.page import HistoryPage
+from stackmeter.report.history.wording import worded
 from stackmeter.report.text import one_line
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.own_files import OwnFiles
@@ -28,7 +29,7 @@ def build_history(paths: Sequence[Path], out: Path | None) -> tuple[History, Pat
             "files, or a folder that holds them, such as reports/."
         )
         raise StackmeterError("\n".join(map(one_line, [message, *reasons])))
-    history = analyse_history(sources, count_ancestors(sources))
+    history = worded(analyse_history(sources, count_ancestors(sources)))
     history.skipped = skipped
     out = out or claim_dated("-history")
     try:

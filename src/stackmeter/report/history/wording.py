@@ -14,7 +14,29 @@ _METRICS = {
     "mean": "mean time",
     "cpu": "CPU time per request",
 }
+_OMITTED = {
+    "cut-short": "the run was cut short",
+    "no-answer": "{target} answered no request",
+    "failures": "{target} failed {failed_share:.1%} of its requests",
+    "untrusted": "{target} could not be trusted, as when its answers change",
+    "no-figure": "the run has no figure for it",
+}
 _CHANGED = {"machine": "the machine", "settings": "the settings", "load": "the load"}
+
+
+def worded(history: History) -> History:
+    """With the clauses that `history.json` holds."""
+    for series in history.series:
+        omitted = series.omissions.items()
+        series.left_out = {run: _OMITTED[each.code].format(**dict(each)) for run, each in omitted}
+        for trend in series.trends:
+            searched = trend.metric == "capacity"
+            limit = (
+                "the search ended at a limit" if searched else "the load generator was the limit"
+            )
+            for point in (each for each in trend.points if each.is_bound):
+                point.doubt = f"{limit}, so the figure is only a bound"
+    return history
 
 
 def metric_name(figure: Figure) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from stackmeter.analysis.results import Cell, Estimate, Results
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table
 from stackmeter.report.failing import mostly_failed, time_of
 from stackmeter.report.plan_view import PlanView, RatioWording
 from stackmeter.report.units import Unit
+from stackmeter.report.wording.phrases import listed
 
 
 class ByLatency(PlanView):
@@ -43,16 +43,16 @@ class ByLatency(PlanView):
         if mostly_failed(total):
             return Estimate(value=None)
         if self.percentile:
-            return Estimate(value=getattr(total.latency_ms, self.percentile))
-        return total.mean_latency_ms
+            return Estimate(value=getattr(self.timed(total).latency_ms, self.percentile))
+        return self.timed(total).mean_latency_ms
 
     def held_back(self, total: Cell) -> bool:
         return False  # it is the ratio that is a bound, and a longer bar would be a worse one
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
         if self.percentile:
-            whole = figures.whole(self.figure(total).value)
-            return figures.Rounded(whole), f"ms at {self.percentile}"
+            time = figures.milliseconds(self.figure(total).value)
+            return figures.Rounded(time), f"ms at {self.percentile}"
         return figures.estimate(self.figure(total)), "ms"
 
     def alone(self, total: Cell) -> str:
@@ -62,7 +62,7 @@ class ByLatency(PlanView):
 
     def postscript(self) -> list[str]:
         if self.percentile and (sound := [t for t in self.totals if not self.failure(t)]):
-            own = (f"{t.target} {figures.whole(self.figure(t).value)}" for t in sound)
+            own = (f"{t.target} {figures.milliseconds(self.figure(t).value)}" for t in sound)
             return [f"Milliseconds at {self.percentile}: {listed(own)}."]
         return time_per_request(self) if self.overall else []
 
@@ -76,18 +76,25 @@ class ByLatency(PlanView):
             [
                 cell.target,
                 figures.rate(cell.level.key[0]),
-                figures.number(cell.arrivals.achieved if cell.arrivals else time_of(cell, "mean")),
-                figures.whole(time_of(cell, tail)),
+                figures.number(
+                    cell.arrivals.achieved if cell.arrivals else time_of(self.timed(cell), "mean")
+                ),
+                figures.milliseconds(time_of(self.timed(cell), tail)),
                 figures.whole(cell.failed),
                 *self.ratio_and_verdict(cell),
             ]
             for cell in self.cells
             if cell.level
         ]
-        return Table([self.title, *self.headings, f"{tail} ms", "Failed", "Ratio", "Verdict"], rows)
+        return Table(
+            [self.title + self.mark, *self.headings, f"{tail} ms", "Failed", "Ratio", "Verdict"],
+            rows,
+        )
 
 
 def time_per_request(plan: PlanView) -> list[str]:
     sound = [total for total in plan.totals if not plan.failure(total)]
-    times = (f"{each.target} {figures.estimate(each.mean_latency_ms)}" for each in sound)
+    times = (
+        f"{each.target} {figures.estimate(plan.timed(each).mean_latency_ms)}" for each in sound
+    )
     return [f"Milliseconds per request: {listed(times)}."] if sound else []

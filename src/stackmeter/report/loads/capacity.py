@@ -6,7 +6,6 @@ from statistics import median
 
 from stackmeter.analysis.results import Cell, Estimate, Results, TrialResult
 from stackmeter.analysis.trials import MOSTLY_FAILED, grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel, CapacitySearch
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName
@@ -18,6 +17,7 @@ from stackmeter.report.plan_view import RatioWording
 from stackmeter.report.sections.layout import cell_table, plan_panel
 from stackmeter.report.sections.throughput import ratio_panels
 from stackmeter.report.units import Unit
+from stackmeter.report.wording.phrases import listed
 from stackmeter.slug import slug
 
 _MISSES = {"latency": "too slow", "failures": "too many failed", "backlog": "queue grew"}
@@ -142,7 +142,7 @@ class CapacityView(AtRates):
                 figures.whole(trial.round),
                 TargetName(trial.target),
                 figures.rate(trial.level.key[0]),
-                figures.whole(trial.probe.latency_ms),
+                figures.milliseconds(trial.probe.latency_ms),
                 figures.whole(trial.failed),
                 _outcome(trial),
             ]
@@ -164,7 +164,7 @@ class CapacityView(AtRates):
                 "value": probe.latency_ms,
                 "met": not probe.missed,
                 "tip": f"{palette.label(trial.target)}, {trial.level}: {name} "
-                f"{figures.whole(probe.latency_ms)} ms",
+                f"{figures.milliseconds(probe.latency_ms)} ms",
             }
             for trial in self.trials
             if trial.level and not trial.invalid

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from stackmeter.analysis.results import Cell
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
@@ -20,6 +19,7 @@ from stackmeter.report.sections.latency import (
 from stackmeter.report.sections.layout import failed_entry
 from stackmeter.report.sections.plan import detail_panels
 from stackmeter.report.sections.throughput import ratio_panels
+from stackmeter.report.wording.phrases import listed
 from stackmeter.store.records import LATE_MS
 
 _STALL_MS = 200  # a noisy machine alone causes shorter ones
@@ -60,8 +60,8 @@ class RateView(AtRates, ByLatency):
             worst = max(own, key=lambda cell: cell.latency_ms.max or 0)
             where = f" at {self.level_name(worst.level)}" if len(self.levels) > 1 else ""
             stalls.append(
-                f"{target} stalled for up to {figures.whole(worst.latency_ms.max)} ms{where} "
-                f"(its median was {figures.whole(worst.latency_ms.p50)} ms)"
+                f"{target} stalled for up to {figures.milliseconds(worst.latency_ms.max)} ms"
+                f"{where} (its median was {figures.milliseconds(worst.latency_ms.p50)} ms)"
             )
         if len(stalls) > _MOST_STALLS:
             stalls[_MOST_STALLS - 1 :] = [f"{len(stalls) - _MOST_STALLS + 1} others stalled too"]

@@ -10,7 +10,7 @@ from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table
 from stackmeter.report.failing import failure_mark
 from stackmeter.report.loads.by_latency import ByLatency, time_per_request
 from stackmeter.report.plan_view import PlanView, RatioWording
-from stackmeter.report.sections.cross_check import cross_check_panels, generator_notes, wrk_rate
+from stackmeter.report.sections.cross_check import checked_rate, cross_check_panels, generator_notes
 from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
 from stackmeter.report.sections.plan import detail_panels, seconds_per_trial
 from stackmeter.report.sections.throughput import jmeter_rate, ratio_panels, throughput_panel
@@ -35,11 +35,15 @@ class _Users(PlanView):
         return f"{self.load_name(level)}, {level.requests:,} requests"
 
     @property
-    def timed(self) -> bool:
+    def for_a_time(self) -> bool:
         return any(isinstance(level, TimedLevel) for level in self.levels)
 
     def load_asked(self, levels: Sequence[AnyLevel]) -> str:
-        return "; ".join(map(self.full_name, levels)) if self.timed else super().load_asked(levels)
+        return (
+            "; ".join(map(self.full_name, levels))
+            if self.for_a_time
+            else super().load_asked(levels)
+        )
 
     def preface(self) -> list[str]:
         return generator_notes(self)
@@ -50,7 +54,7 @@ class _Users(PlanView):
     def method(self) -> Iterator[str]:
         what = (
             "a number of users for a set time"
-            if self.timed
+            if self.for_a_time
             else "a fixed number of requests from a number of users"
         )
         yield (
@@ -75,10 +79,10 @@ class UsersByThroughput(_Users):
     )
 
     def figure(self, total: Cell) -> Estimate:
-        return wrk_rate(self, total).figure if self.all_by_wrk else total.throughput
+        return checked_rate(self, total).figure if self.cross_checks else total.throughput
 
     def held_back(self, total: Cell) -> bool:
-        return (wrk_rate if self.all_by_wrk else jmeter_rate)(self, total).bound is not None
+        return (checked_rate if self.cross_checks else jmeter_rate)(self, total).bound is not None
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
         rate = figures.estimate(unit.of(self.figure(total), total))
@@ -92,19 +96,22 @@ class UsersByThroughput(_Users):
 
     def panels(self) -> list[Panel]:
         rates = [throughput_panel(self, unit) for unit in UNITS]
-        # The cross-check's table has JMeter's ratios beside its own.
-        if not self.all_by_wrk and (ratios := ratio_panels(self)):
+        if self.cross_checks:  # its table has JMeter's ratios beside its own
+            rates = [
+                *cross_check_panels(self),
+                *(replace(p, wide=True, folded=True) for p in rates),
+            ]
+        elif ratios := ratio_panels(self):
             rates += ratios
         else:  # given the whole row, so that the panels below stay in their pairs
             rates = [replace(panel, wide=True) for panel in rates]
-        rates = cross_check_panels(self) + rates
         times = [self.latency_panel(), percentile_panel(self)]
         main = times + rates if self.single_user else rates + times
         return [*self._grids(), *main, *detail_panels(self)]
 
     def _grids(self) -> Iterator[Panel]:
         """Where levels vary in both users and requests: each target's seconds for every pair."""
-        if self.timed or not (self.loads_vary and self.lengths_vary):
+        if self.for_a_time or not (self.loads_vary and self.lengths_vary):
             return
         users = sorted({level.users for level in self.levels if level.users})
         headings = ["Requests", *(figures.counted(count, "user") for count in users)]
@@ -127,7 +134,7 @@ class UsersByLatency(_Users, ByLatency):
     headings = ("Users", "Mean ms")
 
     def panels(self) -> list[Panel]:
-        ratios = ratio_panels(self)
+        ratios = cross_check_panels(self)[-1:] or ratio_panels(self)
         rates = (replace(throughput_panel(self, unit), wide=not ratios) for unit in UNITS)
         return [self.latency_panel(), *ratios, percentile_panel(self), *rates, *detail_panels(self)]
 

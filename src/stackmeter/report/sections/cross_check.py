@@ -1,7 +1,6 @@
-"""A plan measured again with wrk, and what is said when JMeter was the limit and it was not."""
+"""A plan that was measured again, and what is said when JMeter was the limit and it was not."""
 
 from stackmeter.analysis.results import Cell, Estimate
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.bounds import shown_ratio
@@ -11,37 +10,37 @@ from stackmeter.report.plan_view import PlanView, baseline_name, row_of
 from stackmeter.report.sections.layout import plan_panel, verdict_badge
 from stackmeter.report.sections.throughput import rate_panel, ratio_caption
 from stackmeter.report.units import UNITS
+from stackmeter.report.wording.phrases import GENERATORS, listed
 
 
-def wrk_rate(plan: PlanView, cell: Cell) -> CellFigure:
-    for row in plan.cross_checks:
-        if row.level == cell.level and cell.target in (row.baseline, row.target):
-            rate = row.target_throughput if cell.target == row.target else row.baseline_throughput
-            held_back = cell.target in row.lower_bounds
-            return CellFigure(cell.target, cell.level, rate, "at least" if held_back else None)
-    return CellFigure(cell.target, cell.level, Estimate(value=None))
+def checked_rate(plan: PlanView, cell: Cell) -> CellFigure:
+    if not (own := plan.checked(cell)):
+        return CellFigure(cell.target, cell.level, Estimate(value=None))
+    return CellFigure(
+        cell.target, cell.level, own.throughput, "at least" if own.generator_bound else None
+    )
 
 
 def generator_notes(plan: PlanView) -> list[str]:
     """For under the answer: whose figures it gives, and why any is only a lower bound."""
-    notes = []
-    if plan.by_wrk:
+    notes, by_wrk = [], plan.source.generator == "wrk"
+    if by_wrk:
         limited = [total.target for total in plan.totals if total.generator_bound]
-        why = f"JMeter could not keep {listed(limited)} busy" if limited else "As a check on JMeter"
-        whose = "" if plan.all_by_wrk else f" Only the ratio of {listed(plan.by_wrk)} is wrk's."
-        notes.append(
-            f"{why}, {'so ' if limited else ''}the lighter load generator wrk sent the same "
-            f"requests.{whose}"
+        why = (
+            f"JMeter could not keep {listed(limited)} busy, so"
+            if limited
+            else "As a check on JMeter,"
         )
+        notes.append(f"{why} the lighter load generator wrk sent the same requests.")
     if any(each.is_understated for each in plan.overall) and plan.levels and not plan.failing:
         notes.append(
             "With one user, JMeter's own work is much of every response time, so the servers "
             "differ by more than the ratios show."
         )
     elif bounded := [t.target for t in plan.totals if plan.held_back(t) and not plan.failure(t)]:
-        generator = "wrk too" if plan.all_by_wrk else "JMeter"
+        generator = "wrk too" if by_wrk else "JMeter"
         note = f"{generator} was the limit for {listed(bounded)}, which may be faster than shown."
-        if not plan.by_wrk and (obstacle := plan.results.run.not_cross_checked.get(plan.name)):
+        if not by_wrk and (obstacle := plan.results.run.not_cross_checked.get(plan.name)):
             note += f" There was no cross-check with the lighter generator wrk, because {obstacle}."
         notes.append(note)
     return notes
@@ -50,22 +49,34 @@ def generator_notes(plan: PlanView) -> list[str]:
 def cross_check_panels(plan: PlanView) -> list[Panel]:
     if not plan.cross_checks:
         return []
-    rates = [wrk_rate(plan, cell) for cell in plan.cells + plan.totals]
-    caption = "The cross-check: the same requests and users, sent by a lighter load generator."
+    rates = [checked_rate(plan, cell) for cell in plan.cells + plan.totals]
+    generator, under = GENERATORS[plan.source.generator], _under(plan)
+    prefix = "sustained-" if plan.source.unbroken else "wrk-"
+    how = (
+        f"by {generator} without a break" if plan.source.unbroken else "by a lighter load generator"
+    )
+    caption = f"The answer rests on these: the same requests and users, sent {how}."
     panels = [
-        rate_panel(plan, unit, rates, "wrk", "Throughput under wrk", caption) for unit in UNITS
+        rate_panel(plan, unit, rates, generator, f"Throughput {under}", caption, prefix=prefix)
+        for unit in UNITS
     ]
     rated = plan.drawable(plan.cross_checks)
-    spec = ratio_chart(plan, rated, "wrk", dashed=plan.drawable(plan.by_jmeter)) if rated else None
+    spec = (
+        ratio_chart(plan, rated, generator, dashed=plan.drawable(plan.by_jmeter)) if rated else None
+    )
     caption = ratio_caption(plan.wording, plan.margin)
     if len(plan.levels) > 1:
-        caption += " Dashed: the ratio under JMeter."
-    title = f"Ratio to {baseline_name(plan.cross_checks)} under wrk"
-    return [*panels, plan_panel(plan, "wrk-ratio", title, caption, spec, _both_ratios(plan))]
+        caption += " Dashed: the ratio in JMeter's short trials."
+    title = f"Ratio to {baseline_name(plan.cross_checks)} {under}"
+    return [*panels, plan_panel(plan, f"{prefix}ratio", title, caption, spec, _both_ratios(plan))]
+
+
+def _under(plan: PlanView) -> str:
+    return "under unbroken load" if plan.source.unbroken else "under wrk"
 
 
 def _both_ratios(plan: PlanView) -> Table:
-    """JMeter's ratio beside wrk's, with the verdict that the run stands by."""
+    """JMeter's ratio beside the cross-check's, with the verdict that the run stands by."""
     targets = {each.target for each in plan.cross_checks}
     several = len(targets) > 1
     rows: list[list[Entry]] = []
@@ -81,5 +92,6 @@ def _both_ratios(plan: PlanView) -> Table:
                     verdict_badge(plan, standing),
                 ]
             )
+    short = "In short trials" if plan.source.unbroken else "Under JMeter"
     names = ["Level", "Target"] if several else ["Level"]
-    return Table([*names, "Under JMeter", "Under wrk", "Verdict"], rows, len(names))
+    return Table([*names, short, _under(plan).capitalize(), "Verdict"], rows, len(names))

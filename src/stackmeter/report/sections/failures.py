@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stackmeter.analysis.results import Failure
-from stackmeter.analysis.warnings.wording import expectation
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart, Spec, amount, layer, slots
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_table, failed_entry, plan_panel
 from stackmeter.report.text import one_line, shortened
+from stackmeter.report.wording.phrases import expectation
 from stackmeter.slug import slug
 
 _MOST_CAUSES = 12

@@ -90,7 +90,7 @@ def _files_panel(results: Results) -> Panel:
             failed_entry(total),
             rate_entry(total.throughput, total),
             figures.number(time_of(total, "mean")),
-            figures.whole(time_of(total, "p95")),
+            figures.milliseconds(time_of(total, "p95")),
         ]
         for file, total in zip(results.files, results.totals, strict=True)
     ]

@@ -5,7 +5,6 @@ from itertools import product
 
 from stackmeter.analysis.results import LabelCell
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
@@ -21,6 +20,7 @@ from stackmeter.report.sections.latency import mean_latency, percentile_entries
 from stackmeter.report.sections.layout import failed_entry, plan_panel
 from stackmeter.report.text import shortened
 from stackmeter.report.units import RATE_HEADING, rate_entry
+from stackmeter.report.wording.phrases import listed
 from stackmeter.slug import slug
 
 # A recorded plan may have a label for every URL. The CSV files hold them all.
@@ -119,9 +119,9 @@ def _by_level(plan: PlanView, label: str) -> Panel:
         [
             plan.level_name(cell.level),
             TargetName(cell.target),
-            figures.whole(time_of(cell, "min")),
+            figures.milliseconds(time_of(cell, "min")),
             figures.estimate(mean_latency(cell)).value,
-            figures.whole(time_of(cell, "max")),
+            figures.milliseconds(time_of(cell, "max")),
         ]
         for cell in cells
     ]

@@ -29,7 +29,7 @@ def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
         caption = f"The mean, with its 95% interval where trials were repeated. {caption}"
 
     def entry(cell: Cell) -> Entry:
-        worst = f"worst {figures.whole(cell.latency_ms.max)}"
+        worst = f"worst {figures.milliseconds(cell.latency_ms.max)}"
         return marked(plan, cell, Noted(figures.estimate(mean_latency(cell)), worst))
 
     table = cell_table(plan, "Milliseconds", entry)
@@ -56,7 +56,7 @@ def _row(cell: Cell) -> list[Entry]:
 
 
 def percentile_entries(cell: Cell, fields: Iterable[str] = PERCENTILES) -> list[Entry]:
-    return [figures.whole(time_of(cell, field)) for field in fields]
+    return [figures.milliseconds(time_of(cell, field)) for field in fields]
 
 
 def mean_latency(cell: Cell) -> Estimate:

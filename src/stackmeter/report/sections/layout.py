@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stackmeter.analysis.results import Cell, Comparison, Estimate
+from stackmeter.analysis.results import Cell, ComparisonRow, Estimate
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
 from stackmeter.report.bounds import both_held_back, ratio_bound
@@ -67,7 +67,7 @@ def cell_table(
     return Table(headings, rows)
 
 
-def verdict_badge(plan: PlanView, comparison: Comparison) -> Badge:
+def verdict_badge(plan: PlanView, comparison: ComparisonRow) -> Badge:
     return badge_for(plan.outcome(comparison))
 
 
@@ -75,7 +75,7 @@ def badge_for(outcome: str) -> Badge:
     return Badge(outcome, "bad" if outcome.endswith("failed") else _TONES.get(outcome, "plain"))
 
 
-def ratio_entry(plan: PlanView, comparison: Comparison) -> Noted:
+def ratio_entry(plan: PlanView, comparison: ComparisonRow) -> Noted:
     shown, badge = plan.ratio(comparison), verdict_badge(plan, comparison)
     measured = figures.ratio(comparison.ratio)
     if shown.value == figures.UNKNOWN:

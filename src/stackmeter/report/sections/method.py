@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
 from stackmeter.report.plan_view import PlanView, target_names
+from stackmeter.report.wording.phrases import listed
 from stackmeter.store.records import Environment, PlanRecord, Settings
 
 _OWN_USERS = (
@@ -19,7 +19,7 @@ _OWN_USERS = (
 
 
 _LIMITS = (
-    "A limit is broken when its whole interval lies beyond it, and the difference is clear among "
+    "A limit is broken when the estimate lies beyond it, and the difference is clear among "
     "all the run's checks. It is kept when the whole interval lies within it. A short pass with "
     "one user, in which nothing queues, tells a slow request from those that wait behind it."
 )
@@ -108,13 +108,14 @@ def _at(levels: Iterable[AnyLevel | None]) -> str:
 
 
 def _on_cross_checks(results: Results) -> Iterator[str]:
-    if checked := [each.plan for each in results.cross_checks]:
+    if checked := [each.plan for each in results.cross_checks if each.generator == "wrk"]:
         yield (
             "JMeter can spend more time on a request than a quick server does, and then measures "
             f"itself. So {listed(checked)} had a cross-check: wrk, a lighter load generator, "
             "replayed the requests that JMeter had sent, with the same users, cores and starts, "
             "in shuffled rounds, and checked the answers. Verdicts, claims and the gate use wrk's "
-            "ratios where it gave any. Latency, CPU time and memory are from JMeter's trials."
+            "throughput, CPU time, memory and response times. "
+            "Each label's figures are from JMeter's trials."
         )
     held_back = {cell.plan for cell in results.cells if cell.generator_bound}
     for plan, obstacle in results.run.not_cross_checked.items():

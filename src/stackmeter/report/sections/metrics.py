@@ -1,11 +1,10 @@
 """Each target's ratio to the baseline in every metric, for each plan and label."""
 
 from collections.abc import Mapping, Sequence
-from typing import get_args
 
+from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import MetricComparison, Results
 from stackmeter.analysis.trials import grouped
-from stackmeter.config.limits import MetricName
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Section, Table
 from stackmeter.report.plan_view import NOT_COMPARED, PlanView
@@ -46,7 +45,7 @@ def _table(
         return ", ".join(str(part) for part in parts if part is not None) or "All requests"
 
     present = set(map(column, rows))
-    columns = [each for each in [*get_args(MetricName), _ONE_USER] if each in present]
+    columns = [each for each in [*METRICS, _ONE_USER] if each in present]
     lines = list(grouped(rows, name).items())
     if len(lines) > _MOST_ROWS:  # results.json has the rest
         lines.sort(key=lambda line: all(row.verdict != "worse" for row in line[1]))
@@ -63,9 +62,12 @@ def _entry(row: MetricComparison, plan: PlanView) -> Entry:
     if row.baseline in plan.failing:
         return badge_for(NOT_COMPARED)
     badge = None if row.verdict == "inconclusive" else badge_for(row.verdict)
-    return Noted(figures.ratio(row.ratio), badge=badge)
+    return Noted(figures.ratio(row.ratio), "wrk" * (row.generator == "wrk"), badge)
 
 
 def _caption(rows: Sequence[MetricComparison]) -> str:
     reasons = list(dict.fromkeys(row.reason for row in rows if row.reason))[:_MOST_REASONS]
-    return " ".join(f"Some figures are limited, since {reason}." for reason in reasons)
+    sentences = [f"Some figures are limited, since {reason}." for reason in reasons]
+    if any(row.generator == "wrk" for row in rows):
+        sentences.insert(0, "Figures marked wrk were measured with it, and the rest with JMeter.")
+    return " ".join(sentences)

@@ -3,7 +3,7 @@
 from stackmeter.analysis.results import Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Section
-from stackmeter.report.warnings import note_groups
+from stackmeter.report.warning_groups import note_groups
 
 
 def notes_sections(results: Results) -> list[Section]:

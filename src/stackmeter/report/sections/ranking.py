@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
-from stackmeter.analysis.ranking import LOWER_BOUND
 from stackmeter.analysis.results import Place, Ranking, Verdict
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.plan_view import NOT_COMPARED, PlanView
 from stackmeter.report.sections.layout import badge_for
+from stackmeter.report.wording.phrases import listed
 
 _LONGEST_CHAIN = 5
 _MOST_NAMED = 3
@@ -26,7 +25,7 @@ _LINKS: dict[Verdict | None, str] = {
 def ranking_sentences(plan: PlanView) -> list[str]:
     if not (ranking := _ranking(plan)):
         return []
-    sound = [place for place in ranking.places if place.note in (None, LOWER_BOUND)]
+    sound = [place for place in ranking.places if not place.set_aside]
     if not sound:
         return []
     clauses = [_order(sound), _bounds(sound), _set_aside(ranking.places[len(sound) :])]
@@ -93,9 +92,9 @@ def _counts(pairs: Sequence[tuple[Place, Place]]) -> str:
 
 
 def _bounds(places: Sequence[Place]) -> str:
-    names = [place.target for place in places if place.note]
+    names = [place.target for place in places if place.lower_bound]
     if len(names) <= 1:
-        return "".join(f"{name} {LOWER_BOUND}" for name in names)
+        return "".join(f"{name} may be faster than it reads" for name in names)
     who = listed(names) if len(names) <= _MOST_NAMED else f"{len(names)} targets"
     return f"{who} may be faster than they read"
 

@@ -2,7 +2,6 @@
 
 from stackmeter.analysis.memory import Growth, typical_growth
 from stackmeter.analysis.results import Cell, Estimate, Resources
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
 from stackmeter.report.charts.cell_figures import cell_chart
@@ -11,30 +10,37 @@ from stackmeter.report.charts.memory import memory_chart
 from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_figures, cell_table, marked, plan_panel
+from stackmeter.report.wording.phrases import GENERATORS, listed
 from stackmeter.slug import slug
 
 
 def resource_panels(plan: PlanView) -> list[Panel]:
     """None for a plan whose targets were all given by URL, and so could not be watched."""
     watched = [total.target for total in plan.totals if total.target_usage]
-    cells = [cell for cell in plan.cells if cell.target in watched and not mostly_failed(cell)]
-    panels = []
+    sound = (cell for cell in plan.cells if cell.target in watched and not mostly_failed(cell))
+    cells, panels = [_standing(plan, cell) for cell in sound], []
     if any(_cpu(cell.target_usage).value is not None for cell in cells):
         cpu = cell_figures(cells, lambda cell: _cpu(cell.target_usage))
         spec = cell_chart(plan, cpu, from_zero("CPU milliseconds a request"))
         table = cell_table(
-            plan, "CPU milliseconds", lambda c: marked(plan, c, _cpu_entry(c)), watched
+            plan,
+            "CPU milliseconds",
+            lambda c: marked(plan, c, _cpu_entry(_standing(plan, c))),
+            watched,
         )
-        title = "CPU time per request"
+        title = "CPU time per request" + plan.mark
         panels.append(plan_panel(plan, "cpu", title, _cpu_caption(plan), spec, table))
     if any(_peak(cell) for cell in cells):
         peaks = cell_figures(cells, lambda cell: Estimate(value=_peak(cell, 1e6)))
         spec = cell_chart(plan, peaks, from_zero("Megabytes"))
         table = cell_table(
-            plan, "Peak memory", lambda c: marked(plan, c, figures.size(_peak(c))), watched
+            plan,
+            "Peak memory",
+            lambda c: marked(plan, c, figures.size(_peak(_standing(plan, c)))),
+            watched,
         )
         caption = "The most that the target's processes held during a trial; lower is better."
-        panels.append(plan_panel(plan, "memory", "Memory", caption, spec, table))
+        panels.append(plan_panel(plan, "memory", "Memory" + plan.mark, caption, spec, table))
     return panels + growth_panels(plan)
 
 
@@ -59,6 +65,10 @@ def growth_panels(plan: PlanView) -> list[Panel]:
     return [Panel(plan.titled(title), caption, chart, Table(headings, rows), wide=True)]
 
 
+def _standing(plan: PlanView, cell: Cell) -> Cell:
+    return (plan.checked(cell) if plan.cross_checks else None) or cell
+
+
 def _growth_entries(growth: Growth) -> list[Entry]:
     gained = max(growth.size, 0)
     sizes = gained, gained / growth.requests, growth.before, growth.after
@@ -70,12 +80,12 @@ def _cpu_caption(plan: PlanView) -> str:
         "Lower is better, but only between servers that were kept busy: an idle one spends CPU "
         "time waiting for work."
     )
-    if idle := [cell.target for cell in plan.cells if cell.generator_bound]:
-        return f"{caption} JMeter did not keep {listed(idle)} busy."
+    if idle := [cell.target for cell in plan.cells if _standing(plan, cell).generator_bound]:
+        return f"{caption} {GENERATORS[plan.source.generator]} did not keep {listed(idle)} busy."
     ratios = [
         f"{each.target} {figures.ratio(each.cpu_ratio)}"
-        for each in plan.by_jmeter
-        if not each.level and each.cpu_ratio and each.cpu_ratio.value and not plan.failing
+        for each in plan.overall
+        if each.cpu_ratio and each.cpu_ratio.value and not plan.failing
     ]
     return (
         f"{caption} Ratio to {plan.overall[0].baseline}: {listed(ratios)}." if ratios else caption

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from stackmeter.analysis.metrics import METRICS
+from stackmeter.analysis.metrics import metric_of_study
 from stackmeter.analysis.results import (
     ClaimResult,
     Delay,
@@ -13,12 +13,12 @@ from stackmeter.analysis.results import (
     Results,
     StudyResult,
 )
-from stackmeter.analysis.study.findings import sides_of
 from stackmeter.analysis.trials import grouped
-from stackmeter.analysis.warnings.wording import listed
 from stackmeter.report import figures
 from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Section, Table, TargetName, Tone
 from stackmeter.report.loads import study_level
+from stackmeter.report.results.study import sides_of
+from stackmeter.report.wording.phrases import NOUNS, listed
 
 _TONES: dict[str, Tone] = {"reproduced": "good", "contradicted": "bad", "cannot tell": "unsure"}
 _MOST_ROWS_UNFOLDED = 6
@@ -136,7 +136,7 @@ def _figure_panel(table: FigureTable, study: StudyResult, order: list[str]) -> P
         f"first, and ours is {over} over {under}{_by(table.generator)}."
     )
     return Panel(
-        f"Published {METRICS[table.metric].noun}: {table.plan}",
+        f"Published {NOUNS[metric_of_study(table.metric).name]}: {table.plan}",
         f"{caption} {table.note}" if table.note else caption,
         table=Table(headings, rows),
         folded=len(rows) > _MOST_ROWS_UNFOLDED,

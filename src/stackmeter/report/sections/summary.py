@@ -1,7 +1,6 @@
 """The top of the page: each plan's answer, with whatever undermines it."""
 
-from stackmeter.analysis.results import CrossCheck, Results
-from stackmeter.analysis.warnings.wording import listed
+from stackmeter.analysis.results import Results
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.palette import Palette
@@ -9,7 +8,8 @@ from stackmeter.report.charts.ratios import ratio_by_plan
 from stackmeter.report.plan_view import PlanView, RatioWording, baseline_name
 from stackmeter.report.sections.layout import ratio_entry
 from stackmeter.report.sections.throughput import ratio_caption
-from stackmeter.report.warnings import WarningGroup, raised, warning_groups
+from stackmeter.report.warning_groups import WarningGroup, raised, warning_groups
+from stackmeter.report.wording.phrases import listed
 
 _MIXED = RatioWording("Speed", "Each plan's own measure, against the baseline's")
 
@@ -35,7 +35,7 @@ def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     chart = Chart("overview", title, ratio_by_plan(rated, palette, margin))
     rows: list[list[Entry]] = [
         [
-            plan.title + " (wrk)" * isinstance(c, CrossCheck),
+            plan.title + plan.mark,
             TargetName(c.target),
             ratio_entry(plan, c),
         ]
@@ -44,6 +44,6 @@ def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     ]
     table = Table(["Plan", "Target", "Ratio"], rows, text_columns=2)
     caption = ratio_caption(wording, margin)
-    if checked := [plan.name for plan in plans if plan.by_wrk]:
+    if checked := [plan.name for plan in plans if plan.source.generator == "wrk"]:
         caption += f" Measured with wrk: {listed(checked)}."
     return [Panel(title, caption, chart, table, wide=True)]

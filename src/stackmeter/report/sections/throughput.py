@@ -34,8 +34,12 @@ def throughput_panel(plan: PlanView, unit: Unit) -> Panel:
         for trial in plan.trials
         if not trial.invalid
     ]
-    title = "Throughput under JMeter" if plan.cross_checks else "Throughput"
+    title = "Throughput"
     caption = "Successful requests only; higher is better. Each small dot is a trial."
+    if plan.cross_checks:
+        title = "Throughput in JMeter's short trials"
+        doubt = "They give a server rests" if plan.source.unbroken else "JMeter holds servers back"
+        caption = f"{doubt}, so the answer does not rest on them. {caption}"
     return rate_panel(plan, unit, rates, "JMeter", title, caption, trials)
 
 
@@ -47,6 +51,7 @@ def rate_panel(
     title: str,
     caption: str,
     trials: Sequence[CellFigure] = (),
+    prefix: str = "",  # of the files that it is saved as
 ) -> Panel:
     """`rates` has the requests a second of every cell and total."""
     heading = unit.name.capitalize()
@@ -74,13 +79,13 @@ def rate_panel(
             caption += f" {'Bands' if len(plan.levels) > 1 else 'Whiskers'} are 95% intervals."
     else:
         caption = "The samples do not hold what this needs."
-    name = f"{'wrk-' if generator == 'wrk' else ''}throughput-{unit.key}"
+    name = f"{prefix}throughput-{unit.key}"
     return plan_panel(plan, name, title, caption, spec, cell_table(plan, heading, entry), unit.key)
 
 
 def ratio_panels(plan: PlanView) -> list[Panel]:
-    """JMeter's ratios, of the targets whose verdicts are not the cross-check's."""
-    own = [each for each in plan.by_jmeter if each.target not in plan.by_wrk]
+    """For a plan that has no cross-check."""
+    own = plan.by_jmeter
     rated = [each for each in own if each.ratio.value]
     if all(each.level for each in rated):
         return []
@@ -90,7 +95,7 @@ def ratio_panels(plan: PlanView) -> list[Panel]:
         return ratio_entry(plan, comparison) if comparison else figures.UNKNOWN
 
     table = cell_table(plan, "Ratio", entry, [comparison.target for comparison in own])
-    title = f"Ratio to {baseline_name(rated)}{' under JMeter' if plan.cross_checks else ''}"
+    title = f"Ratio to {baseline_name(rated)}"
     caption = ratio_caption(plan.wording, plan.margin)
     drawn = plan.drawable(rated)
     is_empty = not drawn or (len(plan.levels) <= 1 and all(each.level for each in drawn))

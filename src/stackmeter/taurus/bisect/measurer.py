@@ -9,18 +9,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from stackmeter.analysis.bisect.judging import (
-    Judgement,
-    Symptom,
-    judge,
-    judge_without_symptom,
-    symptom_in,
-)
-from stackmeter.analysis.results import Results
+from stackmeter.analysis.bisect.ruling import Symptom, rule, symptom_in
+from stackmeter.analysis.run import judge_run
+from stackmeter.analysis.trials import Run
 from stackmeter.config.comparison import MAX_ROUNDS, MAX_STARTS
 from stackmeter.config.repository import Commit
 from stackmeter.environment import users_environment
 from stackmeter.measuring.rounds import LEAST_ROUNDS
+from stackmeter.report.bisect import Judgement, worded
+from stackmeter.samples.whole_run import read_whole_run
+from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.bisect.overrides import Overrides
 from stackmeter.taurus.bisect.subject import Subject
 
@@ -39,19 +37,20 @@ class Measurer:
     def measure(self, baseline: Commit, candidate: Commit, folder: Path, longer: bool) -> Judgement:
         keys = self._limits() | (self._twice_as_long if longer else {})
         output = self._run(baseline, candidate, keys | {"report": str(folder)})
-        written = folder / "results.json"
-        results = Results.model_validate_json(written.read_bytes()) if written.exists() else None
-        if not (results and results.complete):
+        run = (
+            Run(*read_whole_run(RunFolder(folder))) if (folder / "results.json").exists() else None
+        )
+        if not (run and run.manifest.complete):
             return Judgement("skipped", self._keep_error(output, folder))
-        self._twice_as_long = _twice_as_long(results)
-        self.symptom = self.symptom or symptom_in(results)
-        return judge(results, self.symptom) if self.symptom else judge_without_symptom(results)
+        self._twice_as_long, judged = _twice_as_long(run), judge_run(run)
+        self.symptom = self.symptom or symptom_in(judged)
+        return worded(rule(judged, self.symptom), judged)
 
     def _limits(self) -> dict[str, Any]:
         """A run ends once its limits are decided, so it is given only the one that matters."""
-        if not self.symptom or self.symptom.is_failures:
+        if not (self.symptom and self.symptom.check):
             return {}
-        if metric := self.symptom.check.metric:
+        if metric := self.symptom.check.limit.key:
             limit = f"{self._subject.comparison.fail_if_worse[metric]:.6%}"
             return {"fail-if-worse": {metric: limit}, "fail-if-slower": None}
         return {"fail-if-worse": None}
@@ -96,9 +95,9 @@ class Measurer:
         return error
 
 
-def _twice_as_long(results: Results) -> dict[str, int]:
-    rounds = max((trial.round or 0 for trial in results.trials), default=0)
-    starts = max((trial.start or 1 for trial in results.trials), default=1)
+def _twice_as_long(run: Run) -> dict[str, int]:
+    rounds = max((trial.round or 0 for trial in run.measured), default=0)
+    starts = max((trial.start for trial in run.trials), default=1)
     return {
         "rounds": min(max(2 * rounds, LEAST_ROUNDS), MAX_ROUNDS),
         "starts": min(2 * starts, MAX_STARTS),

@@ -1,0 +1,1 @@
+"""Sentences for what `analysis` found. Each is written once, for every output."""
