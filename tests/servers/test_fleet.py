@@ -122,11 +122,17 @@ def test_a_target_that_does_not_come_up_is_explained(project, keys, message):
     assert psutil.Process().children() == before
 
 
-def test_a_server_is_not_ready_until_its_ready_path_answers_200(project):
+def test_a_server_is_not_ready_until_its_ready_path_answers_200_and_the_waits_are_shown(
+    project, monkeypatch, capsys
+):
+    monkeypatch.setattr("stackmeter.tools.progress._LEAST_GAP_SECONDS", 0)
     late = f"(sleep 1; touch ready) & {FILES_BY_SHELL}"
-    with fleet_of(project, command=late, ready="/ready") as (fleet, target):
+    with fleet_of(project, command=late, ready="/ready", setup=["sleep 1.3"]) as (fleet, target):
         fleet.start(target)
         assert (project / "ready").exists()
+    said = capsys.readouterr().err
+    assert "Waiting for mine: its setup command `sleep 1.3` (" in said
+    assert "Waiting for mine: nothing accepts connections on port" in said
 
 
 def test_a_build_is_done_in_the_cache_and_again_only_when_its_sources_change(project):

@@ -16,6 +16,7 @@ from stackmeter.config.repository import environment_outside_hooks
 from stackmeter.config.target_keys import Command
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.workspace import Workspace
+from stackmeter.tools.progress import LogPace
 
 _KEEPER = Path(__file__).with_name("keeper.py")
 _TAIL_BYTES = 8_000
@@ -134,13 +135,15 @@ class Shell:
 
     def run(self, command: Command, key: str, timeout: float) -> None:
         """Run the command that the target gives under `key` to its end."""
-        process = self.start(command)
+        shown = command if isinstance(command, str) else shlex.join(command)
+        doing = self.log.masked(f"Waiting for {self.target}: its {key} command `{shown}`")
+        process, pace = self.start(command), LogPace()
         try:
-            status = process.status(wait=timeout)
+            while (status := process.status(min(timeout, 1))) is None and pace.seconds < timeout:
+                pace.remind(doing)
         finally:
             process.stop()
         if status != 0:
-            shown = command if isinstance(command, str) else shlex.join(command)
             outcome = f"exited with status {status}" if status else f"took over {timeout:g} s"
             raise self.failure(f"its {key} command `{shown}` {outcome}.")
 
