@@ -2,6 +2,8 @@
 
 import pytest
 
+from stackmeter.report.loads import plan_views
+from stackmeter.report.sections.labels import label_panels
 from tests.support.result_files import BEGAN, DEFAULT_HEADER, read, warned
 
 WHOLE = "Number of samples in transaction : 1, number of failing samples : 0"
@@ -38,6 +40,11 @@ def test_a_debug_sampler_and_a_transaction_cut_short_are_no_requests(tmp_path, w
     assert counts(results) == {("pay", False): 2, ("Checkout", True): 2}
     assert results.totals[0].requests == 2
     assert "1 of 'Debug Sampler'" in warned(results)["debug-samples"].symptom
+
+
+def test_a_transactions_message_is_known_with_no_break_spaces_in_it(tmp_path):
+    pasted = row("Checkout", WHOLE.replace(" ", "\N{NO-BREAK SPACE}"), "", "null")
+    assert read(tmp_path, csv_of([pasted, row("pay")])).totals[0].requests == 1
 
 
 def test_a_transaction_that_never_ended_whole_is_known_by_the_bytes_that_it_sent(tmp_path):
@@ -91,3 +98,5 @@ def test_xml_gives_the_requests_inside_a_transaction_cut_short(tmp_path):
 def test_labels_that_differ_only_by_a_space_are_kept_apart(tmp_path):
     results = read(tmp_path, csv_of([row("home"), row(" home"), row(" home"), row("home ")]))
     assert counts(results) == {("home", False): 1, (" home", False): 2, ("home ", False): 1}
+    table = label_panels(plan_views(results)[0])[0].table
+    assert {each[0] for each in table.rows} == {"home", "' home'", "'home '"}

@@ -8,6 +8,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.config.options import option
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table, Tone
+from stackmeter.report.text import label_shown
 from stackmeter.report.wording.phrases import NOUNS, listed
 
 _MOST_FINDINGS = 6
@@ -69,7 +70,7 @@ def _view(results: Results) -> GateView:
 
 def _subject(check: GateCheck) -> str:
     noun = NOUNS[check.metric] if check.metric else "speed"
-    return f"the {noun} of {check.target if check.label is None else check.label}"
+    return f"the {noun} of {check.target if check.label is None else label_shown(check.label)}"
 
 
 def limits_table(results: Results) -> Table | None:
@@ -83,7 +84,7 @@ def limits_table(results: Results) -> Table | None:
     for (*place, label), own in grouped(checks, lambda c: (c.plan, c.target, c.label)).items():
         name = [part for part, is_named in zip(place, several, strict=True) if is_named]
         cells = {check.metric: _cell(check) for check in own}
-        name.append("all requests" if label is None else label)
+        name.append("all requests" if label is None else label_shown(label))
         rows.append([", ".join(map(str, name)), *(cells.get(metric, "") for metric in limits)])
     headings = [f"{NOUNS[metric]}, limit {limit * 100:g}%" for metric, limit in limits.items()]
     return Table([f"Ratio to {results.run.targets[0].name}", *headings], rows[:_MOST_ROWS])

@@ -11,6 +11,11 @@ def one_line(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+def label_shown(label: str) -> str:
+    """In quotes if it has a space at either end, which a page would not show."""
+    return label if label == label.strip() else f"'{label}'"
+
+
 def shortened(name: str, limit: int) -> str:
     """Cut from the middle, since long names such as URLs tend to differ at the end."""
     if len(name) <= limit:

@@ -23,7 +23,7 @@ from stackmeter.report.charts.chart import (
 )
 from stackmeter.report.failing import time_of
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.text import one_line, shortened
+from stackmeter.report.text import label_shown, one_line, shortened
 
 PERCENTILES = {
     "min": "Best",
@@ -81,7 +81,7 @@ def candlesticks_by_label(plan: PlanView, cells: Sequence[LabelCell]) -> Spec:
         for cell in cells
         if time_of(cell, "mean") is not None
     ]
-    y = slots([shortened(one_line(label), 24) for label in labels], None, down=True)
+    y = slots([shortened(one_line(label_shown(label)), 24) for label in labels], None, down=True)
     height = len(labels) * (18 + 14 * len(targets))
     return _candlesticks(plan, cells, rows, "x", y=y) | {"height": height}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stackmeter.analysis.history.model import Change, Figure, History, Move, Series, Step
 from stackmeter.analysis.history.shifts import FEWEST
 from stackmeter.report import figures
-from stackmeter.report.text import shortened
+from stackmeter.report.text import label_shown, shortened
 from stackmeter.store.records import TargetRecord
 
 _METRICS = {
@@ -44,7 +44,7 @@ def metric_name(figure: Figure) -> str:
 
 
 def trend_name(figure: Figure, plan: str) -> str:
-    return f"{plan if figure.label is None else figure.label}: {metric_name(figure)}"
+    return f"{plan if figure.label is None else label_shown(figure.label)}: {metric_name(figure)}"
 
 
 def short_commit(target: TargetRecord) -> str:

@@ -18,7 +18,7 @@ from stackmeter.report.failing import time_of
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.latency import mean_latency, percentile_entries
 from stackmeter.report.sections.layout import failed_entry, plan_panel
-from stackmeter.report.text import shortened
+from stackmeter.report.text import label_shown, shortened
 from stackmeter.report.units import RATE_HEADING, rate_entry
 from stackmeter.report.wording.phrases import listed
 from stackmeter.slug import slug
@@ -98,7 +98,7 @@ def _table(plan: PlanView, level: AnyLevel | None) -> Table:
     cells = (cell for own in _slowest_first(plan, level) for cell in _cells(own[:_MOST_IN_TABLE]))
     rows: list[list[Entry]] = [
         [
-            f"{cell.label} (transaction)" if cell.transaction else cell.label,
+            label_shown(cell.label) + " (transaction)" * cell.transaction,
             TargetName(cell.target),
             figures.whole(cell.requests),
             failed_entry(cell),
@@ -128,4 +128,5 @@ def _by_level(plan: PlanView, label: str) -> Panel:
     table = Table(["Milliseconds", "Target", "Minimum", "Mean", "Maximum"], rows, text_columns=2)
     spec = candlesticks_by_level(plan, cells) if cells else None
     caption = f"{_CANDLESTICK} {_TRANSACTION}" if cells and cells[0].transaction else _CANDLESTICK
-    return plan_panel(plan, f"label_{slug(label)}", f"Latency of {label}", caption, spec, table)
+    title = f"Latency of {label_shown(label)}"
+    return plan_panel(plan, f"label_{slug(label)}", title, caption, spec, table)

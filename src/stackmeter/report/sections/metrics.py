@@ -9,6 +9,7 @@ from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Noted, Panel, Section, Table
 from stackmeter.report.plan_view import NOT_COMPARED, PlanView
 from stackmeter.report.sections.layout import badge_for
+from stackmeter.report.text import label_shown
 
 _HEADINGS = {"mean": "Mean", "cpu": "CPU a request", "memory": "Memory"}
 _ONE_USER = "Mean with one user"
@@ -41,7 +42,8 @@ def _table(
         return _ONE_USER if row.level and not by_level else row.metric
 
     def name(row: MetricComparison) -> str:
-        parts = [row.plan if len(plans) > 1 else None, row.label, row.level if by_level else None]
+        label = row.label and label_shown(row.label)
+        parts = [row.plan if len(plans) > 1 else None, label, row.level if by_level else None]
         return ", ".join(str(part) for part in parts if part is not None) or "All requests"
 
     present = set(map(column, rows))

@@ -15,7 +15,14 @@ T = TypeVar("T")
 # These never change what a reader should conclude. Some other codes are notes only at times.
 _ALWAYS_NOTES = {
     *("noisy", "below-clock-resolution", "resumed", "usage-unknown", "unmatched"),
-    *("sub-results", "many-labels", "timestamps-coarse", NEGATIVE_TIME),
+    *(
+        "sub-results",
+        "many-labels",
+        "timestamps-coarse",
+        NEGATIVE_TIME,
+        "debug-samples",
+        "not-http",
+    ),
 }
 
 

@@ -6,6 +6,7 @@ from stackmeter.analysis.gate import Culprits, is_one_user
 from stackmeter.analysis.judge import Check
 from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.trials import Run
+from stackmeter.report.text import label_shown
 from stackmeter.report.wording.caveats import clause
 from stackmeter.report.wording.phrases import NOUNS, listed, measured_by
 
@@ -68,7 +69,7 @@ def _of_limit(run: Run, check: Check) -> str:
     place = [
         *([each.target] if len(run.manifest.targets) > 2 else []),
         *([each.plan] if len(run.manifest.plans) > 1 else []),
-        *([] if each.label is None else [each.label]),
+        *([] if each.label is None else [label_shown(each.label)]),
     ]
     where = " with one user" if is_one_user(each) else f" at {each.level}," if each.level else ""
     subject = f"{', '.join(place or [each.target])}: {NOUNS[each.metric.name]}{where}"

@@ -11,6 +11,7 @@ from stackmeter.samples.table import TRANSACTION_MESSAGE
 CLUES = ("URL", "dataType", "sentBytes")
 NO_URL = "null"  # as JMeter writes it
 
+_WHOLE_TRANSACTION = r"^\s*" + r"\s".join(TRANSACTION_MESSAGE.split())  # also with no-break spaces
 _MOST_NAMED = 3
 _MOST_TRANSACTIONS = 10_000
 
@@ -24,7 +25,7 @@ class RowKinds:
     def read(self, fields: pl.DataFrame) -> pl.DataFrame:
         """Whether each row is a `transaction`, is a Debug Sampler's, and has a URL, if known."""
         label, message = pl.col("label").fill_null(""), pl.col("responseMessage")
-        whole = message.str.starts_with(TRANSACTION_MESSAGE).fill_null(False)
+        whole = message.str.contains(_WHOLE_TRANSACTION).fill_null(False)
         if len(self._transactions) < _MOST_TRANSACTIONS:
             self._transactions.update(fields.select(label.filter(whole).unique()).to_series())
         has_url, sent = pl.lit(None, pl.Boolean), pl.lit(None, pl.Boolean)
