@@ -66,7 +66,7 @@ def wire(folder):
                 "/zstd", "packed", expecting("(fine){40}") + headers(**{"Accept-Encoding": "zstd"})
             )
             + request("/secure")
-            + request("/account")
+            + request("/account", children=headers(Tenant="${tenant}", Price=r"\${price}"))
         ),
     )
 
@@ -171,8 +171,13 @@ def test_a_sampler_that_throws_is_named_and_would_stop_a_run(check):
 
 
 def test_the_samplers_that_were_not_reached_are_listed(check):
-    assert check.output.count("did not reach 3 samplers: '/admin', '/users/${id}', '/thrown'.") == 2
+    assert check.output.count("did not reach 3 samplers: '/admin', '/users/{id}', '/thrown'.") == 2
     assert check.output.count("did not reach") == 2
+
+
+def test_a_variable_that_goes_out_as_text_is_named_unless_it_was_meant_to(check):
+    assert check.plain.at("/account")[0].all("Tenant") == ["${tenant}"]
+    assert check.output.count("has no value: tenant in '/account'.") == 2
 
 
 def test_the_stock_functions_are_those_that_jmeter_has():

@@ -135,6 +135,20 @@ def test_a_server_is_not_ready_until_its_ready_path_answers_200_and_the_waits_ar
     assert "Waiting for mine: nothing accepts connections on port" in said
 
 
+def test_a_server_that_is_never_ready_since_it_speaks_only_http2_is_named_as_such(project):
+    (project / "h2.py").write_text(
+        "import os, socketserver\n"
+        "def greet(c, *_): c.recv(999); c.sendall(bytes([0, 0, 0, 4, 0, 0, 0, 0, 0]))\n"
+        "socketserver.TCPServer(('127.0.0.1', int(os.environ['PORT'])), greet).serve_forever()\n"
+    )
+    keys = {"command": ["$PYTHON", "h2.py"], "ready": "/", "ready-timeout": 3}
+    with (
+        fleet_of(project, **keys) as (fleet, target),
+        pytest.raises(StackmeterError, match="speaks only HTTP/2"),
+    ):
+        fleet.start(target)
+
+
 def test_a_build_is_done_in_the_cache_and_again_only_when_its_sources_change(project):
     count = project.parent / "builds"
     keys = {"command": FILES, "build": [f"echo >> '{count}'", "cp source built"]}

@@ -47,6 +47,13 @@ def functions_used(plan: Node) -> dict[str, Node]:
     return found
 
 
+def variables_read(plan: Node) -> list[str]:
+    names = (
+        name for use in _uses(plan, Variables(plan, {})) for name in _VARIABLE.findall(use.text)
+    )
+    return list(dict.fromkeys(filter(None, names)))
+
+
 def let_properties_fill_counts(group: Node, variables: Variables) -> None:
     """A thread group can read no variable but a User Defined one, so -J may give any other."""
 

@@ -10,6 +10,7 @@ from stackmeter.measuring import verification
 from stackmeter.measuring.likeness import Contrast, Shape, contrast
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.start import RunningTarget
+from stackmeter.measuring.unfilled import unfilled_variables
 from stackmeter.store.records import Incident, Manifest, UnlikeAnswers
 
 _NO_SUCH_ENDPOINT = (404, 405)
@@ -59,6 +60,7 @@ class Verifier:
             verified.warnings += self._small_differences(targets, verified)
         for name, running in targets.items():
             *earlier, last = verified.of(name)
+            verified.warnings += unfilled_variables(self._plan, last)
             for result in [*earlier, last]:
                 # What is left out failed before it was, but must not have been sent since.
                 failing = _failing(result) - (set() if result is last else self._plan.left_out)

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
+from stackmeter.servers.http2 import wants_http2
 from stackmeter.servers.jit import Jit
 from stackmeter.servers.relays import RelayWatch
 from stackmeter.servers.runtimes import DOTNET, JitWatch, prompt_tiering
@@ -21,6 +22,7 @@ from stackmeter.servers.shell import Process, Shell
 from stackmeter.tools.progress import LogPace
 
 _STEP_TIMEOUT_SECONDS = 300
+_ONLY_HTTP2 = "it speaks only HTTP/2, and JMeter and wrk send HTTP/1.1"
 _POLL_SECONDS = 0.05
 
 
@@ -166,7 +168,11 @@ class StartedServer(Server):
         try:
             status = self._status_of(path)
         except (OSError, http.client.HTTPException) as error:
+            if isinstance(error, http.client.BadStatusLine) and wants_http2(self.address):
+                return _ONLY_HTTP2
             return f"{path} gives no answer ({error})"
+        if self._target.tls and status >= http.HTTPStatus.BAD_REQUEST and wants_http2(self.address):
+            return _ONLY_HTTP2
         return None if status == http.HTTPStatus.OK else f"{path} answers {status}"
 
     def _status_of(self, path: str) -> int:
