@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support import curl_commands
 from tests.support.recordings import entry, har
 from tests.support.runs import BLANK_CHARTS, run_stackmeter
 from tests.support.sites import sites
@@ -13,7 +14,7 @@ from tests.support.sites import sites
 pytestmark = pytest.mark.integration
 
 QUICK = ["-o", "run", "--users", "1", "--requests", "2", "--warmup", "0", "--rounds", "1"]
-TEXT = '{"grüße": "${__time()} \\\\ \\$ \\, a\\nb",\r\n "password": "hush-$NOT_SET-1"}'
+TEXT = '{"grüße": "${__time()} \\\\ \\$ \\, a\\nb 🍵",\r\n "password": "hush-$NOT_SET-1"}'
 
 
 def on_the_wire(seen):
@@ -35,7 +36,7 @@ def files_with(folder, text):
             *("-H", "X-Two: 1", "-H", "X-Two: 2", "-H", "Host: shop.test"),
             *("-H", "Connection: close"),
         ],
-        ["-d", "@form.txt", "--data-raw", "@raw", "--data-urlencode", "note=a&b"],
+        ["--data-urlencode", "note=a&b🍵", "-d", "@form.txt", "--data-raw", "@raw", "-d", "z"],
     ],
 )
 def test_run_sends_what_curl_sends(tmp_path, flags):
@@ -49,6 +50,28 @@ def test_run_sends_what_curl_sends(tmp_path, flags):
     theirs, *ours = map(on_the_wire, a.seen)
     assert ours == [theirs] * 3
     assert files_with(run.folder, "hush") == []
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="the reference is the real curl")
+def test_seeded_commands_arrive_as_they_do_from_bash_and_curl(tmp_path):
+    with sites("a") as (a,):
+        curl_commands.run_by_bash("\n".join(curl_commands.commands(2, 120, a.url)), tmp_path)
+        count, env = len(a.seen), curl_commands.ENVIRONMENT
+        checked = run_stackmeter(tmp_path, "check", "by-bash.sh", a.url, env=env)
+    assert checked.status == 0, checked.output
+    arrived = [curl_commands.comparable(s.method, s.target, s.headers, s.body) for s in a.seen]
+    assert count >= 120
+    assert arrived[count:] == arrived[:count]
+
+
+def test_a_status_unlike_the_recordings_is_named_before_any_load(tmp_path):
+    with sites("a") as (a,):
+        recording = har(entry(f"{a.url}/name"), entry(f"{a.url}/redirect?to=/login"))
+        (tmp_path / "shop.har").write_text(json.dumps(recording))
+        run = run_stackmeter(tmp_path, "run", a.url, "--plan", "shop.har", env=BLANK_CHARTS)
+    assert run.status == 1
+    assert "got status 302: A status of 2xx is expected, as it was recorded" in run.output
+    assert a.counts() == {"/name": 1, "/redirect": 1}
 
 
 def test_a_har_runs_as_it_is_and_so_does_the_file_imported_from_it(tmp_path):

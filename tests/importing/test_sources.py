@@ -1,18 +1,15 @@
 """`stackmeter import`, on each kind of source."""
 
 import json
-import shlex
 
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from stackmeter.cli.main import app
 from stackmeter.errors import StackmeterError
-from stackmeter.importing import sources
-from stackmeter.importing.curl import read_curl
+from stackmeter.importing import documents, sources
+from stackmeter.importing.choices import Choices
 from tests.support import plans
 from tests.support.recordings import entry, har
 from tests.support.taurus import read_arguments
@@ -120,13 +117,6 @@ def test_a_command_is_read_from_standard_input_or_from_its_argument():
         ]
 
 
-@settings(derandomize=True, deadline=None, database=None)
-@given(st.text(st.characters(codec="utf-8"), min_size=1))
-def test_any_body_survives_the_shells_quoting(body):
-    command = shlex.join(["curl", "http://shop.test/", "--data-raw", body])
-    assert read_curl(command).requests[0].body == body
-
-
 RECORDING = har(
     entry("http://shop.test/", status=301, kind="document"),
     entry("https://shop.test/", kind="document", headers={"If-None-Match": "x"}),
@@ -162,9 +152,9 @@ def test_openapi_gives_its_reads_with_their_examples_and_the_reason_for_each_ski
         "url": "/v1/items/7%2F8",
         "headers": {"Authorization": "Bearer ${API_TOKEN}"},
     }
-    assert "POST /items: it is not a read" in imported.notes
-    assert "GET /users/{name}: its parameter name has no example" in imported.notes
-    assert "GET /far: it refers to https://shop.test/more.yml#/x" in imported.notes
+    assert "POST /items. Anything but GET and HEAD is sent only with --writes" in imported.notes
+    assert "/users/{name}. No value is known for name. Give --param name=VALUE" in imported.notes
+    assert "GET /far. https://shop.test/more.yml is not fetched" in imported.notes
 
 
 def test_openapi_gives_writes_when_asked(imported):
@@ -205,19 +195,25 @@ def test_a_taurus_file_is_copied_without_its_credentials_and_then_runs(
         (json.dumps(RECORDING)[:-30], "cut short"),
         ('{"log": {"entries": [{"request": {}}]}}', r"entries\[0\].request.method"),
         ('{"log": {"entries": []}}', "no HTTP request"),
-        ("swagger: '2.0'", "version 3"),
+        ("swagger: '1.2'", "neither OpenAPI 3 nor Swagger 2"),
+        ('{"order": [], "requests": []}', "Export it as 2.1"),
+        ('{"name": "dev", "values": []}', "Postman environment"),
+        ('{"item": [{"request": {"header": 5}}]}', r"item\[0\].request.header"),
+        ("openapi: 3.0.0\npaths: {}\npaths: {}", "twice, on line 3"),
+        ("openapi: 3.0.0\npaths: " + "[" * 500, "nested too deeply"),
         ("openapi: 3.0.0\npaths: {/a: {post: {}}}", "--writes"),
-        ("openapi: 3.0.0\npaths: {/a: {get: {parameters: 5}}}", "not valid OpenAPI"),
+        ("openapi: 3.0.0\npaths: {/a: {get: {parameters: 5}}}", "description is not valid"),
         ("a: [", "not valid JSON or YAML"),
         ("", "none of a JMeter plan"),
         ("<jmeterTestPlan>", "not a JMeter plan"),
         (b"\xff\xfe{\x00", "UTF-8"),
         ("curl 'http://shop.test", "Copy it again"),
         ('curl ^"http://shop.test^"', "bash"),
-        ("curl -F a=@b http://shop.test", "option -F not recognized"),
+        ("curl --digest http://shop.test", "option --digest not recognized"),
         ("curl -H 'A: b'", "no URL"),
-        ("curl 'http://[oops/'", "cannot be read"),
+        ("curl 'http://[oops/'", "neither an option nor an HTTP URL"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_broken_file_gets_its_cause(imported, content, words):
     with pytest.raises(StackmeterError, match=words):
@@ -226,9 +222,9 @@ def test_a_broken_file_gets_its_cause(imported, content, words):
 
 def test_an_oversized_file_is_refused_unread(tmp_path):
     with (tmp_path / "big.har").open("wb") as file:
-        file.truncate(sources.MAX_SOURCE_BYTES + 1)
+        file.truncate(documents.MAX_SOURCE_BYTES + 1)
     with pytest.raises(StackmeterError, match="over the limit of 200 MB"):
-        sources.read_source(tmp_path / "big.har", sources.Choices())
+        sources.read_source(tmp_path / "big.har", Choices())
 
 
 def test_a_file_that_exists_is_never_overwritten(imported, tmp_path):

@@ -45,7 +45,9 @@ class _Handler(socketserver.StreamRequestHandler):
 
     def _read(self):
         method, target, _ = self.rfile.readline().decode().split(" ")
-        lines = iter(lambda: self.rfile.readline().decode().rstrip("\r\n"), "")
+        lines = iter(
+            lambda: self.rfile.readline().decode(errors="surrogateescape").rstrip("\r\n"), ""
+        )
         headers = [(name, value.strip()) for name, _, value in (x.partition(":") for x in lines)]
         seen = Seen(method, target, headers, b"")
         seen.body = self.rfile.read(int(next(iter(seen.all("Content-Length")), 0)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from stackmeter.generator import Exchange
-from stackmeter.importing.curl import CurlFlags
+from stackmeter.importing.curl.flags import CurlFlags
 from stackmeter.taurus.one_request import scenario_for, url_targets
 from stackmeter.taurus.request import read_request
 from stackmeter.wrk.obstacles import obstacle

@@ -12,7 +12,7 @@ from stackmeter.cli.init import init
 from stackmeter.cli.jmeter import PassThrough, jmeter
 from stackmeter.cli.report import compare, report
 from stackmeter.cli.resume import resume
-from stackmeter.cli.run import run
+from stackmeter.cli.run import InTypedOrder, run
 from stackmeter.cli.serve import serve
 from stackmeter.cli.worker import worker
 from stackmeter.config.known_secrets import Secrets
@@ -20,7 +20,7 @@ from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(run)
+app.command(cls=InTypedOrder)(run)
 app.command("import")(import_)
 app.command()(check)
 app.command()(resume)

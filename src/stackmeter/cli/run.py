@@ -8,18 +8,39 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
-from stackmeter.cli.importing import Hosts, Site, Static, Writes, hosts_key
+from stackmeter.cli.importing import (
+    Hosts,
+    Params,
+    Properties,
+    Site,
+    Static,
+    Writes,
+    choices_for,
+    hosts_key,
+    modules_key,
+)
 from stackmeter.cli.repeat import repeat_command
+from stackmeter.console import console
 from stackmeter.errors import StackmeterError
 
 if TYPE_CHECKING:
-    from stackmeter.importing.curl import CurlFlags
+    from stackmeter.importing.choices import Choices
+    from stackmeter.importing.curl.flags import CurlFlags
     from stackmeter.taurus.brought import Brought
 
 _REQUEST, _LOAD, _METHOD = "The request", "The load", "The method"
 _CURL, _GATE = "As in curl", "The gate"
 _FOR_ANY_REQUEST = ("header", "user", "cookie", "user_agent", "referer", "compressed")
+
+
+class InTypedOrder(TyperCommand):
+    """Keeps the order of the flags, in which curl joins their data."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = [each.name for each in self.make_parser(ctx).parse_args([*args])[2]]
+        return super().parse_args(ctx, args)
 
 
 def _option(panel: str, help_text: str, *flags: str, **more: Any) -> Any:
@@ -43,7 +64,7 @@ def run(
     ] = False,
     plan: Annotated[
         Path | None,
-        _option("A plan of your own", "A .jmx, a Taurus file, a HAR or an OpenAPI 3 file to send."),
+        _option("A plan of your own", "A .jmx, a Taurus file, or any file that `import` takes."),
     ] = None,
     hosts: Hosts = None,
     recycle_data: Annotated[
@@ -53,6 +74,8 @@ def run(
     static: Static = False,
     writes: Writes = False,
     site: Site = None,
+    param: Params = None,
+    jmeterproperty: Properties = None,
     method: Annotated[
         str | None,
         _option(_REQUEST, "GET, or POST when there is a body.", "--method", "--request", "-X"),
@@ -62,7 +85,7 @@ def run(
     ] = None,
     body: Annotated[str | None, _option(_REQUEST, "Text to send.")] = None,
     body_file: Annotated[
-        Path | None, _option(_REQUEST, "A UTF-8 file to send.", exists=True, dir_okay=False)
+        Path | None, _option(_REQUEST, "A file to send.", exists=True, dir_okay=False)
     ] = None,
     expect_status: Annotated[
         int | None, _option(_REQUEST, "Unset, any status below 400 succeeds.", min=100, max=599)
@@ -187,12 +210,13 @@ def run(
     ] = None,
 ) -> None:
     """Compare running services: which URL serves more requests a second, and how sure is that?"""
-    from stackmeter.importing.curl import CurlFlags
     from stackmeter.taurus.embedded import run_taurus
 
     flags = context.params
-    curl = CurlFlags(**{f.name: flags[f.name] for f in fields(CurlFlags) if flags[f.name]})
-    brought, targets = (_with_plan if plan else _with_one_request)(flags, curl)
+    curl, choices = _curl_flags(context), choices_for(urls, static, writes, site, param)
+    for difference in curl.differences():
+        console.print(difference)
+    brought, targets = _with_plan(flags, curl, choices) if plan else _with_one_request(flags, curl)
     flags["seed"] = random.randrange(1_000_000) if seed is None else seed
     if rate is None and capacity is None:
         for key, usual in brought.usual_load.items():
@@ -208,22 +232,39 @@ def run(
             comparison.pop(key, None)
     if out:
         comparison["report"] = str(out)
-    command = repeat_command(flags)
-    config = {"comparison": comparison, "modules": {"stackmeter": {"command": command}}}
+    modules = modules_key(repeat_command(flags), jmeterproperty, choices if brought.files else None)
+    config = {"comparison": comparison} | modules
     raise typer.Exit(run_taurus(brought.config | config, brought.files))
 
 
+def _curl_flags(context: typer.Context) -> "CurlFlags":
+    """It gathers all the flags for data under `data`."""
+    from stackmeter.importing.curl.flags import DATA_FLAGS, CurlFlags
+
+    flags = context.params
+    values = {name: iter(flags.pop(name) or ()) for name in DATA_FLAGS}
+    flags["data"] = [(name, next(values[name])) for name in context.meta["typed"] if name in values]
+    given = (each.name for each in fields(CurlFlags) if flags.get(each.name) not in (None, ()))
+    return CurlFlags(**{name: flags[name] for name in given})
+
+
 def _with_one_request(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brought", list[Any]]:
-    from stackmeter.importing.curl import read_body
+    from stackmeter.importing.bodies import read_body
+    from stackmeter.importing.requests import body_of
     from stackmeter.taurus.brought import Brought, one_scenario
     from stackmeter.taurus.one_request import scenario_for, url_targets
 
-    request, body, file = curl.request(""), flags["body"], flags["body_file"]
+    for key in ("static", "writes", "site", "param"):
+        if flags[key]:
+            raise StackmeterError(f"--{key} is about the file of --plan. Give one, or remove it.")
+    request, body, file = curl.request(flags["urls"][0]), flags["body"], flags["body_file"]
     if [body, file, request.body].count(None) < 2:
         raise StackmeterError("Give only one of --body, --body-file and curl's flags for data.")
     if body is not None or file:
         method = request.method if curl.method else "POST"
-        request = replace(request, method=method, body=read_body(Path(file)) if file else body)
+        request = replace(
+            request, method=method, body=body_of(read_body(Path(file))) if file else body
+        )
     if (request.header("Connection") or "").lower() == "close":
         flags["keepalive"] = False
     scenario = scenario_for(request, flags["expect_status"], flags["expect_text"])
@@ -232,22 +273,21 @@ def _with_one_request(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brough
     return brought, url_targets(urls, flags["name"] or [])
 
 
-def _with_plan(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brought", list[Any]]:
-    from stackmeter.importing.sources import Choices
+def _with_plan(
+    flags: dict[str, Any], curl: "CurlFlags", choices: "Choices"
+) -> tuple["Brought", list[Any]]:
     from stackmeter.taurus.brought import bring
-    from stackmeter.taurus.one_request import prefix_targets, urls_have_paths
+    from stackmeter.taurus.one_request import prefix_targets
 
     names = [*(each.name for each in fields(curl)), "body", "body_file"]
     for key in [*names, "expect_status", "expect_text"]:
-        if flags[key] and key not in _FOR_ANY_REQUEST:
+        if flags.get(key) and key not in _FOR_ANY_REQUEST:
             raise StackmeterError(
                 f"--{key.replace('_', '-')} describes one request, and --plan has its own. Remove "
                 "one of the two."
             )
     targets = prefix_targets(flags["urls"], flags["name"] or [])
-    with_base = not urls_have_paths(flags["urls"])
-    choices = Choices(flags["static"], flags["writes"], flags["site"], with_base)
-    return bring(Path(flags["plan"]), choices, curl.headers()), targets
+    return bring(Path(flags["plan"]), choices, curl.headers(flags["urls"][0])), targets
 
 
 def _no_fewer_than(requests: int, users: str | None) -> int:

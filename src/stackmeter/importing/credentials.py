@@ -12,7 +12,15 @@ _TELLING_LENGTH = 8  # a shorter credential is not looked for elsewhere in the t
 
 class Credentials:
     def __init__(self) -> None:
-        self.names: dict[str, str] = {}  # of the environment variables, by value
+        self.names: dict[str, str] = {}  # of the variables that are referred to, by value
+        self.exported_as: dict[str, str] = {}  # where the environment has one under another name
+        self.used: set[str] = set()
+
+    def add_variable(self, name: str, value: str) -> None:
+        """One that the source has named. A short value cannot be told from other text."""
+        if len(value) >= _TELLING_LENGTH and value not in self.names:
+            self.add(name, value)
+            self.exported_as[self.names[value]] = name
 
     def add(self, name: str, value: str) -> None:
         if value and value not in self.names:
@@ -23,6 +31,12 @@ class Credentials:
             spellings = (f"{stem}_{number}" for number in range(2, len(self.names) + 3))
             taken = set(self.names.values())
             self.names[value] = next(each for each in (stem, *spellings) if each not in taken)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The environment's name for each that has been referred to."""
+        used = (name for name in self.names.values() if name in self.used)
+        return {name: self.exported_as.get(name, name) for name in used}
 
     def find_in(self, text: str, header: str | None, but_not: str | None = None) -> None:
         """Values that hold `but_not` are passed over."""
@@ -40,13 +54,14 @@ class Credentials:
         """`plain` writes the text between credentials, and `refer` a credential's variable."""
         places = [(at, value) for _, value, at in _found(text, header) if value in self.names]
         for value in self.names:
-            if len(value) >= _TELLING_LENGTH:
+            if len(value) >= _TELLING_LENGTH and value in text:
                 places += [(each.start(), value) for each in re.finditer(re.escape(value), text)]
         written, done = "", 0
         for start, value in sorted(places, key=lambda place: (place[0], -len(place[1]))):
             if start >= done:
                 written += plain(text[done:start]) + refer(self.names[value])
                 done = start + len(value)
+                self.used.add(self.names[value])
         return written + plain(text[done:])
 
 

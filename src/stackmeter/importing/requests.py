@@ -1,11 +1,15 @@
 """What every source is read into: requests, as they are to go on the wire."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-Header = tuple[str, str]
+Header = tuple[str, str]  # each character of its value is one byte
+Body = str | bytes  # text is sent as UTF-8
+
+FORM = "application/x-www-form-urlencoded"
+STAND_IN = "stackmeter-stand-in-"
 
 
 @dataclass(frozen=True)
@@ -13,65 +17,102 @@ class Request:
     method: str
     url: str  # whole, or else from the path on
     headers: Sequence[Header] = ()
-    body: str | None = None
+    body: Body | None = None
     follow_redirects: bool = False
     label: str | None = None
+    recorded_status: int | None = None
 
     @property
     def origin(self) -> str:
-        url = urlsplit(self.url)
-        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}".lower() if url.netloc else ""
+        url = self._split
+        return f"{url[0]}://{url[1].rpartition('@')[2]}".lower() if url[1] else ""
 
     @property
     def path(self) -> str:
-        return urlsplit(self.url).path or "/"
+        return self.path_and_query.partition("?")[0]
 
     @property
     def path_and_query(self) -> str:
-        return self.path + (f"?{query}" if (query := urlsplit(self.url).query) else "")
+        rest = self._split[2].partition("#")[0]
+        return rest if rest.startswith("/") else f"/{rest}"
+
+    @property
+    def name(self) -> str:
+        """It holds no value from a query."""
+        return self.label or f"{self.method} {self.path}"
+
+    @property
+    def body_text(self) -> str:
+        """What JMeter turns into the body, with `body_encoding`."""
+        return self.body.decode("latin-1") if isinstance(self.body, bytes) else self.body or ""
+
+    @property
+    def body_encoding(self) -> str:
+        return "ISO-8859-1" if isinstance(self.body, bytes) else "UTF-8"
 
     @property
     def all_headers(self) -> list[Header]:
         """With the one that a user and password in the URL stand for."""
-        url = urlsplit(self.url)
-        if url.username is None or self.header("Authorization"):
+        login, given, _ = self._split[1].rpartition("@")
+        if not given or self.header("Authorization"):
             return list(self.headers)
-        return [
-            *self.headers,
-            basic_login(f"{unquote(url.username)}:{unquote(url.password or '')}"),
-        ]
+        user, _, password = login.partition(":")
+        return [*self.headers, basic_login(f"{unquote(user)}:{unquote(password)}")]
 
     def header(self, name: str) -> str | None:
-        return next((value for key, value in self.headers if key.lower() == name.lower()), None)
+        return header_in(self.headers, name)
+
+    @property
+    def _split(self) -> tuple[str, str, str]:
+        """The scheme, the authority, and the rest with every character that it was given."""
+        if self.url.startswith("/") or not (url := urlsplit(self.url)).netloc:
+            return "", "", self.url
+        return url.scheme, url.netloc, self.url.partition(f"//{url.netloc}")[2]
 
 
 @dataclass(frozen=True)
 class Imported:
     requests: Sequence[Request]
-    notes: Sequence[str] = ()  # what was left out, and why
+    notes: Sequence[str] = ()  # what was left out or changed, why, and what to do about it
+    left_out: int = 0
     keeps_cookies: bool = False
     cookies: Sequence[tuple[str, str]] = ()  # that each user has from the start
-    # Credentials that the source asks for and does not hold: what stands in for each in the
-    # requests, by the name of its environment variable.
-    wanted: dict[str, str] = field(default_factory=dict)
+    # By the name of an environment variable: what stands in for one that the source asks for,
+    # and the value of one that it has read.
+    wanted: Mapping[str, str] = field(default_factory=dict)
+    from_environment: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, str] = field(default_factory=dict)  # JMeter's, by their stand-ins
+
+
+def stand_in(name: str) -> str:
+    """Text for a value that is known only later. No URL's encoding changes it."""
+    return f"{STAND_IN}{name.encode().hex()}-"
+
+
+def header_in(headers: Sequence[Header], name: str) -> str | None:
+    return next((value for key, value in headers if key.lower() == name.lower()), None)
+
+
+def with_defaults(headers: Sequence[Header], defaults: Sequence[Header]) -> list[Header]:
+    return [*(each for each in defaults if header_in(headers, each[0]) is None), *headers]
+
+
+def bytes_of(text: Body) -> bytes:
+    """A shell's argument may hold bytes that are not UTF-8."""
+    return text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
+
+
+def body_of(data: bytes) -> Body:
+    """Text where it can be, so that people can read and edit it."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def in_utf8(header: Header) -> Header:
+    return header[0], bytes_of(header[1]).decode("latin-1")
 
 
 def basic_login(user_and_password: str) -> Header:
-    return "Authorization", f"Basic {base64.b64encode(user_and_password.encode()).decode()}"
-
-
-def is_worth_sending(name: str) -> bool:
-    """Whether a recorded header means the same on another connection, to another server."""
-    of_the_connection = ("host", "content-length", "transfer-encoding", "connection", "keep-alive")
-    return not name.startswith(":") and name.lower() not in of_the_connection
-
-
-def decodable(header: Header) -> Header:
-    """JMeter could not read an answer in zstd, which browsers accept."""
-    name, value = header
-    if name.lower() != "accept-encoding":
-        return header
-    known = [
-        each.strip() for each in value.split(",") if each.strip() not in ("zstd", "dcb", "dcz")
-    ]
-    return name, ", ".join(known) or "identity"
+    return "Authorization", f"Basic {base64.b64encode(bytes_of(user_and_password)).decode()}"

@@ -1,33 +1,23 @@
 """Tell what kind of file a user has brought, by its content, and read it."""
 
-import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from stackmeter.errors import StackmeterError
-from stackmeter.importing.curl import read_curl
+from stackmeter.importing.choices import Choices
+from stackmeter.importing.curl.commands import is_curl, read_curl
+from stackmeter.importing.documents import document_in, text_of
 from stackmeter.importing.har import read_har
-from stackmeter.importing.openapi import read_openapi
+from stackmeter.importing.openapi.operations import read_openapi
+from stackmeter.importing.parameters import Parameters
+from stackmeter.importing.postman.collection import read_postman
 from stackmeter.importing.requests import Imported
 from stackmeter.jmeter.jmx import read_plan
 
-MAX_SOURCE_BYTES = 200_000_000  # a HAR holds every answer too
-MAX_YAML_BYTES = 10_000_000
-
-_CURL = re.compile(r"\s*(\$ )?curl(\.exe)?\s")
 _TAURUS_KEYS = {"execution", "~execution", "scenarios", "comparison", "included-configs"}
-
-
-@dataclass(frozen=True)
-class Choices:
-    static: bool = False
-    writes: bool = False
-    site: str | None = None
-    with_base: bool = True  # False where the targets' URLs have a path of their own
+_OPENAPI_VERSION = re.compile(r"""(?m)(^|[{,])[ \t]*["']?(openapi|swagger)["']? *: +["']?\d""")
 
 
 @dataclass(frozen=True)
@@ -46,76 +36,71 @@ class TaurusFile:
 Source = Script | TaurusFile | Imported
 
 
-class _Loader(yaml.CSafeLoader):
-    """It leaves a date as it was typed, which is how a request has to send it."""
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-
-
-def is_curl(text: str) -> bool:
-    return bool(_CURL.match(text))
+def is_plan(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"<jmeterTestPlan" in file.read(4096) or path.suffix.lower() == ".jmx"
 
 
 def read_source(path: Path, choices: Choices) -> Source:
     if not path.is_file():
         raise StackmeterError(f"There is no file {path}. Check its path.")
-    if path.stat().st_size > MAX_SOURCE_BYTES:
-        raise StackmeterError(
-            f"{path} is over the limit of {MAX_SOURCE_BYTES // 1_000_000} MB. Record less, or save "
-            "it without the answers' content."
-        )
-    with path.open("rb") as file:
-        if b"<jmeterTestPlan" in file.read(4096) or path.suffix.lower() == ".jmx":
-            read_plan(path)
-            return Script(path)
-    try:
-        return read_text(path, path.read_text(encoding="utf-8-sig"), choices)
-    except UnicodeDecodeError:
-        raise StackmeterError(f"{path} is not text in UTF-8. Save it as that.") from None
+    if not is_plan(path):
+        return read_text(str(path), text_of(path), choices, path)
+    if choices.params:
+        raise StackmeterError("A JMeter plan takes no --param. Set its properties with -J.")
+    read_plan(path)
+    return Script(path)
 
 
-def read_text(path: Path, text: str, choices: Choices) -> Source:
+def read_text(name: str, text: str, choices: Choices, file: Path | None = None) -> Source:
+    """`name` is what messages call it."""
+    parameters = Parameters(choices.params)
+    if text.count("\r\n") == text.count("\n"):  # saved on Windows
+        text = text.replace("\r\n", "\n")
     try:
         if is_curl(text):
-            return read_curl(text)
-        return _by_its_keys(path, _document(path, text), choices)
-    except ValueError as error:  # from a URL that cannot be one
+            source: Source = read_curl(name, text, parameters, choices.site)
+        else:
+            document = document_in(name, text, yaml_1_2=bool(_OPENAPI_VERSION.search(text)))
+            source = _by_its_keys(name, file, document, choices, parameters)
+    except (ValueError, RecursionError) as error:  # such as a URL that cannot be one
+        reason = (
+            error.reason if isinstance(error, UnicodeError) and hasattr(error, "reason") else error
+        )
         raise StackmeterError(
-            f"{path} has a value that cannot be read: {error}. Mend it."
+            f"{name} has a value that cannot be read: {reason}. Mend it."
         ) from None
+    if isinstance(source, Imported):
+        return replace(source, notes=[*source.notes, *parameters.notes_on_unused()])
+    return source
 
 
-def _by_its_keys(path: Path, document: object, choices: Choices) -> Source:
+def _by_its_keys(
+    name: str, file: Path | None, document: object, choices: Choices, parameters: Parameters
+) -> Source:
     keys = document if isinstance(document, dict) else {}
+    if isinstance(keys.get("collection"), dict):  # as Postman's API gives it
+        keys = keys["collection"]
     if "log" in keys:
-        return read_har(f"{path}: log", keys["log"], choices.site, static=choices.static)
-    if str(keys.get("openapi")).startswith("3"):
-        return read_openapi(str(path), keys, writes=choices.writes, with_base=choices.with_base)
-    if "swagger" in keys or "openapi" in keys:
-        raise StackmeterError(f"{path} is not of OpenAPI's version 3. Convert it to that first.")
+        return read_har(name, keys["log"], choices.site, static=choices.static)
+    if str(keys.get("openapi")).startswith("3") or str(keys.get("swagger")).startswith("2"):
+        return read_openapi(name, file, keys, choices, parameters)
+    if "item" in keys:
+        return read_postman(name, file, keys, choices, parameters)
     if not _TAURUS_KEYS.isdisjoint(keys):
-        return TaurusFile(path, keys)
-    raise StackmeterError(
-        f"{path} is none of a JMeter plan, a Taurus file, a HAR, an OpenAPI 3 description and a "
-        "curl command. Give one of those."
-    )
-
-
-def _document(path: Path, text: str) -> object:
-    try:
-        if re.match(r'\s*\{\s*"', text):
-            return json.loads(text)
-        if len(text) > MAX_YAML_BYTES:
-            raise StackmeterError(
-                f"{path} is over the limit of {MAX_YAML_BYTES // 1_000_000} MB for YAML. Split it."
-            )
-        # As Taurus reads it: tabs may indent, and later documents add to the first.
-        spaced = re.sub(r"(?m)^\t+", lambda tabs: "    " * len(tabs[0]), text)
-        parts = [each for each in yaml.load_all(spaced, _Loader) if isinstance(each, dict)]
-        return {key: value for part in parts for key, value in part.items()}
-    except (json.JSONDecodeError, yaml.YAMLError, RecursionError) as error:
+        return TaurusFile(file or Path(name), keys)
+    if keys.keys() & {"swagger", "openapi", "swaggerVersion"}:
         raise StackmeterError(
-            f"{path} is not valid JSON or YAML: {' '.join(str(error).split())}. If it was cut "
-            "short, save it again."
-        ) from None
+            f"{name} is neither OpenAPI 3 nor Swagger 2. Convert it to one first."
+        )
+    if keys.keys() >= {"requests", "order"}:
+        raise StackmeterError(f"{name} is a Postman collection of version 1. Export it as 2.1.")
+    if keys.keys() >= {"name", "values"}:
+        raise StackmeterError(
+            f"{name} is a Postman environment. Give the collection, and each of these values as "
+            "--param name=value."
+        )
+    raise StackmeterError(
+        f"{name} is none of a JMeter plan, a Taurus file, a HAR, an OpenAPI or Swagger "
+        "description, a Postman collection and a curl command. Give one of those."
+    )

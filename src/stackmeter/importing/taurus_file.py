@@ -15,21 +15,18 @@ from stackmeter.config.secrets import SECRET_NAME
 from stackmeter.errors import StackmeterError
 from stackmeter.importing.credentials import Credentials
 from stackmeter.importing.requests import Imported
-from stackmeter.importing.scenario import credentials_in, scenario_of
+from stackmeter.importing.scenario import credentials_in, scenario_of, usual_load
 from stackmeter.importing.sources import Script, Source, TaurusFile
 from stackmeter.jmeter.addressing import UnlistedHostsError, aim_at_targets
 from stackmeter.jmeter.flattening import resolve_references
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.variables import Variables
 
-USERS = 10
-REQUESTS = 1000
-
 _HEAD = """\
 # Put the URLs of your own services under `targets`. The first is the baseline.
 # `stackmeter check` then tries this file with one user, and `bzt` runs it.
 """
-_TARGETS = [
+PLACEHOLDER_TARGETS = [
     {"name": "old", "url": "http://127.0.0.1:8080"},
     {"name": "new", "url": "http://127.0.0.1:8081"},
 ]
@@ -49,14 +46,25 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def usual_load(imported: Imported) -> dict[str, int]:
-    """About as many requests in a trial, however many an iteration has."""
-    return {"users": USERS, "requests": max(USERS, REQUESTS // len(imported.requests))}
+def _sequence(dumper: _Dumper, items: list[Any]) -> yaml.Node:
+    """Every request of a recording has an assertion, so each gets one line."""
+    asserts = any(isinstance(each, dict) and "subject" in each for each in items)
+    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=asserts)
+
+
+def _string(dumper: _Dumper, text: str) -> yaml.Node:
+    """PyYAML would read these back as line breaks, unless they are escaped."""
+    style = '"' if re.search("[\n\x85\u2028\u2029]", text) else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(list, _sequence)
+_Dumper.add_representer(str, _string)
 
 
 def taurus_file(source: Source, name: str, folder: Path) -> Written:
     """`folder` is where the file is to be saved, and `name` that of its scenario."""
-    credentials, comparison = Credentials(), dict[str, Any](targets=_TARGETS)
+    credentials, comparison = Credentials(), dict[str, Any](targets=PLACEHOLDER_TARGETS)
     notes: list[str] = []
     config: dict[str, Any] = {"execution": [{"scenario": name}]}
     match source:
@@ -75,9 +83,11 @@ def taurus_file(source: Source, name: str, folder: Path) -> Written:
             if dropped := [key for key in ("reporting", "services") if config.pop(key, None)]:
                 notes.append(f"Left out its {' and '.join(dropped)}.")
     settings: dict[str, Any] = {**(config.pop("settings", None) or {}), **_SETTINGS}
-    if names := list(credentials.names.values()):
-        settings["env"] = (settings.get("env") or {}) | {each: _reference(each) for each in names}
-        notes.append(f"Credentials are not in the file. Export them as: {', '.join(names)}.")
+    if variables := credentials.variables:
+        references = {name: _reference(exported) for name, exported in variables.items()}
+        settings["env"] = (settings.get("env") or {}) | references
+        names = ", ".join(variables.values())
+        notes.append(f"Credentials are not in the file. Export them as: {names}.")
     config.pop("provisioning", None)
     blocks = [{"comparison": comparison}, *({key: value} for key, value in config.items())]
     blocks.append({"provisioning": "stackmeter", "settings": settings})

@@ -8,10 +8,12 @@ from typing import Any
 
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
-from stackmeter.importing.requests import Header, Imported
-from stackmeter.importing.scenario import credentials_in, scenario_of
-from stackmeter.importing.sources import Choices, Script, TaurusFile, read_source
-from stackmeter.importing.taurus_file import usual_load
+from stackmeter.importing.choices import Choices
+from stackmeter.importing.requests import Header, Imported, with_defaults
+from stackmeter.importing.scenario import credentials_in, header_table, scenario_of, usual_load
+from stackmeter.importing.sources import Script, TaurusFile, read_source
+
+NOTES_KEY = "stackmeter-notes"  # of a scenario, for its plan's notes
 
 _OF_A_TEST = ("reporting", "services")
 
@@ -32,15 +34,13 @@ def bring(path: Path, choices: Choices, headers: Sequence[Header] = ()) -> Broug
     """`headers` are added to every request."""
     match source := read_source(path, choices):
         case Imported():
-            for note in source.notes:
-                console.print(printable(note))
-            scenario = _scenario(source, headers)
+            scenario = imported_scenario(path, source, headers)
             return Brought(one_scenario(path.stem, scenario), usual_load=usual_load(source))
         case Script():
-            values = {f"stackmeter.header{n}": value for n, (_, value) in enumerate(headers)}
-            table = {
-                name: f"${{__P({key})}}" for key, (name, _) in zip(values, headers, strict=True)
-            }
+            values, table = {}, {}
+            for number, (key, (_, value)) in enumerate(header_table(headers).items()):
+                values[f"stackmeter.header{number}"] = value
+                table[key] = f"${{__P(stackmeter.header{number})}}"
             scenario = {"script": str(path), "headers": table, "properties": values}
             return Brought(one_scenario(path.stem, scenario))
         case TaurusFile():
@@ -59,24 +59,28 @@ def taurus_files(files: Sequence[TaurusFile]) -> Brought:
     return Brought({f"~{key}": [] for key in _OF_A_TEST}, [each.path for each in files])
 
 
-def _scenario(imported: Imported, headers: Sequence[Header]) -> dict[str, Any]:
+def imported_scenario(path: Path, imported: Imported, headers: Sequence[Header]) -> dict[str, Any]:
     """Credentials travel as properties, so that they are masked and stay as they are."""
-    names = {name.lower() for name, _ in headers}
-    requests = [
-        replace(each, headers=[*(h for h in each.headers if h[0].lower() not in names), *headers])
-        for each in imported.requests
-    ]
+    for note in imported.notes:
+        console.print(printable(note))
+    requests = [replace(r, headers=with_defaults(headers, r.headers)) for r in imported.requests]
     imported = replace(imported, requests=requests)
-    credentials, used = credentials_in(imported), set[str]()
-
-    def refer(name: str) -> str:
-        used.add(name)
-        return f"${{__P(credential.{name})}}"
-
-    scenario = scenario_of(imported, credentials, refer)
+    credentials = credentials_in(imported)
+    scenario = scenario_of(imported, credentials, lambda name: f"${{__P(credential.{name})}}")
     values = {name: value for value, name in credentials.names.items()}
-    for name in used & imported.wanted.keys():
-        if name not in os.environ:
-            console.print(f"The description asks for a credential, but {name} is not set.")
-        values[name] = os.environ.get(name, "")
-    return scenario | {"properties": {f"credential.{name}": values[name] for name in sorted(used)}}
+    for name, exported in credentials.variables.items():
+        if exported in imported.wanted:
+            if exported not in os.environ:
+                console.print(
+                    printable(f"{path} asks for {exported}, which is not set and is sent empty. ")
+                    + "Export it, or give the whole header with -H."
+                )
+            values[name] = os.environ.get(exported, "")
+    scenario["properties"] = {f"credential.{name}": values[name] for name in credentials.variables}
+    if imported.left_out:
+        total = imported.left_out + len(requests)
+        scenario[NOTES_KEY] = [
+            f"It sends {len(requests)} of the {total} requests in {path.name}. `stackmeter import` "
+            "says why the others are left out."
+        ]
+    return scenario

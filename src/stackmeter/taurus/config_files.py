@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -24,14 +24,19 @@ def refuse_misspelt_comparison(keys: Iterable[object]) -> None:
             raise TaurusConfigError(f"{key} is not a known key. Did you mean comparison?")
 
 
-def check_config_files(engine: Engine) -> None:
+def config_files(engine: Engine) -> Iterator[Path]:
     # Taurus keeps no list of the files that it was given.
     given = [name for name in sys.argv[1:] if name.lower().endswith((".yml", ".yaml", ".json"))]
     included = engine.config.get("included-configs", [])
     folders = [Path(), *map(Path, engine.file_search_paths)]
     for name in [*given, *included]:
         if file := next(filter(Path.is_file, (folder / name for folder in folders)), None):
-            _check(file)
+            yield file
+
+
+def check_config_files(engine: Engine) -> None:
+    for file in config_files(engine):
+        _check(file)
 
 
 def _check(file: Path) -> None:

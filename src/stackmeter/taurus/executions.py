@@ -13,8 +13,10 @@ from stackmeter.errors import Problems, StackmeterError
 from stackmeter.jmeter.levels import TaurusLoad
 from stackmeter.jmeter.plan import Scenario
 from stackmeter.jmeter.properties import property_texts
+from stackmeter.taurus.brought import NOTES_KEY
 from stackmeter.taurus.execution_keys import drop_other_keys, take_load
 from stackmeter.taurus.executor import TrialExecutor
+from stackmeter.taurus.imported import explain_expected_statuses
 from stackmeter.taurus.scenarios import check_single_values, definition_of, find_file, settle
 from stackmeter.tools.jmeter import JMETER_VERSION
 
@@ -88,6 +90,7 @@ def _entry(
     with problems.noting():
         keys = validated(LoadKeys, execution.get("comparison") or {}, "execution.comparison")
     name, definition = definition_of(engine, execution)
+    notes += definition.get(NOTES_KEY, ())
     own = definition.get("properties", None)
     with problems.noting():
         load = take_load(
@@ -120,6 +123,8 @@ def _built(
     executor.engine, executor.execution = engine, entry.execution
     executor.log = engine.log.getChild("jmeter")
     tree = executor.build(entry.name, script)
+    if not script:
+        explain_expected_statuses(tree)
     scenario = Scenario(
         entry.name,
         source,

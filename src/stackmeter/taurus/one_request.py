@@ -1,12 +1,12 @@
 """The Taurus configuration that sends one request to each of several URLs."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from stackmeter.config.secrets import MASK, masked_url
 from stackmeter.errors import StackmeterError
 from stackmeter.importing.requests import Request
+from stackmeter.importing.scenario import header_table, in_ascii
 
 
 def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any]]:
@@ -24,7 +24,7 @@ def url_targets(urls: Sequence[str], names: Sequence[str]) -> list[dict[str, Any
             {
                 "name": f"{name} ({repeats + 1})" if repeats else name,
                 "url": prefix if "://" in prefix else f"http://{prefix}",
-                "properties": {"ending": ending},
+                "properties": {"ending": in_ascii(ending)},
             }
         )
     return targets
@@ -49,12 +49,10 @@ def scenario_for(request: Request, status: int | None, text: str | None) -> dict
         properties[name] = value
         return f"${{__P({name})}}"
 
-    headers, seen = {}, Counter[str]()
-    for number, (name, value) in enumerate(request.headers, start=1):
-        # Taurus keeps one header of each name, so a repeat's gets an ending that comes to nothing.
-        ending = f"${{__P(stackmeter.repeat{number},)}}" if seen[name.lower()] else ""
-        headers[name + ending] = passed(f"header{number}", value)
-        seen[name.lower()] += 1
+    headers = {
+        key: passed(f"header{number}", value)
+        for number, (key, (_, value)) in enumerate(header_table(request.headers).items(), start=1)
+    }
     assertions: list[dict[str, Any]] = []
     if status:
         code = {"subject": "http-code", "contains": [str(status)]}
@@ -67,9 +65,9 @@ def scenario_for(request: Request, status: int | None, text: str | None) -> dict
         "method": request.method,
         "headers": headers,
         "assert": assertions,
-        "content-encoding": "UTF-8",
+        "content-encoding": request.body_encoding,
         "follow-redirects": request.follow_redirects,
     }
     if request.body is not None:
-        sampler["body"] = passed("body", request.body)
+        sampler["body"] = passed("body", request.body_text)
     return {"requests": [sampler], "properties": properties, "store-cookie": False}

@@ -34,6 +34,7 @@ from stackmeter.taurus.config_files import check_config_files
 from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
+from stackmeter.taurus.imported import settle_brought
 from stackmeter.taurus.workers import remote_generator, worker_group
 from stackmeter.tools.toolbox import require
 
@@ -46,6 +47,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     with problems.noting():
         check_config_files(engine)
         apply_overrides(engine)
+    settle_brought(engine)
     comparison = _comparison(engine.config.get("comparison") or {}, problems)
     seed = random.randrange(1_000_000) if comparison.seed is None else comparison.seed
     comparison = comparison.model_copy(update={"seed": seed})

@@ -14,8 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.http.Header;
 import org.apache.http.HttpClientConnection;
+import org.apache.http.HttpEntityEnclosingRequest;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.client.methods.HttpRequestWrapper;
+import org.apache.http.entity.AbstractHttpEntity;
 import org.apache.http.impl.BHttpConnectionBase;
 import org.apache.http.impl.io.SessionOutputBufferImpl;
 import org.apache.http.message.BasicRequestLine;
@@ -45,7 +47,8 @@ final class Verbatim {
     this.sampler = sampler;
     this.url = url;
     this.method = method;
-    illegal = NOT_IN_A_URI.matcher(url.getFile()).find();
+    // The client would make one slash of two.
+    illegal = NOT_IN_A_URI.matcher(url.getFile()).find() || url.getPath().contains("//");
   }
 
   URL legalUrl() throws MalformedURLException {
@@ -80,6 +83,11 @@ final class Verbatim {
   /** Before it sends, the client puts its connection and its copy of the request in the context. */
   @SuppressWarnings("unchecked")
   void restoreOnTheWire(HttpRequestBase request, HttpContext context) {
+    if (request instanceof HttpEntityEnclosingRequest enclosing
+        && enclosing.getEntity() instanceof AbstractHttpEntity body
+        && body.getContentLength() == 0) {
+      body.setContentType((Header) null); // JMeter calls no body an empty form
+    }
     boolean rawBytes = hasBytesThatAreReplaced(request);
     if (!illegal && !rawBytes) {
       return;

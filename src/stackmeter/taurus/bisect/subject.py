@@ -14,7 +14,8 @@ from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.target import Target, declared_targets
 from stackmeter.errors import StackmeterError
-from stackmeter.importing.sources import Choices, TaurusFile, read_source
+from stackmeter.importing.choices import Choices
+from stackmeter.importing.sources import TaurusFile, read_source
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Requests from the flags of curl, and from whole commands."""

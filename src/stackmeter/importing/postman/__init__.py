@@ -1,0 +1,1 @@
+"""Requests from a Postman collection, of version 2.0 or 2.1."""
