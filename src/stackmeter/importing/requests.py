@@ -82,6 +82,7 @@ class Imported:
     wanted: Mapping[str, str] = field(default_factory=dict)
     from_environment: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, str] = field(default_factory=dict)  # JMeter's, by their stand-ins
+    params: Mapping[str, str] = field(default_factory=dict)  # that the user gave
 
 
 def stand_in(name: str) -> str:

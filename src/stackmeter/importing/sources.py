@@ -71,7 +71,8 @@ def read_text(name: str, text: str, choices: Choices, file: Path | None = None) 
             f"{name} has a value that cannot be read: {reason}. Mend it."
         ) from None
     if isinstance(source, Imported):
-        return replace(source, notes=[*source.notes, *parameters.notes_on_unused()])
+        notes = [*source.notes, *parameters.notes_on_unused()]
+        return replace(source, notes=notes, params=choices.params)
     return source
 
 

@@ -77,6 +77,8 @@ def imported_scenario(path: Path, imported: Imported, headers: Sequence[Header])
                 )
             values[name] = os.environ.get(exported, "")
     scenario["properties"] = {f"credential.{name}": values[name] for name in credentials.variables}
+    # Nothing reads these. They let a value be masked wherever it has gone, as in a path.
+    scenario["properties"] |= {f"param.{name}": value for name, value in imported.params.items()}
     if imported.left_out:
         total = imported.left_out + len(requests)
         scenario[NOTES_KEY] = [
