@@ -142,6 +142,12 @@ def test_a_body_is_written_as_its_type(kind, example, sent_as, body):
     assert (request.header("Content-Type"), request.body) == (sent_as or kind, body)
 
 
+def test_no_id_is_made_up_for_a_write():
+    parameters = [{"name": "id", "in": "path", "schema": {"type": "integer"}}]
+    imported = read(described({"/{id}": {"parameters": parameters, "delete": {}}}), writes=True)
+    assert "DELETE /{id}. No value is known for id" in notes_of(imported)
+
+
 def test_a_body_that_cannot_be_made_is_named_with_its_remedy():
     properties = {"password": {"type": "string"}, "n": {"type": "integer"}}
     schema = {"required": ["password"], "properties": properties}

@@ -18,7 +18,7 @@ def item(name="One", url="{{base}}/a", **request):
     return {"name": name, "request": {"url": url, **request}}
 
 
-def test_variables_come_from_param_and_then_from_the_nearest_folder():
+def test_variables_come_from_param_and_then_from_the_collection_and_its_folders():
     url = {
         "raw": "ignored",
         "host": ["{{base}}"],
@@ -26,8 +26,8 @@ def test_variables_come_from_param_and_then_from_the_nearest_folder():
         "query": [*pairs(q="a b&c", n="{{n}}", bare=None), {"key": "off", "disabled": True}],
         "variable": pairs(id="{{user}}"),
     }
-    folder = {"name": "Users", "variable": pairs(kind="inner"), "item": [item(url=url)] * 2}
-    variables = pairs(base="https://shop.test/v1", kind="outer", user="{{n}}0", n=4)
+    folder = {"name": "Users", "variable": pairs(kind="inner", n=5), "item": [item(url=url)] * 2}
+    variables = pairs(base="https://shop.test/v1", user="{{n}}0", n=4)
     source = collection(folder, variable=variables)
     imported = read(source)
     assert imported.requests[0].url == "https://shop.test/v1/users/40/inner?q=a%20b%26c&n=4&bare"

@@ -19,10 +19,10 @@ from stackmeter.importing.requests import (
     Header,
     Imported,
     Request,
+    as_javascript_sends,
     body_of,
     bytes_of,
     header_in,
-    in_utf8,
 )
 from stackmeter.importing.selection import LeftOutError, Selection, another_site, site_named
 
@@ -204,8 +204,7 @@ def _with_cookies(entries: Sequence[_Entry], imported: Imported) -> Imported:
 def _request(entry: _Entry, selection: Selection) -> Request:
     recorded, headers, cookies = entry.request, [], []
     for name, value in recorded.pairs:
-        # A browser shows a header's bytes as Latin-1, and a proxy may show them as UTF-8.
-        header = (name, value) if max(value, default="") <= "\xff" else in_utf8((name, value))
+        header = as_javascript_sends((name, value))
         if _OF_THE_CACHE.fullmatch(name) and entry.bare.method in ("GET", "HEAD"):
             selection.note("So that whole answers are measured, these headers are not sent", name)
         elif name.lower() == "cookie":  # HTTP/2 has a header for each

@@ -115,5 +115,10 @@ def in_utf8(header: Header) -> Header:
     return header[0], bytes_of(header[1]).decode("latin-1")
 
 
+def as_javascript_sends(header: Header) -> Header:
+    """In Latin-1. Text beyond that comes from a tool that shows the bytes as UTF-8."""
+    return header if max(header[1], default="") <= "\xff" else in_utf8(header)
+
+
 def basic_login(user_and_password: str) -> Header:
     return "Authorization", f"Basic {base64.b64encode(bytes_of(user_and_password)).decode()}"

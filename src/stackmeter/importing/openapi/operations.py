@@ -112,6 +112,8 @@ class _Description:
         self._refuse_streams(operation)
         logins = list(self._logins(operation["security"] or []))
         filled = [*self._filled(path, operation["parameters"], logins, values), *logins]
+        if method not in READS:  # it would change or delete whatever has that id
+            values.lacking += [name for name in values.made_up if f"{{{name}}}" in path]
         typed_body = self._body(self.references.resolved(operation.get("requestBody")), values)
         if values.lacking:
             raise lacking(values.lacking)

@@ -21,9 +21,9 @@ from stackmeter.importing.requests import (
     Header,
     Imported,
     Request,
+    as_javascript_sends,
     basic_login,
     body_of,
-    in_utf8,
     with_defaults,
 )
 from stackmeter.importing.selection import ONLY_WITH_WRITES, READS, LeftOutError, Selection
@@ -58,7 +58,7 @@ def read_postman(
                 raise LeftOutError(ONLY_WITH_WRITES)
             values = {
                 each.key or each.id: each.value or ""
-                for item in chain
+                for item in [*chain[1:], chain[0]]  # Postman itself reads only the collection's
                 for each in _enabled(item.variable)
                 if each.value or (each.key or each.id) not in scripted
             }
@@ -111,7 +111,7 @@ class _Maker:
         usual = [*_USUAL_HEADERS, *([("Content-Type", kind)] if kind else [])]
         headers = with_defaults(headers, [h for h in usual if not switched_off.get(h[0].lower())])
         follows = behaviour.get("followRedirects", True) is not False
-        return Request(method, url, list(map(in_utf8, headers)), body, follows)
+        return Request(method, url, list(map(as_javascript_sends, headers)), body, follows)
 
     def _url(self, url: Url, *, with_base: bool) -> str:
         written = url.raw.strip()
@@ -124,7 +124,9 @@ class _Maker:
         queries = [quote(query, _IN_A_QUERY)] if mark else []
         for each in _enabled(url.query) if url.host or url.path else ():
             texts = [each.key] if each.value is None else [each.key, each.value]
-            key, *value = (_in_query(self.variables.filled(text)) for text in texts)
+            # An & that comes from a variable is not encoded.
+            filled = (self.variables.filled(text.replace("&", "%26")) for text in texts)
+            key, *value = (quote(text, _IN_A_QUERY) for text in filled)
             queries.append("=".join([key.replace("=", "%3D"), *value]))
         bare = Request("GET", address)
         path = re.sub(r"(?<=/):([^/.]+)", lambda name: self._in_path(name[1], url), bare.path)
