@@ -80,12 +80,16 @@ def test_a_servers_words_stay_and_its_keys_go():
 
 
 @pytest.mark.parametrize("echo", [str, quote, quote_plus, lambda text: json.dumps(text)[1:-1]])
-@pytest.mark.parametrize("others", [0, 300])
-def test_a_value_is_found_however_it_is_echoed(echo, others):
+def test_a_value_is_found_however_it_is_echoed(echo):
     secrets, value = Secrets(), 'a "b" & é+7'
     secrets.add_url(f"/a?x={quote_plus(value)}")
-    secrets.add(f"{number:04}-other" for number in range(others))
     assert secrets.scrub(f"bad ({echo(value)})") == "bad (***)"
+
+
+def test_values_that_overlap_leave_no_part_of_either():
+    secrets = Secrets()
+    secrets.add(["a1b2c3d4", "c3d4e5f6", "a1b2"])
+    assert secrets.scrub("xa1b2c3d4e5f6y a1b2") == "x***y ***"
 
 
 def test_the_name_of_a_field_that_was_sent_masks_its_other_values_too():

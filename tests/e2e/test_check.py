@@ -53,7 +53,7 @@ def test_it_shows_one_users_requests_and_answers_for_each_target_and_sends_no_lo
         assert f"> POST {site.url}/name" in check.shown
         assert f'< {{"served by": "{site.name}"}}' in check.shown
         assert site.counts()["/name"] == 1
-    assert "> hello" in check.shown
+    assert "> ***\n" in check.shown  # its body
     assert "hush" not in check.output
     assert not check.folder.exists()
 

@@ -48,8 +48,9 @@ def _shown(key: str, value: str) -> str:
         return value
     if key == "header":
         name, colon, text = value.partition(":")
-        is_shown = masked_header(name, text.strip()) == text.strip()
-        return value if is_shown and colon else f"{name}: {MASK}" if colon else only_words(value)
+        return (
+            f"{name}: {masked_header(name, text.strip())}".strip() if colon else only_words(value)
+        )
     if key in ("param", "jmeterproperty"):
         name, _, text = value.partition("=")
         return f"{name}={masked(name, text)}"

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import quote, quote_plus, unquote_plus
 
@@ -39,7 +39,35 @@ _KEY = re.compile(
     r"eyJ[\w-]{8,}\.[\w.-]+|(?:(?<=Bearer )|(?<=Basic ))[\w.+/=-]{8,}"
     r"|(?<![\w/.-])(?![0-9a-f]{40}\b)(?=[\w-]*?\d[A-Za-z]+\d+[A-Za-z])[\w-]{20,}"
 )
-_FEW = 200
+_WORD_BEGINS = re.compile(r"(?<![A-Za-z0-9])|(?<=%\w\w)")
+_WORD_ENDS = re.compile(r"(?![A-Za-z0-9])")
+
+
+class _Search:
+    """For many values in one pass, since a data file gives thousands and a log may be long."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self._values = {each for each in values if len(each) >= _SHORTEST and each.strip("*")}
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # by how the values begin
+        for value in self._values:
+            self._lengths[value[:_SHORTEST]].add(len(value))
+
+    def masked(self, text: str) -> str:
+        parts, edge, lengths = [], 0, self._lengths
+        for start in [i for i in range(len(text)) if text[i : i + _SHORTEST] in lengths]:
+            ends = (start + length for length in lengths[text[start : start + _SHORTEST]])
+            end = max((end for end in ends if self._is_at(text, start, end)), default=0)
+            if end > edge:
+                parts += [text[edge:start], MASK] if start >= edge else []
+                edge = end
+        return "".join([*parts, text[edge:]])
+
+    def _is_at(self, text: str, start: int, end: int) -> bool:
+        """Words count only whole, since a longer word may have them in it by chance."""
+        if end > len(text) or (value := text[start:end]) not in self._values:
+            return False
+        is_whole = _WORD_BEGINS.match(text, start) and _WORD_ENDS.match(text, end)
+        return bool(is_whole) or not is_wordlike(value)
 
 
 class Secrets:
@@ -51,7 +79,7 @@ class Secrets:
         self._labels: dict[str, str] = {}
         self._taken: set[str] = set()
         self._repeats = Counter[str]()
-        self._by_beginning: dict[str, list[str]] | None = None
+        self._sought: _Search | None = None
 
     @classmethod
     def inherited(cls) -> "Secrets":
@@ -88,7 +116,7 @@ class Secrets:
         (self._credentials if is_credential else self._suspects).update(found)
         self._add_parts(value)
         self._suspects.update(keys_in(value))
-        self._by_beginning = None
+        self._sought = None
 
     def add_field(self, name: str, value: str) -> None:
         """One that is sent. Its name is kept, since other rows of a data file have other values."""
@@ -122,15 +150,23 @@ class Secrets:
     def add_public(self, texts: Iterable[str]) -> None:
         """Names and paths. A setting whose words are among them, such as a table, is no secret."""
         self._public.update(texts)
-        self._by_beginning = None
+        self._sought = None
+
+    def exempt(self, values: Iterable[str]) -> None:
+        """Values that the report shows in any case, such as a commit that a variable named."""
+        self._suspects.difference_update(values)
+        self._sought = None
+
+    def without_known(self, text: str) -> str:
+        if self._sought is None:
+            public = "\n".join(self._public)
+            suspects = (each for each in self._suspects if not _is_ordinary(each, public))
+            self._sought = _Search(self._credentials.union(suspects))
+        return self._sought.masked(text)
 
     def hide(self, text: str) -> str:
         """For the user's own words, such as a name: it masks known values and URLs' queries."""
-        for value in sorted(self._found_in(text), key=len, reverse=True):
-            text = (
-                _whole(value).sub(MASK, text) if is_wordlike(value) else text.replace(value, MASK)
-            )
-        return masked_urls_in(text)
+        return masked_urls_in(self.without_known(text))
 
     def scrub(self, text: str) -> str:
         """For what a server or a tool may have said. It also masks what only looks secret."""
@@ -166,27 +202,12 @@ class Secrets:
             if len(pair[1]) < len(value):
                 self.add_setting(*pair)
 
-    def _found_in(self, text: str) -> Iterator[str]:
-        if self._by_beginning is None:
-            self._by_beginning = defaultdict(list)
-            public = "\n".join(self._public)
-            suspects = (each for each in self._suspects if not _is_ordinary(each, public))
-            for value in self._credentials.union(suspects):
-                if len(value) >= _SHORTEST and value.strip("*"):
-                    self._by_beginning[value[:_SHORTEST]].append(value)
-        beginnings = set(self._by_beginning)
-        if len(beginnings) > _FEW:  # then one pass through the text is quicker than one for each
-            beginnings &= {text[i : i + _SHORTEST] for i in range(len(text))}
-        return (value for each in beginnings for value in self._by_beginning[each] if value in text)
-
 
 def _is_ordinary(value: str, public: str) -> bool:
-    is_public = value in public and is_wordlike(value) and _whole(value).search(public)
-    return bool(is_public or is_short_word(value))
-
-
-def _whole(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=%\w\w)){re.escape(words)}(?![A-Za-z0-9])")
+    if is_short_word(value):
+        return True
+    whole = f"(?:{_WORD_BEGINS.pattern}){re.escape(value)}{_WORD_ENDS.pattern}"
+    return is_wordlike(value) and value in public and bool(re.search(whole, public))
 
 
 def _encodings(value: str) -> set[str]:

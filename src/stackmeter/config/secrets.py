@@ -82,11 +82,16 @@ def masked_urls_in(text: str) -> str:
 
 def masked_body(body: str) -> str:
     """JSON and forms keep their names. Of any other body, nothing is known to be harmless."""
-    if body.lstrip().startswith(("{", "[")):
+    if _is_json(body):
         return only_words(_without(body, _json_spans(body)))
     if _FORM.fullmatch(body):
         return only_words(_without(body, _field_spans(_FIELD.finditer(body))))
     return masked("", body)
+
+
+def masked_answer(body: str) -> str:
+    """Of a success, which may have been a login. A page keeps its words."""
+    return masked_body(body) if _is_json(body) else only_words(body)
 
 
 def only_words(text: str) -> str:
@@ -109,7 +114,7 @@ def values_of_url(url: str) -> Iterator[tuple[str, str]]:
 
 
 def values_of_body(body: str) -> Iterator[tuple[str, str]]:
-    if body.lstrip().startswith(("{", "[")):
+    if _is_json(body):
         yield from ((name, body[start:end]) for name, start, end in _json_spans(body))
     yield from ((pair["name"], pair["value"]) for pair in named_values(body, _ANY_NAME))
 
@@ -125,6 +130,10 @@ def without_values_of(text: str, chosen: Callable[[str], object]) -> str:
     """Masks the pairs whose names are `chosen`, wherever in `text` they are."""
     pairs = (pair for pair in named_values(text, _ANY_NAME) if chosen(pair["name"]))
     return _without(text, ((pair["name"], *pair.span("value")) for pair in pairs))
+
+
+def _is_json(body: str) -> bool:
+    return body.lstrip().startswith(("{", "["))
 
 
 def _query_spans(url: str) -> Iterator[_Span]:

@@ -93,6 +93,8 @@ class RunRequest:
             if target.url_credentials:
                 pair = ":".join(target.url_credentials)
                 secrets.add([*target.url_credentials, base64.b64encode(pair.encode()).decode()])
+            secrets.exempt([target.git or "", target.commit.hash if target.commit else ""])
+        secrets.exempt([str(self.comparison.seed)])
         return secrets
 
     def manifest(self, began: datetime, environment: Environment, secrets: Secrets) -> Manifest:

@@ -99,7 +99,9 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
     environment = request.environment_secrets()  # what comes from there may be renewed
     for plan in request.plans:
         scenario = plan.scenario
-        lasting = map(environment.hide, request.values_of(plan).lasting(scenario.properties))
+        lasting = map(
+            environment.without_known, request.values_of(plan).lasting(scenario.properties)
+        )
         found[f"a masked value of plan {plan.name}"] = _slow_digest(json.dumps([*lasting]), salt)
         for each in plan_data_sets(scenario.tree, scenario.properties, scenario.folder):
             if each.file and each.file.is_file():

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from stackmeter.config.hosts import MEANINGS, Rule, hosts_setting
 from stackmeter.config.options import Options
-from stackmeter.config.secrets import only_words
+from stackmeter.config.secrets import masked_answer, only_words
 from stackmeter.generator import Exchange, Outcome, Stage, Stray
 from stackmeter.measuring.http2 import speaks_only_http2
 from stackmeter.measuring.loads.procedure import Result
@@ -210,6 +210,9 @@ def _difference(one: Exchange, other: Exchange) -> str | None:
     if texts[0] == texts[1]:
         whole = all(len(each.answer.encode()) >= each.size for each in (one, other))
         return None if one.status == other.status and (whole or one.size == other.size) else sizes
+    texts = list(map(masked_answer, texts))
+    if texts[0] == texts[1]:
+        return f"{sizes} Their values differ."
     place = max(0, sum(1 for _ in takewhile(bool, map(str.__eq__, *texts))) - 20)
     here, there = (" ".join(text[place : place + 60].split()) for text in texts)
     return f"{sizes} One has `{here}` where the other has `{there}`."

@@ -32,7 +32,7 @@ from stackmeter.store.sample_rows import append_rows, read_rows, write_rows
 
 # The words by which a sample's kind is known, and the part of an answer that an assertion quotes.
 _JMETERS_WORDS = re.compile(rf"({TRANSACTION_MESSAGE}[\da-z ,:]*|Non HTTP response \w+: ?)?")
-_QUOTED_ANSWER = r"(?s)(\*{6} received\s*: ).*(\n\*{6} comparison)|( but found ).*"
+_QUOTED_ANSWER = r"(?s)(\*{6} received\s*: ).*(\n\n\*{6} comparison)|( but found ).*"
 _MOST_LEARNT = 200
 _LOG_TAIL_BYTES = 1_000_000
 

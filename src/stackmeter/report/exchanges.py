@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stackmeter.config.secrets import masked_body, masked_header, masked_url
+from stackmeter.config.secrets import masked_answer, masked_body, masked_header, masked_url
 from stackmeter.generator import Exchange
 from stackmeter.measuring.checking import Checked
 from stackmeter.measuring.verification import excerpt
@@ -37,8 +37,8 @@ def _exchange(exchange: Exchange, stage: str) -> Iterator[str]:
         size = figures.counted(exchange.size, "byte")
         yield f"    < {exchange.status}, {kind}, {size}, {exchange.millis} ms"
     if exchange.answer.strip():
-        # The words of a failure say why it failed. A success may have been a login.
-        is_data = exchange.success and exchange.answer.lstrip().startswith(("{", "["))
-        yield f"    < {excerpt(masked_body(exchange.answer) if is_data else exchange.answer)}"
+        # The words of a failure say why it failed.
+        answer = masked_answer(exchange.answer) if exchange.success else exchange.answer
+        yield f"    < {excerpt(answer)}"
     if not exchange.success:
         yield f"    ! {excerpt(exchange.problem)}"

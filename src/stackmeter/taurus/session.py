@@ -48,7 +48,7 @@ class Session:
                 self._request, executors = read_request(engine)
             except BaseException:
                 if not resumed:
-                    _withdraw_earlier_verdict(engine.config.get("comparison"))
+                    withdraw_earlier_verdict(engine.config.get("comparison"))
                 raise
             self._run = LiveRun(self._request, resumed)
         self._secrets = self._run.writer.secrets
@@ -143,7 +143,7 @@ def _as_taurus_error(engine: Engine, secrets: Secrets) -> Iterator[None]:
         raise _RunError(printable(secrets.hide(f"{error}. {remedy}"))) from error
 
 
-def _withdraw_earlier_verdict(comparison: object) -> None:
+def withdraw_earlier_verdict(comparison: object) -> None:
     """Where the configuration is refused, so that its keys can be read only as they stand."""
     if isinstance(comparison, dict) and comparison.get("overwrite", None) in (True, "true"):
         folder = RunFolder(Path(str(comparison.get("report", None))).expanduser())
