@@ -14,7 +14,11 @@ from tests.support.runs import BLANK_CHARTS, run_bzt
 pytestmark = pytest.mark.integration
 
 GOOD = {"ok": True, "items": ["tea", "pot"]}
-REQUESTS = ["/orders", "/account", "/new", "/gone", "/help", "/items/${__Random(1,1000000)}"]
+REQUESTS = [
+    *("/orders", "/account", "/help", "/items/${__Random(1,1000000)}"),
+    {"transaction": "wholly new", "do": ["/new"]},
+    {"transaction": "partly gone", "do": ["/gone", "/cart"]},
+]
 
 
 @contextmanager
@@ -65,9 +69,12 @@ def test_unlike_answers_are_recorded_and_endpoints_of_one_side_are_left_out(tmp_
     assert found == {"/orders": "keys", "/account": "url", "/gone": "status", "/help": "keys"}
     assert unlike["/account"].of_target.final_path == "/login"
     assert "hush" not in (run.folder / "manifest.json").read_text()
+    assert run.status == 3, run.output
+    failed = " ".join(c["message"] for c in run.results["gate"] if c["outcome"] == "failed")
+    assert [label for label in sorted(found) if label not in failed] == ["/help"]
     labels = {row["label"] for row in run.results["labels"]}
-    assert labels == {"/orders", "/account", "/help", "/items/{__Random(1,1000000)}"}
+    assert labels == {*REQUESTS[:3], "/items/{__Random(1,1000000)}", "partly gone", "/cart"}
     for paths in seen.values():
-        assert not {"/new", "/gone"} & set(paths[-240:])
+        assert not {"/new", "/gone"} & set(paths[-300:])
     for text in (run.output, *((run.folder / n).read_text() for n in ("summary.md", "index.html"))):
         assert "is new in branch" in text

@@ -11,14 +11,24 @@ public final class TransactionController extends org.apache.jmeter.control.Trans
 
   private long start;
   private transient AtomicLong inSamplers; // a plugin may run them side by side
+  private boolean sendsAny; // of its requests, which may all be left out
+  private boolean leavesOutAny;
 
   @Override
   public Sampler next() {
     if (isFirst()) {
       inSamplers = new AtomicLong();
+      sendsAny = false;
+      leavesOutAny = false;
       start = System.nanoTime();
     }
-    return super.next();
+    Sampler sampler = super.next();
+    if (sampler != null) {
+      boolean leftOut = Trial.leavesOut(sampler);
+      leavesOutAny |= leftOut;
+      sendsAny |= !leftOut;
+    }
+    return sampler;
   }
 
   @Override
@@ -33,6 +43,9 @@ public final class TransactionController extends org.apache.jmeter.control.Trans
 
   @Override
   protected void notifyListeners() {
+    if (leavesOutAny && !sendsAny) {
+      return;
+    }
     long nanos = isIncludeTimers() ? System.nanoTime() - start : inSamplers.get();
     Stopwatch.ofThisThread().transactionEnds(new Stopwatch.Span(start, nanos));
     super.notifyListeners();
