@@ -130,3 +130,8 @@ def test_a_taurus_without_the_plug_in_fails_before_any_load(engine_for):
     engine.config["services"].clear()
     with pytest.raises(TaurusConfigError, match="'stackmeter' not found"):
         engine.prepare()
+
+
+def test_a_label_in_may_differ_must_be_one_of_the_plans(engine_for):
+    assert read_request(engine_for(**{"may-differ": "page"}))[0].comparison.may_differ == ["page"]
+    assert "label pgae. Did you mean page?" in refusal(engine_for(**{"may-differ": ["pgae"]}))

@@ -23,6 +23,7 @@ from stackmeter.generator import Generator
 from stackmeter.jmeter.addressing import UnlistedHostsError
 from stackmeter.jmeter.barrier import BarrierGenerator
 from stackmeter.jmeter.jar import elements_jar
+from stackmeter.jmeter.labels import check_may_differ
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.measuring.request import RunRequest
@@ -89,6 +90,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
             )
     _join_hosts(problems)
     problems.raise_all()
+    check_may_differ(request.comparison.may_differ, [plan.scenario.tree for plan in plans])
     secrets = request.secrets()
     for plan in plans:
         if plan.notes:
