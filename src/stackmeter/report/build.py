@@ -7,6 +7,7 @@ from stackmeter.analysis.files.imported import Imported
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.trials import Run
 from stackmeter.errors import StackmeterError
+from stackmeter.report.charts.rendering import renderer
 from stackmeter.report.exports import write_report
 from stackmeter.report.file_secrets import without_secrets
 from stackmeter.report.junit import junit_xml
@@ -28,6 +29,7 @@ from stackmeter.store.run_folder import RunFolder
 def build_report(folder: RunFolder, out: Path | None = None) -> Results:
     """Analyse a run folder, and write its outputs there or into `out`."""
     check_destination(folder, out)
+    renderer()  # it gets ready meanwhile
     results = analyse(*read_whole_run(folder))
     write_outputs(results, out or folder.path)
     return results

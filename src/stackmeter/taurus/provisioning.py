@@ -1,9 +1,11 @@
 """Take over a Taurus run that has a `comparison:` block, and leave any other alone."""
 
+import gc
 from typing import TYPE_CHECKING
 
 from bzt.modules.provisioning import Local
 
+from stackmeter.report.charts.rendering import renderer
 from stackmeter.taurus.chatter import hide_routine_warnings
 from stackmeter.taurus.config_files import refuse_misspelt_comparison
 from stackmeter.taurus.embedded import CHECKING, RESUMED
@@ -31,9 +33,13 @@ class ComparingProvisioning(Local):  # type: ignore[misc]
             return
         stop_on_signals()
         hide_routine_warnings()
+        renderer()  # it gets ready on another core, before anything is timed
+        gc.disable()  # modules are no garbage, and looking through them takes a fifth of the time
         # Imported here so that a stock run does not wait for the statistics and chart libraries.
         from stackmeter.taurus.session import Session
 
+        gc.freeze()
+        gc.enable()
         self._session = Session(self.engine)
         self.executors = self._session.executors
 

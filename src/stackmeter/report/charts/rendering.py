@@ -1,16 +1,18 @@
-"""Run the chart library, which aborts the whole process if it cannot reserve address space.
+"""Run the chart library in a process of its own, as `python -m` of this module.
 
-Under `ulimit -v` it therefore runs in a process of its own, as `python -m` of this module.
+It takes most of a second to get ready, which another core can spend meanwhile. It also aborts its
+whole process if `ulimit -v` keeps it from reserving address space.
 """
 
 import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-import vl_convert
-
+from stackmeter.environment import users_environment
 from stackmeter.errors import StackmeterError
 
 
@@ -18,33 +20,62 @@ class NoChartsError(StackmeterError):
     pass
 
 
+@cache
+def renderer() -> "subprocess.Popen[bytes]":
+    """The first call starts it. It is idle between requests, and ends when this process does."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        env=users_environment(),  # Taurus's has the current folder in PYTHONPATH
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # a run that Ctrl-C ends still needs its charts
+    )
+
+
 def render(specs: Sequence[dict[str, Any]]) -> list[str]:
     """Each Vega-Lite specification as SVG."""
-    if not specs or not _address_space_is_limited():
-        return _here(specs)
-    command = [sys.executable, "-m", __name__]
-    done = subprocess.run(command, input=json.dumps(specs).encode(), capture_output=True)
-    if done.returncode:
-        raise NoChartsError(
-            "The charts could not be drawn, because their library reserves more address space "
-            "than `ulimit -v` allows, though it uses little of it. Run the command again "
-            "without that limit."
-        )
-    svgs: list[str] = json.loads(done.stdout)
-    return svgs
-
-
-def _here(specs: Sequence[dict[str, Any]]) -> list[str]:
-    return [vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]) for spec in specs]
-
-
-def _address_space_is_limited() -> bool:
+    if not specs:
+        return []
+    process, answer = renderer(), b""
+    assert process.stdin and process.stdout
     try:
-        import resource
-    except ImportError:  # Windows has no such limit
-        return False
-    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+        with suppress(BrokenPipeError):
+            process.stdin.write(json.dumps(specs).encode() + b"\n")
+            process.stdin.flush()
+            answer = process.stdout.readline()
+    finally:
+        if not answer:
+            renderer.cache_clear()
+            process.kill()
+            process.communicate()
+    if not answer:
+        raise NoChartsError(
+            "The charts could not be drawn, because their library stopped. It does so where it "
+            "may not reserve address space, though it uses little of it. If `ulimit -v` is set, "
+            "run the command again without that limit."
+        )
+    match json.loads(answer):
+        case {"error": error}:
+            raise ValueError(error)
+        case svgs:
+            return list(svgs)
+
+
+def _serve() -> None:
+    import vl_convert
+
+    def svg(spec: dict[str, Any]) -> str:
+        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+    svg({"data": {"values": [{"x": 1}]}, "mark": "point", "encoding": {"x": {"field": "x"}}})
+    for line in sys.stdin:
+        try:
+            answer: object = [svg(spec) for spec in json.loads(line)]
+        except ValueError as error:
+            answer = {"error": str(error)}
+        print(json.dumps(answer), flush=True)
 
 
 if __name__ == "__main__":
-    json.dump(_here(json.load(sys.stdin)), sys.stdout)
+    _serve()
