@@ -1,14 +1,11 @@
 # Node against PHP on Apache, waiting and computing. Run it with: bzt plans/studies/apache.yml
-# It takes about 23 minutes. -o comparison.requests=500 is quicker, but unfair to Apache on delay.
+# It takes about 23 minutes. -o comparison.requests=500 is quicker.
 comparison:
-  targets:
-  # Finding primes takes so long that Node's compiler looks idle while it still has 5% to gain.
-  - {name: express, use: express, least-warmup: 10}
-  - slim
+  targets: [express, slim]
   users: [50, 100, 150, 200, 250]
-  requests: 5000                    # as in the study; Apache needs seconds to add workers
+  requests: 5000                    # as in the study
   rounds: 3                         # one for each start, as these trials are long
-  cross-check: false                # wrk's trials are too short for that
+  cross-check: false                # JMeter's trials are the study's own
   keepalive: false                  # as ab
   study: apache
 

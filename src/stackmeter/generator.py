@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
@@ -11,18 +11,11 @@ from stackmeter.config.loads import AnyLevel
 from stackmeter.errors import StackmeterError
 
 Stage = Literal["setUp", "load", "tearDown"]
+STEPS = 40  # the equal parts of a timed trial in which answers are counted
 
 
 class GeneratorStoppedError(StackmeterError):
     pass
-
-
-@dataclass(frozen=True)
-class Pausing:
-    """For slices that end by pausing the server, so that every user stays in flight."""
-
-    server_pid: int
-    slice_seconds: float  # the last slice lasts as long as it must
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Order:
     left_out: Sequence[str] = ()  # the labels of requests that are not to be sent
     patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
     slices: int = 1  # more only for a `SlicingGenerator`, and at most one for each iteration
-    pausing: Pausing | None = None
+    run_in: float = 0  # of a timed level: if set, only answers from then to its end are counted
 
 
 @dataclass(frozen=True)
@@ -96,16 +89,15 @@ class Counts:
     failed: int
     seconds: float
     causes: Sequence[str] = ()
+    times: Mapping[float, int] = field(default_factory=dict)  # answers, by their milliseconds
+    steps: Sequence[int] = ()  # the good answers in each of STEPS
 
 
 class Slicing(BaseModel):
     """How a trial was cut into slices."""
 
     count: int
-    seconds: float  # in all, each from its first iteration's start to its last one's end or pause
-    # The share of a slice's time that went on waiting for its last answers, beyond what they take
-    # while every user is busy. The last slice is left out, since a whole trial also ends.
-    straggling: float = 0
+    seconds: float  # in all, each from its first iteration's start to its last one's end
 
 
 @dataclass(frozen=True)
@@ -115,7 +107,7 @@ class Outcome:
     unsent: int = 0  # iterations that fell due and found no user
     spoilt: str | None = None  # why the trial must not count, such as a lost worker
     generator_load: float | None = None  # the busiest remote worker's share of its cores
-    exchanges: Sequence[Exchange] = ()  # where they were asked for: the first 10,000 answered
+    exchanges: Sequence[Exchange] = ()  # where they were asked for: the first 100,000 answered
     answers: Sequence[Answers] = ()  # the first 50 kinds
     strays: Sequence[Stray] = ()
     script_error: str | None = None  # the first, of a script that JMeter carries on after

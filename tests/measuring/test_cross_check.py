@@ -41,18 +41,22 @@ def test_it_has_the_same_starts_and_levels_in_rounds_of_both_orders(checked):
     assert {one.target for one, _ in pairs} == {"a", "b"}
 
 
-def test_a_level_that_takes_a_slow_target_long_gets_no_more_rounds_than_jmeters(tmp_path):
+def test_a_level_that_takes_a_slow_target_long_gets_only_two_rounds_in_a_start(tmp_path):
     targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=3000)}
     run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
     rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
-    assert rounds == {2: 20, 100: 4}  # twenty pairs a start, were both levels brief
+    assert rounds[2] > 2 * rounds[100] == 8
 
 
 def recompiling(requests):
-    """A JVM that compiles for that many requests after wrk first has four connections to it."""
+    """A JVM that compiles for that many requests after wrk first sends to it."""
+
+    before = {}
 
     def jit(server):
-        since = server.served - server.served_before_most if server.most_connections == 4 else 0
+        if server.under_wrk:
+            before.setdefault(server.pid, server.served)
+        since = server.served - before.get(server.pid, server.served)
         compiling = min(since, requests) / 10_000
         return Jit(runtime="JVM", compiler_seconds=compiling, cpu_seconds=server.served / 3000)
 
@@ -60,13 +64,10 @@ def recompiling(requests):
 
 
 @pytest.mark.parametrize(("requests", "marked"), [(3000, False), (10**9, True)])
-def test_a_compiler_that_a_new_level_sets_to_work_is_waited_for_or_named(
-    tmp_path, requests, marked
-):
-    keys = LIMITED | {"users": [2, 4], "warmup": 4, "starts": 1, "rounds": 2}
+def test_a_compiler_that_wrk_sets_to_work_is_waited_for_or_named(tmp_path, requests, marked):
+    keys = LIMITED | {"users": [2, 4], "warmup": 12, "starts": 1, "rounds": 2}
     run = fake_run(tmp_path, recompiling(requests), **keys)
-    lead_ins = [trial for trial in run.trials("lead-in", target="b") if trial.level.users == 4]
-    assert sum(trial.requests for trial in lead_ins) > 3000
+    assert sum(t.requests for t in run.trials("warmup", target="b", generator="wrk")) > 3000
     named = [warning.target for warning in run.results.warnings if warning.code == "not-warm"]
     assert named == ["b"] * marked
 
@@ -97,7 +98,7 @@ def test_users_begin_anew_with_each_start_but_not_for_a_service_that_keeps_runni
 
 
 def test_slow_targets_are_cross_checked_only_on_request(tmp_path):
-    assert not fake_run(tmp_path / "auto", rounds=2).trials("lead-in")
+    assert not fake_run(tmp_path / "auto", rounds=2).trials(generator="wrk")
     assert fake_run(tmp_path / "true", rounds=2, cross_check=True).trials("cross-check")
 
 
@@ -131,9 +132,9 @@ def test_a_rate_is_never_replayed_even_on_request(tmp_path):
 
 
 def test_a_target_that_hangs_under_wrk_is_named_and_the_run_goes_on(tmp_path):
-    hangs = Behaviour(rate=3000, answer=lambda _, seen: OK if seen < 2000 else TIMEOUT)
+    hangs = Behaviour(rate=3000, answer=lambda _, seen: OK if seen < 3000 else TIMEOUT)
     run = fake_run(tmp_path, {"a": QUICK["a"], "b": hangs}, **LIMITED)
-    assert {trial.kind for trial in run.trials() if trial.invalid} <= {"lead-in", "cross-check"}
+    assert {trial.kind for trial in run.trials() if trial.invalid} == {"cross-check"}
     assert [incident.code for incident in run.manifest.incidents] == ["no-answer"] * 2
     assert len(run.trials("measured", invalid=None)) == 8
 

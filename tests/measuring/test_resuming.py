@@ -57,11 +57,13 @@ def test_a_killed_run_keeps_each_trials_own_samples_and_leaves_the_pause_out(tmp
 
 
 def test_a_start_that_was_added_for_precision_is_finished(tmp_path):
-    keys = {"warmup": 0, "precision": "0.1%", "max_time": 12}
-    cut = fake_run(tmp_path, cut_after=3 * 6 + 3, **keys)
-    assert cut.trials()[-1].round == 7
+    keys = {"warmup": 0, "precision": "0.1%", "max_time": 20}
+    fourth = fake_run(tmp_path / "whole", **keys).trials("measured", start=4)[0]
+    cut = fake_run(tmp_path, cut_after=fourth.id, **keys)
     run = fake_run(tmp_path, resume=cut, **keys)
-    assert [trial.round for trial in run.trials("measured", target="a")] == [*range(1, 9)]
+    rounds = [trial.round for trial in run.trials("measured", target="a")]
+    assert rounds == [*range(1, len(rounds) + 1)]
+    assert (rounds[-1] > fourth.round, run.manifest.complete) == (True, True)
 
 
 def test_searches_are_repeated_unless_every_target_of_their_round_has_its_result(tmp_path):

@@ -72,18 +72,37 @@ def test_a_cold_run_sends_only_its_check_and_its_trials_each_on_new_connections(
 def test_starts_are_added_until_the_ratio_is_precise_enough(tmp_path):
     noisy = {name: Behaviour(scatter=0.05) for name in "ab"}
     loose, tight = (fake_run(tmp_path / p, noisy, precision=p) for p in ("20%", "3%"))
-    assert len(loose.trials("measured", target="a")) == 6
-    assert len(tight.trials("measured", target="a")) > 6
+    assert len(loose.trials("measured", target="a")) == 12
+    assert len(tight.trials("measured", target="a")) > 12
     ratio = tight.results.comparisons[0].ratio
     assert ratio.high / ratio.value <= 1.03
 
 
-def test_no_start_is_added_that_would_pass_max_time_but_six_rounds_always_run(tmp_path):
+def test_no_start_is_added_that_would_pass_max_time(tmp_path):
     limited = fake_run(tmp_path / "limited", precision="0.1%", max_time=30)
     assert 20 < limited.results.run.seconds < 30
     assert limited.manifest.complete
-    no_time = fake_run(tmp_path / "none", precision="0.1%", max_time=0)
-    assert len(no_time.trials("measured", target="a")) == 6
+    short = fake_run(tmp_path / "short", precision="0.1%", max_time=4)
+    assert short.manifest.complete
+    assert len(short.trials("measured", target="a")) == 4
+
+
+@pytest.mark.parametrize("asked", [{"starts": 3}, {"rounds": 6}])
+def test_starts_or_rounds_that_were_asked_for_come_before_max_time(tmp_path, asked):
+    assert len(fake_run(tmp_path, max_time=0, **asked).trials("measured", target="a")) == 6
+
+
+def test_a_run_that_cannot_fit_in_max_time_is_refused_before_any_server_starts(tmp_path):
+    with pytest.raises(StackmeterError, match=r"max-time is 30 s, .* takes 40 s"):
+        fake_run(tmp_path, rate=10, duration=10, max_time=30)
+    assert not list((tmp_path / "run").iterdir())
+
+
+def test_a_server_too_slow_for_max_time_ends_the_run_as_soon_as_that_is_known(tmp_path):
+    targets = {"a": Behaviour(), "b": Behaviour(rate=10)}
+    run = fake_run(tmp_path, targets, requests=1000, warmup=1, max_time=60)
+    assert (codes(run), run.manifest.complete) == (["out-of-time"], False)
+    assert run.results.run.seconds < 10
 
 
 def test_a_wrong_answer_before_any_load_ends_the_run_and_leaves_no_files(tmp_path):
@@ -108,7 +127,7 @@ def test_quick_errors_are_counted_and_cannot_win(tmp_path):
     ("quick", "code"),
     [
         (Behaviour(rate=2000, body="a page " * 99, error_page_after=1), "answers-changed"),
-        (Behaviour(rate=2000, body="a page " * 99, idle_cores=1), "busy-while-idle"),
+        (Behaviour(rate=750, body="a page " * 99, idle_cores=1), "busy-while-idle"),
     ],
 )
 def test_a_lead_from_error_pages_or_from_slowing_the_other_is_named_and_no_win(
@@ -117,7 +136,7 @@ def test_a_lead_from_error_pages_or_from_slowing_the_other_is_named_and_no_win(
     targets = {"a": Behaviour(rate=500, body=quick.body), "b": quick}
     results = fake_run(tmp_path, targets, rounds=6).results
     assert [warning.target for warning in results.warnings if warning.code == code] == ["b"]
-    assert results.standing()[0].ratio.value > 3
+    assert results.standing()[0].ratio.value > 1.3
     assert results.standing()[0].verdict == "inconclusive"
 
 

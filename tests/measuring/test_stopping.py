@@ -81,7 +81,7 @@ def test_a_run_that_was_cut_before_it_was_decided_is_decided_when_resumed(tmp_pa
 def test_a_close_contest_goes_on_until_the_margin_can_be_told(tmp_path, ratio, keys, verdict):
     run = fake_run(tmp_path, pair(ratio), **keys)
     assert run.results.comparisons[0].verdict == verdict
-    assert (starts(run) == 3) == (ratio == 2)
+    assert (starts(run) == 1) == (ratio == 2)
 
 
 def test_urls_are_not_measured_on_for_a_narrowness_that_only_restarts_could_give(tmp_path):

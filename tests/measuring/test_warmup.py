@@ -38,7 +38,7 @@ def step(before, at, after):
 
 
 def test_trials_grow_until_a_rate_can_be_read_from_them():
-    assert warmed(steady(2000)).trials[-1].level.requests == 600
+    assert warmed(steady(2000)).trials[-1].level.requests == 500
 
 
 @pytest.mark.parametrize("compiling", [None, steady(0), steady(0.01)])

@@ -4,7 +4,9 @@ The scheduler, the runner and the run folder are the real ones. A test describes
 `Behaviour`, and reads what each `FakeServer` was sent as well as what the folder holds.
 """
 
+import heapq
 import random
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
@@ -14,10 +16,11 @@ from unittest.mock import patch
 
 from stackmeter.bundled import bundled
 from stackmeter.config.comparison import Comparison, LoadKeys
-from stackmeter.config.loads import Rate
+from stackmeter.config.loads import Rate, TimedLevel
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.generator import (
+    STEPS,
     Answers,
     Counts,
     Exchange,
@@ -26,6 +29,7 @@ from stackmeter.generator import (
     Slicing,
     SlicingGenerator,
 )
+from stackmeter.jmeter.data_cycle import data_cycle
 from stackmeter.jmeter.jmx import read_plan
 from stackmeter.jmeter.plan import Scenario, prepare_plan
 from stackmeter.measuring.instruments import Metered
@@ -71,12 +75,17 @@ class Behaviour:
     idle_cores: float = 0  # that it keeps busy with no requests
     jit: Callable[["FakeServer"], object] = lambda server: None
     rested_gain: float = 1  # how much faster it is in a slice, after a rest
-    straggling: float = 0  # the share of a slice that goes on its slowest answers
     busy_share: float = 1  # of the time that it takes, the rest being spent waiting
     threads: int = 1
     # What each label costs, as a multiple of the usual. Each user sends them in turn.
     labels: dict[str, float] = field(default_factory=lambda: {"page": 1})
     stall: tuple[str, int, float] = ("", 1, 0)  # a label, one in how many of it, and the seconds
+    waits: tuple[int, float] = (1, 0)  # one in how many requests waits, alone, and the seconds
+    pauses: tuple[int, float] = (1, 0)  # after how many requests it stops, and the seconds
+    quota: tuple[float, float] = (1, 0)  # the share of time it may work, and the seconds it saves
+    defers: tuple[float, float] = (0, 1)  # work left for later, as a multiple; the seconds between
+    cache: tuple[int, float] = (0, 1)  # the keys that it holds, and a miss's cost as a multiple
+    adds_workers: float = 0  # a second, while it has fewer than users; each serves at `rate`
     megabytes: float = 1
     leak: float = 0  # megabytes for each request
 
@@ -91,11 +100,37 @@ class FakeServer:
     running: bool = True
     served: int = 0
     resets: int = 0
-    most_connections: int = 0  # that wrk has had to it
-    served_before_most: int = 0
+    under_wrk: bool = False  # in its latest trial
+    workers: float = 5
+    owed: float = 0  # seconds of deferred work
+    last_seen: float = 0
+    next_token: float = 0
+    cached: dict = field(default_factory=dict)
 
     stands_in = None
     watched = nullcontext
+
+    def work(self, now, seconds, key, users):
+        """The seconds that its habits make of one request: busy, stopped, and waiting alone."""
+        own, count = self.behaviour, self.served + 1
+        if own.adds_workers:
+            self.workers = min(users + 1, self.workers + own.adds_workers * seconds / self.workers)
+            seconds /= min(self.workers, users)
+        if own.cache[0]:
+            seconds *= 1 if self.cached.pop(key, False) else own.cache[1]
+            self.cached[key] = True
+            if len(self.cached) > own.cache[0]:
+                del self.cached[next(iter(self.cached))]
+        busy, (multiple, period) = seconds, own.defers
+        if now // period > self.last_seen // period:
+            busy += max(0, now // period * period + self.owed - now)
+            self.owed = 0
+        self.owed, self.last_seen = self.owed + seconds * multiple, now
+        share, burst = own.quota
+        self.next_token = max(self.next_token, now - burst / share) + seconds / share
+        held = max(0, self.next_token - now - busy) if burst else 0
+        pause, wait = (each * (count % every == 0) for every, each in (own.pauses, own.waits))
+        return busy, held + pause, wait
 
     def alive(self):
         return self.running
@@ -178,9 +213,12 @@ class FakeMachine:
     def await_idle(self, pids):
         self.clock += 0.02
 
-    def meter(self, run, sides, idle):
+    def meter(self, run, sides, watched):
         began, outcome = self.clock, run()
-        threads = {server.pid: server.behaviour.threads for server in self.servers}
+        threads = {
+            s.pid: int(s.workers) if s.behaviour.adds_workers else s.behaviour.threads
+            for s in self.servers
+        }
         sizes = {s.pid: s.behaviour.megabytes + s.behaviour.leak * s.served for s in self.servers}
         used = {
             side: Consumption(
@@ -192,8 +230,18 @@ class FakeMachine:
             if any(pids)
         }
         seconds = self.clock - began
-        burnt = {name: self.behaviours[name].idle_cores * seconds for name in idle}
+        burnt = {
+            name: self.cpu_seconds.get(pid, self.behaviours[name].idle_cores * seconds)
+            for name, (pid,) in watched.items()
+        }
         return Metered(outcome, began, seconds, used, burnt)
+
+    def meter_part(self, run, sides, watched, part):
+        whole = self.meter(run, sides, watched)
+        share = (part[1] - part[0]) / whole.seconds
+        used = {s: replace(u, cpu_seconds=u.cpu_seconds * share) for s, u in whole.used.items()}
+        burnt = {name: seconds * share for name, seconds in whole.cpu_seconds.items()}
+        return Metered(whole.outcome, whole.began + part[0], part[1] - part[0], used, burnt)
 
     def meter_slices(self, turns, run_slice, sides, watched):
         """A fake generator sends a whole trial in its last slice, and none before."""
@@ -202,20 +250,35 @@ class FakeMachine:
         for name in dict.fromkeys(turns):
             for _ in range(self.turns[-1].count(name) - 1):
                 assert run_slice(name) is None
-            others = {other: pids for other, pids in watched.items() if other != name}
-            metered = self.meter(lambda name=name: run_slice(name), sides[name], others)
-            unseen = self.behaviours[name].idle_cores * metered.seconds
-            found[name] = replace(metered, cpu_out_of_turn=unseen if name in watched else None)
+            found[name] = self.meter(lambda name=name: run_slice(name), sides[name], watched)
         return found
 
-    def serve(self, order, cost):
-        """The order's server, and the seconds that it and a generator take over each request."""
-        server = self.servers[int(order.properties["port"]) - 1]
-        own = self.random.lognormvariate(0, server.behaviour.scatter) / server.behaviour.rate
-        own /= server.behaviour.rested_gain if order.slices > 1 else 1
-        count, busy = order.level.requests, own * server.behaviour.busy_share
-        self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: busy * count}
-        return server, max(own, cost)
+    def server_of(self, order):
+        return self.servers[int(order.properties["port"]) - 1]
+
+    def serve(self, order, cost, keys):
+        """Yields each request's user, label, key, start and end, and then moves the clock on."""
+        server, level = self.server_of(order), order.level
+        own, users = server.behaviour, level.users or 1
+        each = self.random.lognormvariate(0, own.scatter) / own.rate
+        each /= own.rested_gain if order.slices > 1 else 1
+        began = free = ended = self.clock
+        until = began + level.duration if isinstance(level, TimedLevel) else 0
+        labels = [islice(cycle(own.labels.items()), user, None) for user in range(users)]
+        ready, count, cpu = [(began, user) for user in range(users)], 0, 0
+        while count < level.requests or ready[0][0] < until:
+            sent, user = heapq.heappop(ready)
+            sent = began + count / level.rate if isinstance(level, Rate) else sent
+            (label, multiple), key, free = next(labels[user]), next(keys), max(sent, free)
+            busy, stopped, wait = server.work(free, each * multiple, key, users)
+            stalled, one_in, pause = own.stall
+            stopped += pause * (label == stalled and self.random.randrange(one_in) == 0)
+            free += max(busy, cost * multiple) + stopped
+            count, cpu, ended = count + 1, cpu + busy * own.busy_share, max(ended, free + wait)
+            heapq.heappush(ready, (free + wait, user))
+            yield user, label, key, sent, free + wait
+        self.cpu_seconds = {GENERATOR_PID: cost * count, server.pid: cpu}
+        self.clock = ended
 
 
 class _Sliced(SlicingGenerator):
@@ -233,7 +296,6 @@ class _Sliced(SlicingGenerator):
         slicing = Slicing(
             count=self._order.slices,
             seconds=outcome.counts.seconds if outcome.counts else self._machine.clock - began - GAP,
-            straggling=self._machine.behaviours[target].straggling,
         )
         return replace(outcome, slicing=slicing)
 
@@ -243,10 +305,11 @@ class FakeGenerator(_Sliced):
 
     pid = GENERATOR_PID
 
-    def __init__(self, plan, machine, cost, stops_after):
+    def __init__(self, plan, machine, cost, stops_after, rows=1):
         super().__init__(machine)
         self._plan, self._cost = plan, cost
         self._trials_left = stops_after
+        self._keys = defaultdict(lambda: cycle(range(rows)))  # by target
         self._used = {}  # when each connection was, by port and user
         self.running = False
 
@@ -268,27 +331,20 @@ class FakeGenerator(_Sliced):
         super().gather(order)
 
     def run(self):
-        machine, level = self._machine, self._order.level
-        server, each = machine.serve(self._order, self._cost)
-        began = machine.clock
-        rows, ends, costs = [], [], server.behaviour.labels.items()
-        labels = [islice(cycle(costs), user, None) for user in range(level.users or 1)]
-        for number in range(level.requests):
-            if isinstance(level, Rate):
-                sent = began + number / level.rate
-            else:
-                sent = began if number < level.users else ends[number - level.users]
-            label, cost = next(labels[number % (level.users or 1)])
-            stalled, one_in, pause = server.behaviour.stall
-            stalls = label == stalled and machine.random.randrange(one_in) == 0
-            ends.append(max([sent, *ends[-1:]]) + each * cost + pause * stalls)
-            code, message = self._answer(server, number % (level.users or 1), sent)
-            start, elapsed = int(sent * 1000), int(ends[-1] * 1000) - int(sent * 1000)
+        machine, order = self._machine, self._order
+        server, rows, keys = machine.server_of(order), [], []
+        server.under_wrk = False
+        for user, label, key, sent, end in machine.serve(
+            order, self._cost, self._keys[order.target]
+        ):
+            code, message = self._answer(server, user, sent)
+            start, elapsed = int(sent * 1000), int(end * 1000) - int(sent * 1000)
             success = str(code == "200").lower()
             rows.append(
-                f"{start},{elapsed},{label},{code},{message},t,{success},,9,1,1,0,0,{number},0"
+                f"{start},{elapsed},{label},{code},{message},t,{success},,9,1,1,0,0,{len(rows)},0"
             )
-        machine.clock = ends[-1] + GAP
+            keys.append(key)
+        machine.clock += GAP
         body, good = server.behaviour.body, sum(",true," in row for row in rows)
         if server.served > (server.behaviour.error_page_after or server.served):
             body = "Oops"
@@ -298,7 +354,9 @@ class FakeGenerator(_Sliced):
         return Outcome(
             (HEADER + "\n".join(rows) + "\n").encode(),
             abandoned=TIMEOUT[0] in rows[-1],
-            exchanges=[exchange] * len(rows) if self._order.keep_exchanges else [],
+            exchanges=[replace(exchange, url=f"{exchange.url}?{key}") for key in keys]
+            if order.keep_exchanges
+            else [],
             answers=[Answers(**kind, count=good, mean_bytes=len(body))] if good else [],
         )
 
@@ -321,7 +379,7 @@ class FakeWrk(_Sliced):
     def __init__(self, machine, missing):
         super().__init__(machine)
         self._missing = missing
-        self.urls = {}  # that it replays, by target
+        self._urls, self._keys = {}, {}  # that it replays, by target
 
     def start(self):
         if self._missing:
@@ -329,23 +387,31 @@ class FakeWrk(_Sliced):
         self.version = "4.2.0"
 
     def replay(self, target, exchanges):
-        self.urls[target] = exchanges[0].url
+        self._urls[target] = exchanges[0].url
+        self._keys[target] = cycle([int(each.url.partition("?")[2]) for each in exchanges])
 
     def gather(self, order):
-        assert f":{order.properties['port']}/" in self.urls[order.target], "an earlier start's"
+        assert f":{order.properties['port']}/" in self._urls[order.target], "an earlier start's"
         super().gather(order)
 
     def run(self):
-        server, each = self._machine.serve(self._order, cost=0.000001)
-        count, before = self._order.level.requests, server.served
-        if self._order.level.users > server.most_connections:
-            server.most_connections, server.served_before_most = self._order.level.users, before
-        server.served += count
-        answers = [server.behaviour.answer(server, before + 1 + n) for n in range(count)]
-        failed = [answer for answer in answers if answer != OK]
-        self._machine.clock += each * count
+        machine, order = self._machine, self._order
+        server, began, timed = machine.server_of(order), machine.clock, order.level.duration
+        server.under_wrk = True
+        failed, good, steps, times = [], 0, [0] * STEPS, Counter()
+        for *_, sent, end in machine.serve(order, 0.000001, self._keys[order.target]):
+            server.served += 1
+            if (answer := server.behaviour.answer(server, server.served)) != OK:
+                failed.append(answer)
+            step = (end - began - order.run_in) * STEPS // (timed - order.run_in)
+            if 0 <= step < STEPS:
+                steps[int(step)] += answer == OK
+            if 0 <= step < STEPS or not order.run_in:
+                good += answer == OK
+                times[round((end - sent) * 1000, 3)] += 1
+        seconds = timed - order.run_in if order.run_in else machine.clock - began
         causes = list(dict.fromkeys(message for _, message in failed))
-        counts = Counts(count, len(failed), each * count, causes)
+        counts = Counts(good + len(failed), len(failed), seconds, causes, times, steps)
         return Outcome(abandoned=TIMEOUT in failed, counts=counts)
 
     def disconnect(self):
@@ -384,6 +450,7 @@ def fake_run(
     targets: dict[str, Behaviour] | None = None,
     *,
     plans=("page",),
+    script="page.jmx",
     cut_after: int | None = None,
     resume: FakeRun | None = None,
     generator_cost: float = 0.00001,
@@ -399,7 +466,13 @@ def fake_run(
     """
     behaviours = targets or {"a": Behaviour(), "b": Behaviour()}
     machine = FakeMachine(behaviours, resume.machine.clock + 3600 if resume else 1_800_000_000.0)
-    usual = {"seed": 1, "warmup": 0.05, "cpus": "shared", "report": str(place / "run")}
+    usual = {
+        "seed": 1,
+        "warmup": 0.05,
+        "sustain": 0,
+        "cpus": "shared",
+        "report": str(place / "run"),
+    }
     if not {"rate", "capacity"} & keys.keys():
         usual |= {"users": 2, "requests": 40}
     given = {key.replace("_", "-"): value for key, value in (usual | keys).items()}
@@ -413,12 +486,17 @@ def fake_run(
     prepared = []
     for name in plans:
         own = LoadKeys.model_validate(plans[name] if isinstance(plans, dict) else {})
-        tree, load = read_plan(bundled("plans", "page.jmx")), own.over(comparison)
+        tree, load = read_plan(bundled("plans", script)), own.over(comparison)
         prepared.append(
-            prepare_plan(Scenario(name, None, tree, place, {}, load), comparison, resolved)
+            prepare_plan(
+                Scenario(name, None, tree, bundled("plans"), {}, load), comparison, resolved
+            )
         )
     stops = generator_stops_after or {}
-    generators = {p: FakeGenerator(p, machine, generator_cost, stops.get(p, -1)) for p in plans}
+    generators = {
+        p.name: FakeGenerator(p.name, machine, generator_cost, stops.get(p.name, -1), data_cycle(p))
+        for p in prepared
+    }
     (logs := place / "private" / "logs").mkdir(parents=True, exist_ok=True)
     request = RunRequest(
         comparison,

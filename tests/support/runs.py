@@ -90,6 +90,8 @@ def bzt_command(config, scratch, *overrides):
     """`config` is a Taurus file or the content of one. The run folder is `scratch/run`."""
     if isinstance(config, dict):
         config = {"provisioning": "stackmeter", **config}
+        if "comparison" in config:  # it takes seconds, so a test of it asks for it
+            config["comparison"] = {"sustain": 0, **config["comparison"]}
         config["settings"] = {"check-updates": False, **config.get("settings", {})}
         text, config = yaml.safe_dump(config), scratch / "taurus.yml"
         config.write_text(text, encoding="utf-8")

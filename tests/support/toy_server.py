@@ -5,6 +5,7 @@ LOG       a file that gets one JSON line per request
 FAULT     500 (which echoes X-Key), wrong, hang or die; it begins after AFTER requests
 UNTIL     the last request with the fault
 DELAY     seconds to wait before each answer
+QUOTA     answers a second, and how many it saves up while idle, as in 40,60
 IDLE      seconds after which an idle connection is closed
 BODY      text to add to each answer
 HOLD      a file with a count; past it, the file becomes *.held, and answers wait until that is gone
@@ -15,6 +16,7 @@ import json
 import os
 import ssl
 import sys
+import time
 from pathlib import Path
 
 FAULT = os.environ.get("FAULT")
@@ -25,7 +27,9 @@ IDLE = float(os.environ.get("IDLE", 600))
 HOLD = os.environ.get("HOLD")
 PAGE = "End of the test page" + os.environ.get("BODY", "")
 
-served = 0
+QUOTA, BURST = map(float, os.environ.get("QUOTA", "inf,0").split(","))
+
+served = next_token = 0
 
 
 async def read_request(reader):
@@ -47,15 +51,16 @@ async def wait_while_held():
 
 
 async def answer(request):
-    global served
+    global served, next_token
     served += 1
+    next_token = max(next_token, time.monotonic() - BURST / QUOTA) + 1 / QUOTA
     fault = FAULT if AFTER < served <= UNTIL else None
     if HOLD:
         await wait_while_held()
     if fault == "die":
         print("toy server: out of cheese", file=sys.stderr, flush=True)
         os._exit(1)
-    await asyncio.sleep(3600 if fault == "hang" else DELAY)
+    await asyncio.sleep(3600 if fault == "hang" else max(DELAY, next_token - time.monotonic()))
     if fault == "500":
         return f"500 Refused {request['headers'].get('x-key', '')}".strip(), "no"
     return "200 OK", "something else" if fault == "wrong" else PAGE

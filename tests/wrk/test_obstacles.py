@@ -1,11 +1,14 @@
 """Plans as Taurus and stackmeter really prepare them: which of them may wrk replay?"""
 
+import math
 from dataclasses import replace
 
 import pytest
 
+from stackmeter.bundled import bundled
 from stackmeter.generator import Exchange
 from stackmeter.importing.curl.flags import CurlFlags
+from stackmeter.jmeter.data_cycle import data_cycle
 from stackmeter.taurus.one_request import scenario_for, url_targets
 from stackmeter.taurus.request import read_request
 from stackmeter.wrk.obstacles import obstacle
@@ -56,6 +59,7 @@ def test_urls_can_be_replayed_with_headers_and_credentials(prepared):
         ({"requests": [{"url": "/", "extract-jsonpath": {"a": "$.a"}}]}, {}, "from answers"),
         ({"requests": [{"url": "/", "jsr223": "1"}]}, {}, "script"),
         ({"requests": ["/${__Random(1,9)}"]}, {}, "__Random"),
+        ({"requests": ["/${__threadNum}"]}, {}, "__threadNum"),
         ({"headers": {"X-Id": "${__urlencode(${__UUID()})}"}}, {}, "__UUID"),
         ({"requests": [{"url": "/", "method": "PUT", "upload-files": [UPLOAD]}]}, {}, "uploads"),
         ({"properties": {"http.proxyHost": "127.0.0.1"}}, {}, "proxy"),
@@ -82,6 +86,29 @@ def test_an_element_that_wrk_cannot_follow_is_named(prepared, tmp_path, element,
     script = plans.write_plan(tmp_path / "own.jmx", plans.group(plans.request("/") + element))
 
     assert reason in obstacle(prepared({"script": script}), None, writes=True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"), [((300, 200), None), ((400, 401), "160,400 iterations")]
+)
+def test_data_files_are_replayed_only_if_wrk_can_hold_every_combination(
+    prepared, tmp_path, rows, reason
+):
+    for name, count in zip("ab", rows, strict=True):
+        (tmp_path / f"{name}.csv").write_text("\n".join([name, *map(str, range(count))]))
+    plan = prepared({"requests": ["/${a}/${b}"], "data-sources": ["a.csv", "b.csv"]})
+
+    assert data_cycle(plan) == math.lcm(*rows)
+    found = obstacle(plan, None, writes=False)
+    assert reason in found if reason else found is None
+
+
+def test_users_that_reconnect_for_each_iteration_are_not_replayed(prepared, tmp_path):
+    text = bundled("plans", "page.jmx").read_text(encoding="utf-8")
+    (tmp_path / "new.jmx").write_text(text.replace('iteration">true', 'iteration">false'))
+
+    assert "new connection" in obstacle(prepared({"script": "new.jmx"}), None, writes=False)
+    assert not obstacle(prepared({"script": "new.jmx"}, keepalive=False), None, writes=False)
 
 
 def test_what_jmeter_really_sent_can_rule_out_a_plain_scenario(prepared):

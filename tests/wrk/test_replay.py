@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from stackmeter.config.loads import Level
+from stackmeter.config.loads import Level, TimedLevel
 from stackmeter.errors import StackmeterError
 from stackmeter.generator import Order
 from stackmeter.wrk.generator import WrkGenerator
@@ -89,19 +89,64 @@ def test_every_user_is_in_flight_at_once_and_the_time_is_the_servers(wrk, serve)
     assert 3 * 0.2 <= counts.seconds <= time.monotonic() - began
 
 
-def test_the_wait_for_a_last_slow_answer_does_not_lower_the_rate(wrk, serve):
+def test_a_last_slow_answer_counts_in_the_time_and_in_the_response_times(wrk, serve):
     async def answer(number):
-        await asyncio.sleep(1.5 if number == 6 + 120 else 0.002)
+        await asyncio.sleep(0.8 if number == 6 + 120 else 0.002)
         return GOOD
 
     server = serve(answer)
     wrk.replay("a", [server.exchange()])
-    wrk.gather(order(6, 120))
+    counts = trial(wrk, 6, 120).counts
+
+    assert (counts.requests, counts.failed, server.in_flight) == (120, 0, 0)
+    assert 0.8 <= max(counts.times) / 1000 <= counts.seconds
+    assert min(counts.times) >= 2
+    assert sum(counts.times.values()) == 120 - 6  # each user's first met an empty server
+
+
+def test_a_stretch_counts_what_the_server_answered_after_the_run_in(wrk, serve):
+    answered = []
+
+    async def answer(number):
+        await asyncio.sleep(0.3 if number == 7 else 0.005)
+        answered.append(time.monotonic())
+        return GOOD
+
+    server = serve(answer)
+    wrk.replay("a", [server.exchange()])
+    wrk.gather(Order(TimedLevel(users=6, duration=1.2), {}, target="a", run_in=0.6))
     began = time.monotonic()
     counts = wrk.run().counts
 
-    assert (counts.requests, counts.failed, server.in_flight) == (120, 0, 0)
-    assert 19 * 0.002 <= counts.seconds <= time.monotonic() - began - 1
+    expected = sum(0.6 <= each - began < 1.2 for each in answered)
+    assert counts.requests == pytest.approx(expected, rel=0.2)
+    assert counts.requests == sum(counts.steps) == sum(counts.times.values())
+    assert (counts.seconds, server.in_flight) == (0.6, 0)
+
+
+def test_slices_of_two_targets_alternate_and_each_trial_is_the_sum_of_its_own(wrk, serve):
+    servers, outcomes = {name: serve() for name in "ab"}, {}
+    for name, server in servers.items():
+        wrk.replay(name, [server.exchange()])
+        wrk.gather(Order(TimedLevel(users=3, duration=0.06), {}, target=name, slices=3))
+    for name in "abbaab":
+        other = servers["ab".replace(name, "")]
+        before, outcomes[name] = len(other.requests), wrk.run_slice(name)
+        assert len(other.requests) == before
+
+    for name, outcome in outcomes.items():
+        assert outcome.counts.requests == len(servers[name].requests) - 3
+        assert (outcome.slicing.count, outcome.counts.seconds >= 0.06) == (3, True)
+
+
+def test_another_level_goes_on_through_the_data_from_where_the_last_one_was(wrk, serve):
+    server = serve()
+    wrk.replay("a", [server.exchange(f"/{row}") for row in range(900)])
+    for users in (3, 6, 9):
+        trial(wrk, users, 90)
+        wrk.disconnect()
+
+    assert len(set(server.requests)) >= 0.97 * len(server.requests)
 
 
 def test_requests_arrive_byte_for_byte_in_their_mix_and_off_the_command_line(wrk, serve):

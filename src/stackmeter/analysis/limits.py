@@ -19,9 +19,7 @@ JMETER_BUSY = 0.80
 WRK_BUSY = 0.90
 TARGET_BUSY = 0.85  # of its cores
 TARGET_SATURATED = 0.95  # of its cores
-PAUSABLE = 0.90  # of its cores
 DATABASE_BUSY = 0.40  # cores
-DATABASE_IDLE = 0.03  # cores
 GENERATOR_RAN_OUT = re.compile(
     "BindException|Cannot assign requested address|NoRouteToHost|Too many open files"
 )
@@ -47,15 +45,6 @@ def worker_load(trials: Sequence[Trial]) -> float | None:
 
 def target_was_saturated(trials: Sequence[Trial], environment: Environment) -> bool:
     return _server_share(trials, environment) >= TARGET_SATURATED
-
-
-def can_be_paused(trials: Sequence[Trial], environment: Environment) -> bool:
-    """Whether the server's own CPU time set its rate.
-
-    Timers go on during a pause, and a database would answer its queries in another target's turn.
-    """
-    uses_database = (database_cores(trials) or 0) > DATABASE_IDLE
-    return not uses_database and _server_share(trials, environment) >= PAUSABLE
 
 
 def may_be_held_back(trials: Sequence[Trial], environment: Environment) -> bool:

@@ -153,6 +153,10 @@ def run(
     warmup: Annotated[
         str | None, _option(_METHOD, "Its limit; 0 for none.", show_default="60s")
     ] = None,
+    sustain: Annotated[
+        str | None,
+        _option(_METHOD, "Unbroken load that checks short turns; 0 for none.", show_default="4s"),
+    ] = None,
     margin: Annotated[
         str | None, _option(_METHOD, "The smallest difference that matters.", show_default="5%")
     ] = None,
@@ -165,7 +169,7 @@ def run(
         ),
     ] = None,
     max_time: Annotated[
-        str | None, _option(_METHOD, "Add no rounds that would pass this.", show_default="5m")
+        str | None, _option(_METHOD, "The longest that it may take.", show_default="5m")
     ] = None,
     starts: Annotated[
         int | None, _option(_METHOD, "Sweeps through the levels.", show_default="3")

@@ -18,6 +18,7 @@ MAX_STARTS = 100
 MAX_TARGETS = 32
 MAX_PLANS = 20
 MAX_SECONDS = 3600
+MAX_SUSTAIN_SECONDS = 600
 
 JudgeBy = Literal["throughput", "latency", "mean", "p50", "p90", "p95", "p99"]
 _Duration = Annotated[Seconds, Field(ge=0.1, le=MAX_SECONDS)]
@@ -126,6 +127,7 @@ class Comparison(LoadKeys):
     dashboards: bool = False
     starts: Annotated[Whole, Field(ge=1, le=MAX_STARTS)] = 3
     warmup: Seconds = 60
+    sustain: Annotated[Seconds, Field(le=MAX_SUSTAIN_SECONDS)] = 4
     seed: Annotated[Whole, Field(ge=0)] | None = None
     margin: Share = 0.05
     precision: Annotated[Share, Field(gt=0)] = 0.05

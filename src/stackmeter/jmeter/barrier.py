@@ -3,10 +3,10 @@
 import json
 import secrets
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
 from stackmeter.config.comparison import MAX_REQUESTS
@@ -14,14 +14,6 @@ from stackmeter.config.loads import Rate, TimedLevel
 from stackmeter.generator import Order, Outcome, Slicing, SlicingGenerator
 from stackmeter.jmeter.local import OUTCOME, Launcher, LocalGenerator
 from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
-
-
-class _Slice(NamedTuple):
-    iterations: int
-    seconds: float
-    open_iterations: int  # those that had ended when the last one began
-    open_seconds: float
-    rows: bytes
 
 
 class BarrierGenerator(LocalGenerator, SlicingGenerator):
@@ -42,7 +34,7 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
         self._users = users
         self._groups = groups
         self._starts: dict[str, object] = {}  # what each target's users were made for
-        self._slices: dict[str, list[_Slice]] = {}  # so far, of each target's trial
+        self._slices: dict[str, list[tuple[float, bytes]]] = {}  # seconds and rows, by target
         self._token = secrets.token_hex(16)
         self._listener = socket.socket()
         self._connection: socket.socket | None = None
@@ -93,12 +85,12 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
 
     def run_slice(self, target: str) -> Outcome | None:
         reply = self._ask({"do": "slice", "target": target})
-        self._slices[target].append(_Slice(**reply["slice"], rows=self._new_rows()))
+        self._slices[target].append((reply["seconds"], self._new_rows()))
         if "outcome" not in reply:
             return None
-        slices = self._slices.pop(target)
-        samples = self._header + b"".join(each.rows for each in slices)
-        whole = {"samples": samples, "slicing": _slicing(slices)}
+        seconds, rows = zip(*self._slices.pop(target), strict=True)
+        slicing = Slicing(count=len(seconds), seconds=sum(seconds))
+        whole = {"samples": self._header + b"".join(rows), "slicing": slicing}
         return OUTCOME.validate_python(reply["outcome"] | whole)
 
     def disconnect(self) -> None:
@@ -155,13 +147,3 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
             rows = file.read()
             self._read_up_to = file.tell()
         return rows
-
-
-def _slicing(slices: Sequence[_Slice]) -> Slicing:
-    cut, straggling = slices[:-1], 0.0
-    if open_iterations := sum(each.open_iterations for each in cut):
-        steady = sum(each.open_seconds for each in cut) / open_iterations
-        seen = sum(each.seconds for each in cut) / sum(each.iterations for each in cut)
-        straggling = 1 - steady / seen
-    seconds = sum(each.seconds for each in slices)
-    return Slicing(count=len(slices), seconds=seconds, straggling=straggling)

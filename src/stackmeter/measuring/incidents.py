@@ -67,6 +67,27 @@ def not_started(target: str, error: Exception) -> Incident:
     )
 
 
+def out_of_time(plan: str, seconds: float, options: Options) -> Incident:
+    needed = f"It still needed {seconds:.0f} s at least" if seconds >= 1 else "The time was up"
+    return Incident(
+        code="out-of-time",
+        plan=plan,
+        symptom=f"Plan {plan} does not fit in {options.key('max-time')}, and was given up.",
+        cause=f"{needed}, and it had not had the least that a result needs.",
+        remedy=f"Raise {options.key('max-time')}, or ask for fewer {options.key('requests')} or "
+        f"levels. With {options.key('rounds')} set, the run takes as long as it needs.",
+    )
+
+
+def cannot_fit(allowed: float, needed: float, options: Options) -> str:
+    return (
+        f"{options.key('max-time')} is {allowed:g} s, but the load of the shortest possible run "
+        f"takes {needed:g} s, and starting and warming come on top. Raise it, or lower "
+        f"{options.key('sustain')} or {options.key('duration')}. With {options.key('rounds')} set, "
+        "the run takes as long as it needs."
+    )
+
+
 def generator_stopped(plan: str, error: Exception) -> Incident:
     return Incident(
         code="generator-stopped",

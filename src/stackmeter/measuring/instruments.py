@@ -1,8 +1,10 @@
 """The clock and the counters that are read around a trial. Tests put fakes in their place."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from stackmeter.generator import Outcome
@@ -24,8 +26,7 @@ class Metered:
     began: float  # seconds since the epoch
     seconds: float  # between the readings of the counters
     used: Mapping[str, Consumption]
-    idle_cpu_seconds: dict[str, float]
-    cpu_out_of_turn: float | None = None  # that its own target used between its slices
+    cpu_seconds: dict[str, float]  # that each watched target used meanwhile
 
 
 class Instruments:
@@ -59,12 +60,12 @@ class Instruments:
         self._waits_in_vain += 1
 
     def meter(
-        self, run: Callable[[], Outcome], sides: Mapping[str, Pids], idle: Mapping[str, int]
+        self, run: Callable[[], Outcome], sides: Mapping[str, Pids], watched: Mapping[str, Pids]
     ) -> Metered:
-        """The last of `sides` is read closest to the trial. `idle` are the other targets."""
+        """The last of `sides` is read closest to the trial. `watched` are all the targets."""
         meters = {side: Meter(pids) for side, pids in sides.items()}
         children = child_processes() if meters else None
-        counters = {name: cpu_counter([pid], children) for name, pid in idle.items()}
+        counters = {name: cpu_counter(pids, children) for name, pids in watched.items()}
         before = {name: counter() for name, counter in counters.items()}
         for meter in meters.values():
             meter.begin(children)
@@ -75,6 +76,32 @@ class Instruments:
         used = {side: meter.end(children) for side, meter in reversed(meters.items())}
         burnt = {name: max(counter() - before[name], 0) for name, counter in counters.items()}
         return Metered(outcome, began, seconds, used, burnt)
+
+    def meter_part(
+        self,
+        run: Callable[[], Outcome],
+        sides: Mapping[str, Pids],
+        watched: Mapping[str, Pids],
+        part: tuple[float, float],
+    ) -> Metered:
+        """As `meter`, but only from the first of these seconds of the trial to the second."""
+        over = threading.Event()
+
+        def wait() -> Outcome:
+            over.wait(part[1] - part[0])
+            return Outcome()
+
+        def read() -> Metered:
+            over.wait(part[0])
+            return self.meter(wait, sides, watched)
+
+        with ThreadPoolExecutor(1) as thread:
+            reading = thread.submit(read)
+            try:
+                outcome = run()
+            finally:
+                over.set()
+        return replace(reading.result(), outcome=outcome)
 
     def meter_slices(
         self,
@@ -124,10 +151,7 @@ class Instruments:
                 began[name],
                 seconds[name],
                 {side: part_of(name, pids) for side, pids in sides[name].items()},
-                {other: during[name, pids] for other, pids in watched.items() if other != name},
-                sum(during[other, watched[name]] for other in sides if other != name)
-                if name in watched
-                else None,
+                {other: during[name, pids] for other, pids in watched.items()},
             )
             for name in began
         }

@@ -81,6 +81,7 @@ class LiveRun:
                     *trials,
                     *manifest.warmups,
                     *manifest.run_whole,
+                    *manifest.endurance,
                     *manifest.machine_load,
                     *manifest.incidents,
                     *manifest.resumes,

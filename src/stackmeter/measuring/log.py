@@ -5,7 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from stackmeter.store.records import Incident, MachineLoad, Resume, RunWhole, Trial, Warmup
+from stackmeter.store.records import (
+    Endurance,
+    Incident,
+    MachineLoad,
+    Resume,
+    RunWhole,
+    Trial,
+    Warmup,
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,7 @@ class Started:
     targets: Sequence[str]  # those that came up
     began: float
     ended: float
+    without_jmeter: frozenset[str] = frozenset()  # plans whose rounds only set its length
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class NotCrossChecked:
 
 # The first four end with their processes, so the run folder keeps only the others.
 Event = (Started | Stopped | Dropped | GivenUp) | (
-    Trial | Warmup | MachineLoad | Incident | Resume | RunWhole | NotCrossChecked
+    Trial | Warmup | MachineLoad | Incident | Resume | RunWhole | Endurance | NotCrossChecked
 )
 _E = TypeVar("_E", bound=Event)
 
@@ -65,3 +74,6 @@ class Log:
     def of(self, kind: type[_E]) -> Sequence[_E]:
         """The events of one kind, the earliest first."""
         return self._events[kind]
+
+    def trials_of(self, plan: str) -> list[Trial]:
+        return [trial for trial in self.of(Trial) if trial.plan == plan]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from stackmeter.config.loads import AnyLevel
-from stackmeter.store.records import Trial
+from stackmeter.config.loads import AnyLevel, Level
+from stackmeter.store.records import PlanRecord, Trial
 
 LEAST_ROUNDS = 6
 ROUNDS_PER_START = 2
@@ -19,6 +19,12 @@ class Turn(NamedTuple):
     level: AnyLevel | None  # None for a search
     round: int | None
     target: str
+
+
+def usual_rounds(plan: PlanRecord) -> int:
+    """In a start, unless their number is set. Two short trials are too few for a verdict."""
+    is_brief = len(plan.levels) == 1 and isinstance(plan.levels[0], Level)
+    return ROUNDS_PER_START * (2 if is_brief and not plan.rounds else 1)
 
 
 def planned_rounds(rounds: int | None, starts: int, reached: int = 0) -> list[range]:

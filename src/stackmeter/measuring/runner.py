@@ -7,22 +7,24 @@ from stackmeter.analysis.trials import run_seconds
 from stackmeter.config.options import option
 from stackmeter.console import console, printable
 from stackmeter.errors import Problems, StackmeterError
-from stackmeter.generator import Exchange, GeneratorStoppedError, Outcome, SlicingGenerator, Stage
 from stackmeter.generator import Generator as LoadGenerator
+from stackmeter.generator import GeneratorStoppedError, Outcome, SlicingGenerator, Stage
 from stackmeter.measuring import incidents, slices, verification
-from stackmeter.measuring.cross_check import obstacle_in_run
+from stackmeter.measuring.budget import Budget
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.measuring.loads import procedure_for
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.log import Dropped, Event, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.progress import RunProgress
+from stackmeter.measuring.replays import Replays
 from stackmeter.measuring.request import RunRequest
-from stackmeter.measuring.rounds import ends_turn, finished_turns
 from stackmeter.measuring.scheduler import Scheduler
 from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.start import RunningTarget, Start
 from stackmeter.measuring.steps import (
     EndPlan,
+    Finding,
+    OutOfTime,
     RunSlices,
     RunTrial,
     StartServers,
@@ -33,11 +35,7 @@ from stackmeter.measuring.stopping import Stopping
 from stackmeter.measuring.verifier import Verifier
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
-from stackmeter.store.records import Incident, MachineLoad, RunWhole, Trial, Warmup
-from stackmeter.wrk.obstacles import obstacle
-
-# The share of `max-time` kept for setting up, the report, and a start that runs long.
-_TIME_IN_HAND = 0.12
+from stackmeter.store.records import Incident, MachineLoad, RunWhole, Trial
 
 
 class Runner:
@@ -61,38 +59,32 @@ class Runner:
         self._procedures = {plan.name: procedure_for(plan, manifest) for plan in request.plans}
         self._targets = {target.name: target for target in request.targets}
         self.complete = False
-        self._progress = RunProgress(len(finished_turns(log.of(Trial))), instruments.now)
+        self._progress = RunProgress(manifest, log.of(Trial), instruments.now)
         self._servers = ExitStack()
         self._start = Start(0, {}, instruments)
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
         self._verifiers = {p.name: Verifier(p, manifest, self._options) for p in request.plans}
         self._stages = Stages(request.generators)
         self._refusals = Problems()  # found before any load
+        self._replays = Replays(request, log, self._forgo_cross_check)
+        self._connected: dict[str, RunTrial] = {}  # each plan's last trial, on open connections
+        self._time_left: tuple[float | None, bool] = None, False
+        scheduler = self._new_scheduler()
+        budget, needed = scheduler.budget, scheduler.least_seconds()
+        if budget.is_asked_for and needed > budget.seconds:
+            raise StackmeterError(incidents.cannot_fit(budget.seconds, needed, self._options))
 
     def prepare_cross_checks(self) -> dict[str, str]:
         """Fetch wrk if any plan may need it. Returns its version."""
-        found = obstacle_in_run(self._request, self._options)
-        if not found and [plan for plan in self._procedures if self._can_replay(plan, None)]:
-            try:
-                self._replayer.start()
-            except StackmeterError as error:
-                found = f"wrk could not be had ({str(error).splitlines()[0].rstrip('.')})"
-        for plan in self._procedures:
-            if found and self._can_replay(plan, None):
-                self._forgo_cross_check(plan, found)
-        return {"wrk": self._replayer.version} if self._replayer.version else {}
+        return self._replays.prepare()
 
     def results(self) -> Generator[Result, None, None]:
         """Runs as it is iterated, and yields every trial. Closing it stops the servers."""
-        manifest = self._manifest
-        spent = (run_seconds(manifest, self._log.of(Trial)) or 0) if manifest.resumes else 0
-        seconds = manifest.settings.max_time * (1 - _TIME_IN_HAND) - spent
-        deadline = self._instruments.now() + seconds
-        stopping = Stopping.asked_by(self._request.comparison)
-        scheduler = Scheduler(manifest, self._targets, self._procedures, stopping, deadline)
+        scheduler = self._new_scheduler()  # downloads and builds are over
         self._forgo_slices()
         with self._progress.bar, self._servers:
             while step := scheduler.next_step(self._log, self._instruments.now()):
+                self._time_left = scheduler.time_left(self._log, self._instruments.now())
                 try:
                     yield from self._carry_out(step)
                 except GeneratorStoppedError as error:
@@ -112,10 +104,18 @@ class Runner:
         self._record(incident.model_copy(update=scrubbed))
         console.print(printable(scrubbed["symptom"]), style="yellow")
 
-    def _forgo_cross_check(self, plan: str, obstacle: str) -> None:
-        self._record(NotCrossChecked(plan, obstacle))
+    def _new_scheduler(self) -> Scheduler:
+        manifest, comparison = self._manifest, self._request.comparison
+        spent = (run_seconds(manifest, self._log.of(Trial)) or 0) if manifest.resumes else 0
+        is_asked_for = "max_time" in comparison.model_fields_set and comparison.max_time > 0
+        budget = Budget(manifest.settings.max_time, self._instruments.now() - spent, is_asked_for)
+        stopping = Stopping.asked_by(comparison)
+        return Scheduler(manifest, self._targets, self._procedures, stopping, budget)
+
+    def _forgo_cross_check(self, found: NotCrossChecked) -> None:
+        self._record(found)
         if self._manifest.settings.cross_check is True:  # it was asked for, so say so at once
-            notice = f"Plan {plan} cannot be cross-checked with wrk: {obstacle}."
+            notice = f"Plan {found.plan} cannot be cross-checked with wrk: {found.obstacle}."
             console.print(printable(self._writer.secrets.scrub(notice)), style="yellow")
 
     def _forgo_slices(self) -> None:
@@ -137,20 +137,29 @@ class Runner:
             case RunSlices():
                 self._begin_plan(step.plan)
                 return [self._take_in(*each) for each in self._run_slices(step)]
-            case Warmup() | RunWhole():
-                self._record(step)
+            case OutOfTime(plan, seconds):
+                self._record(GivenUp(plan))
+                self._report(incidents.out_of_time(plan, seconds, self._options))
             case EndPlan(plan):
                 self._end_plan(plan)
             case Stopped():
                 self._servers.close()
                 self._record(step)
+            case _:
+                self._record_finding(step)
         return []
 
+    def _record_finding(self, step: Finding) -> None:
+        if isinstance(step, NotCrossChecked):
+            self._forgo_cross_check(step)
+        else:
+            for found in step if isinstance(step, list) else [step]:
+                self._record(found)
+
     def _start_servers(self, step: StartServers) -> None:
-        self._progress.expect(step.turns_left, step.warmups_left)
         began, running, self._others_load = self._instruments.now(), {}, {}
         for name, target in self._targets.items():
-            self._progress.show(f"start {step.start}: starting {name}")
+            self._progress.show(f"start {step.start}: starting {name}", None, *self._time_left)
             try:
                 server = self._fleet.start(target)
             except StackmeterError as error:
@@ -162,7 +171,9 @@ class Runner:
             self._servers.callback(server.stop)
             running[name] = RunningTarget(target, server, self._fleet.services(target))
         self._start, ended = Start(step.start, running, self._instruments), self._instruments.now()
-        self._record(Started(step.start, step.rounds, list(running), began, ended))
+        self._record(
+            Started(step.start, step.rounds, [*running], began, ended, step.without_jmeter)
+        )
 
     def _verify(self, plan: str) -> list[Result]:
         """All targets at once. One that fails the plan's assertions with one user is left out."""
@@ -179,7 +190,8 @@ class Runner:
         for target in self._start.targets:
             if target not in verified.refusals:
                 self._note_side_effects(plan, verified.of(target)[0].outcome)
-                self._can_replay(plan, verified.of(target)[-1].outcome.exchanges)
+                exchanges = verified.of(target)[-1].outcome.exchanges
+                self._replays.allow(self._procedures[plan].plan, exchanges)
         self._note_once(verified.warnings)
         self._writer.add_unlike_answers(verified.unlike)
         return verified.results
@@ -187,9 +199,12 @@ class Runner:
     def _take_in(self, step: RunTrial, result: Result) -> Result:
         """A target that died or hangs sits out the rest of this start."""
         trial, running = result.trial, self._start.targets[step.target]
+        if running.server.alive() and (misread := self._replays.misread(result)):
+            trial.invalid = misread
         # An opening trial's trouble shows again in the measured one, where it is counted.
-        incident = step.kind != "connect" and incidents.trouble(running, result, self._options)
-        if incident:
+        elif step.kind != "connect" and (
+            incident := incidents.trouble(running, result, self._options)
+        ):
             trial.invalid = incident.symptom
             self.note(incident)
             self._record(Dropped(self._start.number, step.plan, step.target))
@@ -198,16 +213,13 @@ class Runner:
         if trial.kind == "measured":  # first, so that a logged trial always has all its samples
             self._writer.add_samples(trial, result.samples)
         self._record(trial)
-        if ends_turn(trial):
-            self._progress.finish_turn()
-        exchanges = result.outcome.exchanges
-        if step.kind == "recording" and not incident and self._can_replay(step.plan, exchanges):
-            self._replayer.replay(step.target, exchanges)
+        if step.kind == "recording" and not trial.invalid:
+            self._replays.keep(self._procedures[step.plan].plan, running, result)
         return result
 
     def _run(self, step: RunTrial) -> Result:
-        self._progress.show(f"start {self._start.number}, {step}")
-        generator, id_ = self._generator_for(step), len(self._log.of(Trial)) + 1
+        self._progress.show(f"start {self._start.number}, {step}", step.plan, *self._time_left)
+        generator, id_ = self._generator_for([step]), len(self._log.of(Trial)) + 1
         plan, running = self._procedures[step.plan].plan, self._start.targets[step.target]
         set_up = self._stages.prepare(plan, running, self._start.number)
         self._note_stage(step.plan, step.target, "setUp", set_up)
@@ -216,26 +228,27 @@ class Runner:
         return result
 
     def _run_slices(self, step: RunSlices) -> list[tuple[RunTrial, Result]]:
-        self._progress.show(f"start {self._start.number}, {step}")
-        generator, id_ = self._generator_for(step.trials[0]), len(self._log.of(Trial)) + 1
+        self._progress.show(f"start {self._start.number}, {step}", step.plan, *self._time_left)
+        generator, id_ = self._generator_for(step.trials), len(self._log.of(Trial)) + 1
         assert isinstance(generator, SlicingGenerator)
         return self._start.run_slices(id_, step, generator, self._procedures[step.plan])
 
-    def _generator_for(self, step: RunTrial) -> LoadGenerator:
-        if step.new_connections:
+    def _generator_for(self, steps: Sequence[RunTrial]) -> LoadGenerator:
+        """Connections that these trials do not use would lie idle in the servers, so they go."""
+        step, last = steps[0], self._connected.get(steps[0].plan, steps[0])
+        users, before = step.level.users or 0, last.level.users or 0
+        has_idle = users != before if step.generator == "wrk" else users < before
+        if step.new_connections or has_idle or step.generator != last.generator:
             self._disconnect(step.plan)
-        return self._replayer if step.is_replay else self._generators[step.plan]
-
-    def _can_replay(self, plan: str, exchanges: Sequence[Exchange] | None) -> bool:
-        """From the plan alone, or from what JMeter has been seen to send too."""
-        if any(each.plan == plan for each in self._log.of(NotCrossChecked)):
-            return False
-        writes = self._manifest.settings.cross_check is True
-        if found := obstacle(self._procedures[plan].plan, exchanges, writes=writes):
-            self._forgo_cross_check(plan, found)
-        return not found
+        self._connected[step.plan] = step
+        if step.generator == "jmeter":
+            return self._generators[step.plan]
+        for each in steps:
+            self._replays.load(step.plan, self._start.targets[each.target])
+        return self._replayer
 
     def _disconnect(self, plan: str) -> None:
+        self._connected.pop(plan, None)
         self._replayer.disconnect()
         self._generators[plan].disconnect()
 
@@ -244,7 +257,6 @@ class Runner:
             self._refuse_if_need_be()
             self._writer.begin()
             self._others_load[plan] = self._instruments.begin_plan()
-            self._progress.begin_plan(plan)
 
     def _end_plan(self, plan: str) -> None:
         self._begin_plan(plan)  # every target may have been left out

@@ -3,34 +3,38 @@
 So a resumed run needs no code of its own: it is the same question, asked of a longer log.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from statistics import fmean
 
-from stackmeter.analysis.trials import timed_by_wrk
 from stackmeter.config.target import Target
-from stackmeter.measuring import cross_check, one_user, slices
-from stackmeter.measuring.loads.procedure import Procedure, Round
+from stackmeter.measuring import cross_check, one_user, slices, sustain, warmup
+from stackmeter.measuring.budget import Budget, cost_of, least_seconds, restart_seconds
+from stackmeter.measuring.loads.procedure import Procedure
 from stackmeter.measuring.log import Dropped, GivenUp, Log, NotCrossChecked, Started, Stopped
 from stackmeter.measuring.rounds import (
+    ROUNDS_PER_START,
     Turn,
-    ends_turn,
     finished_turns,
     planned_rounds,
-    shuffled,
-    turn_of,
+    usual_rounds,
 )
-from stackmeter.measuring.steps import EndPlan, RunTrial, StartServers, Step, verification_of
-from stackmeter.measuring.stopping import Cost, Stopping
-from stackmeter.measuring.warmup import Warming
-from stackmeter.store.records import (
-    MachineLoad,
-    Manifest,
-    PlanRecord,
-    Resume,
-    RunWhole,
-    Trial,
-    Warmup,
+from stackmeter.measuring.steps import EndPlan, OutOfTime, StartServers, Step, verification_of
+from stackmeter.measuring.stopping import Stopping
+from stackmeter.measuring.visit import Pass, Visit
+from stackmeter.store.records import MachineLoad, Manifest, PlanRecord, Trial
+
+PASSES: Sequence[Pass] = (
+    warmup.warm_jmeter,
+    cross_check.record,
+    warmup.warm_targets,
+    sustain.stretch,
+    slices.jmeters_rounds,
+    one_user.rounds,
+    cross_check.wrks_rounds,
+    sustain.compare_with_turns,
+    sustain.sustained_rounds,
 )
 
 
@@ -40,7 +44,7 @@ class Scheduler:
     targets: Mapping[str, Target]
     procedures: Mapping[str, Procedure]  # by plan
     stopping: Stopping
-    deadline: float  # no start is added that would end after it
+    budget: Budget
 
     def next_step(self, log: Log, now: float) -> Step | None:
         """None when the run is over."""
@@ -49,179 +53,166 @@ class Scheduler:
         return next(self._owed(log, log.of(Started)[-1], now))
 
     def is_complete(self, log: Log) -> bool:
+        """Ask once the run is over."""
         finished = finished_turns(log.of(Trial))
-        return all(
+        for each in log.of(Started):
+            lost = len(each.targets) < len(self.targets)
+            if any(lost or self._dropped(log, each, plan) for plan in each.without_jmeter):
+                return False
+        return not log.of(GivenUp) and all(
             finished.issuperset(self._turns(plan.name, rounds))
             for plan in self.manifest.plans
-            for rounds in self._planned(log, plan)
+            for rounds in self._due(log, plan)
         )
 
-    # Within a start. These yield the steps that the log lacks, and only the first is ever taken.
+    def least_seconds(self) -> float:
+        """That `max-time` must allow, as far as can be told before any load."""
+        plans = (plan for plan in self.manifest.plans if not self._is_fixed(plan))
+        return sum(self._least_seconds(Log(), plan) for plan in plans)
+
+    def time_left(self, log: Log, now: float) -> tuple[float | None, bool]:
+        """The seconds if they are known, and whether the run may well end sooner."""
+        plans, seconds = self.manifest.plans, self.budget.deadline - now
+        expected = self._expected_seconds(log, now)
+        if any(not plan.rounds for plan in plans) and len(self.targets) > 1 and seconds > expected:
+            return seconds, True
+        return expected or None, False
+
+    # Within a start.
 
     def _owed(self, log: Log, started: Started, now: float) -> Iterator[Step]:
-        over = {each.plan for each in log.of(GivenUp)}
-        over |= {each.plan for each in log.of(MachineLoad) if each.start == started.start}
-        plans = [plan for plan in started.rounds if plan not in over]
+        """The steps that the log lacks, of which only the first is ever taken."""
+        plans = self._unvisited(log, started)
         for plan in plans:
-            yield from self._verification(log, started, plan)
+            seen = {
+                trial.target for trial in log.trials_of(plan.name) if trial.start == started.start
+            }
+            # One that runs unchanged cannot have one user. Its assertions still judge every trial.
+            for name in started.targets if self.procedures[plan.name].plan.has_barrier else ():
+                if name not in seen:
+                    yield verification_of(self.procedures[plan.name].plan, name)
         for plan in plans:
-            if self.manifest.settings.warmup:
-                yield from self._warmup(log, started, plan)
-            yield from self._rounds(log, started, plan, now)
-            yield from self._one_user(log, started, plan)
-            yield from self._cross_check(log, started, plan)
-            yield EndPlan(plan)
+            visit = self._visit(log, started, plans, now)
+            for step in (step for each in PASSES if visit.targets for step in each(visit)):
+                if not (self._is_fixed(plan) or log.of(Stopped)):
+                    needed = self._least_seconds(log, plan)
+                    if now + needed > self.budget.last_moment:
+                        yield OutOfTime(plan.name, needed)
+                yield step
+            yield EndPlan(plan.name)
         yield Stopped(started.start)
 
-    def _verification(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
-        if not self.procedures[plan].plan.has_barrier:
-            return  # it cannot be run with one user; its assertions still judge every trial
-        seen = {trial.target for trial in _trials(log, plan, started.start)}
-        for target in started.targets:
-            if target not in seen:
-                yield verification_of(self.procedures[plan].plan, target)
+    def _unvisited(self, log: Log, started: Started) -> list[PlanRecord]:
+        over = {each.plan for each in log.of(GivenUp)}
+        over |= {each.plan for each in log.of(MachineLoad) if each.start == started.start}
+        return [p for p in self.manifest.plans if p.name in started.rounds and p.name not in over]
 
-    def _warmup(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
-        """Targets take turns, so that none is left to warm the generator for the others."""
-        start = started.start
-        ended = [each for each in log.of(Warmup) if each.plan == plan]
-        trials = [trial for trial in _trials(log, plan, start) if trial.kind == "warmup"]
-        warmings = [
-            Warming(
-                self.targets[name],
-                self.procedures[plan].warmup_load(self.targets[name]),
-                limit_seconds=self.manifest.settings.warmup or 0,
-                # Only a url target keeps its process from one start to the next.
-                earlier_seconds=sum(
-                    each.seconds for each in ended if each.target == name and self.targets[name].url
-                ),
-                trials=[trial for trial in trials if trial.target == name],
-                precedent=_first_warmup(log, plan, name),
-            )
-            for name in _standing(log, started, plan)
-            if not any((each.start, each.target) == (start, name) for each in ended)
-        ]
-        for each in warmings:
-            if each.over:
-                place = {"plan": plan, "target": each.target.name, "start": start}
-                yield Warmup(**place, seconds=each.seconds, levelled=each.levelled)
-        for each in sorted(warmings, key=lambda each: len(each.trials)):
-            name = each.target.name
-            yield RunTrial(plan, name, "warmup", each.next_level(), new_connections=not trials)
+    def _visit(self, log: Log, started: Started, plans: Sequence[PlanRecord], now: float) -> Visit:
+        """Of the first of `plans`, which leaves each of the others an equal share of the time."""
+        plan, deadline = plans[0], self.budget.deadline
+        deadline -= (deadline - started.began) * (len(plans) - 1) / len(started.rounds)
+        limit = self.manifest.settings.warmup or 0
+        if not self._is_fixed(plan):
+            limit = min(limit, self.budget.warmup_limit(len(self.procedures) * len(self.targets)))
 
-    def _rounds(self, log: Log, started: Started, plan: str, now: float) -> Iterator[Step]:
-        """Levels ascend, so that no trial shares a server with idle connections."""
-        procedure, rounds = self.procedures[plan], started.rounds[plan]
-        trials, standing = _trials(log, plan), _standing(log, started, plan)
-        # A turn that gave no result is tried again only when the run is resumed.
-        over = {
-            turn_of(trial)
-            for trial in trials
-            if trial.round in rounds and ends_turn(trial)
-            if trial.start == started.start or not trial.invalid
-        }
-        for level in procedure.round_levels:
-            for number in rounds:
-                due = {name for name in standing if (plan, level, number, name) not in over}
-                if due:
-                    seed = self.manifest.settings.seed
-                    order = shuffled(list(self.targets), seed, plan, level, number)
-                    waiting = [name for name in order if name in due]
-                    yield self._in_round(
-                        log, plan, Round(started.start, level, number, waiting), now
-                    )
-
-    def _in_round(self, log: Log, plan: str, round_: Round, now: float) -> Step:
-        procedure, trials = self.procedures[plan], _trials(log, plan)
-        whole = {each.level for each in log.of(RunWhole) if each.plan == plan}
-        if whole & {None, round_.level} or len(round_.waiting) < 2:
-            return procedure.next_trial(round_, trials, now)
-        alone = (replace(round_, waiting=[name]) for name in round_.waiting)
-        steps = [procedure.next_trial(each, trials, now) for each in alone]
-        opening = next((step for step in steps if step.kind != "measured"), None)
-        return opening or slices.sliced(steps, trials, self.manifest.settings.seed)
-
-    def _one_user(self, log: Log, started: Started, name: str) -> Iterator[Step]:
-        plan, trials = self.procedures[name].plan, _trials(log, name)
-        standing, seed = _standing(log, started, name), self.manifest.settings.seed
-        if len(standing) > 1 and one_user.is_wanted(self.manifest, plan, trials):
-            sliced = all((each.plan, each.level) != (name, None) for each in log.of(RunWhole))
-            rounds = started.rounds[name]
-            yield from one_user.owed(
-                plan, started.start, rounds, standing, trials, seed, sliced=sliced
+        def wants_more() -> bool:
+            is_last = self.budget.deadline - now < now - started.began
+            return is_last and bool(
+                self.stopping.shortfall(self.manifest, plan, log.trials_of(plan.name))
             )
 
-    def _cross_check(self, log: Log, started: Started, plan: str) -> Iterator[Step]:
-        standing = {name: self.targets[name] for name in _standing(log, started, plan)}
-        barred = any(each.plan == plan for each in log.of(NotCrossChecked))
-        if barred or len(standing) < 2:
-            return
-        if cross_check.is_wanted(self.manifest, _trials(log, plan)):
-            record = next(each for each in self.manifest.plans if each.name == plan)
-            trials = _trials(log, plan, started.start)
-            warmups = [w for w in log.of(Warmup) if (w.plan, w.start) == (plan, started.start)]
-            earlier = (t for t in timed_by_wrk(_trials(log, plan)) if t.start != started.start)
-            first = 1 + max((trial.round or 0 for trial in earlier), default=0)
-            yield from cross_check.CrossChecking(
-                self.manifest, record, started.rounds[plan], first, standing, trials, warmups
-            ).owed()
+        dropped = self._dropped(log, started, plan.name)
+        standing = {name: self.targets[name] for name in started.targets if name not in dropped}
+        deadline = math.inf if self._is_fixed(plan) else deadline
+        wants = wants_more if deadline < math.inf else lambda: False
+        return Visit(
+            self.procedures[plan.name], log, started, standing, now, deadline, limit, wants
+        )
+
+    @staticmethod
+    def _dropped(log: Log, started: Started, plan: str) -> set[str]:
+        return {e.target for e in log.of(Dropped) if (e.start, e.plan) == (started.start, plan)}
 
     # Between starts.
 
     def _next_start(self, log: Log, now: float) -> StartServers | None:
         given_up = {each.plan for each in log.of(GivenUp)}
         plans = [plan for plan in self.manifest.plans if plan.name not in given_up]
-        waiting = {plan.name: rounds for plan in plans if (rounds := self._waiting(log, plan))}
-        waiting = waiting or self._for_precision(log, plans, self.deadline - now)
-        if not waiting:
+        waiting = {plan.name: all_[0] for plan in plans if (all_ := self._waiting(log, plan))}
+        added = {} if waiting else self._added(log, plans, self.budget.deadline - now)
+        if not (rounds := waiting or added):
             return None
         numbers = [each.start for each in log.of(Trial)] + [each.start for each in log.of(Started)]
-        turns = {t for plan, all_ in waiting.items() for r in all_ for t in self._turns(plan, r)}
-        return StartServers(
-            start=1 + max(numbers, default=0),
-            rounds={plan.name: waiting[plan.name][0] for plan in plans if plan.name in waiting},
-            turns_left=len(turns - finished_turns(log.of(Trial))),
-            warmups_left=sum(map(len, waiting.values())),
-        )
+        spared = (p.name for p in plans if p.name in added and not self._needs_jmeter(log, p))
+        return StartServers(1 + max(numbers, default=0), rounds, frozenset(spared))
 
-    def _planned(self, log: Log, plan: PlanRecord) -> list[range]:
-        trials = _trials(log, plan.name)
-        begun = [trial.round or 0 for trial in trials if trial.kind != "cross-check"]
-        begun += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
-        reached = max(begun, default=0)
-        planned = planned_rounds(plan.rounds, self.manifest.settings.starts, reached)
-        if planned[-1].start > reached and self.stopping.cuts_short(self.manifest, plan, trials):
-            return [rounds for rounds in planned if rounds.start <= reached]
-        return planned
+    def _is_fixed(self, plan: PlanRecord) -> bool:
+        return bool(plan.rounds) or self.stopping.starts_are_set
+
+    def _reached(self, log: Log, plan: PlanRecord) -> int:
+        """The last of JMeter's rounds that has been begun."""
+        begun = [
+            t.round or 0 for t in log.trials_of(plan.name) if t.kind in ("measured", "interrupted")
+        ]
+        starts = (each for each in log.of(Started) if plan.name not in each.without_jmeter)
+        return max([0, *begun, *(each.rounds.get(plan.name, [0])[-1] for each in starts)])
+
+    def _due(self, log: Log, plan: PlanRecord) -> list[range]:
+        """JMeter's rounds that the run must have, by start."""
+        reached, starts = self._reached(log, plan), self.manifest.settings.starts
+        if self._is_fixed(plan):
+            return planned_rounds(plan.rounds, starts, reached)
+        planned = planned_rounds(None, starts, reached)
+        return [rounds for rounds in planned if rounds.start <= max(reached, usual_rounds(plan))]
 
     def _waiting(self, log: Log, plan: PlanRecord) -> list[range]:
-        tried = {number for each in log.of(Started) for number in each.rounds.get(plan.name, ())}
-        finished = finished_turns(_trials(log, plan.name))
-        return [
+        starts = (each for each in log.of(Started) if plan.name not in each.without_jmeter)
+        tried = {number for each in starts for number in each.rounds.get(plan.name, ())}
+        finished = finished_turns(log.trials_of(plan.name))
+        waiting = [
             rounds
-            for rounds in self._planned(log, plan)
+            for rounds in self._due(log, plan)
             if rounds.start not in tried and not finished.issuperset(self._turns(plan.name, rounds))
         ]
+        if self._is_fixed(plan) or not waiting:
+            return waiting
+        return [range(waiting[0].start, waiting[-1].stop)]  # what one start left undone
 
-    def _for_precision(
-        self, log: Log, plans: Sequence[PlanRecord], seconds_left: float
-    ) -> dict[str, list[range]]:
-        """One more start for the least precise plans that there is time for."""
-        restart = _restart_seconds(log)
-        seconds_left -= restart
-        shortfalls = [
-            (shortfall, plan)
-            for plan in plans
-            if (shortfall := self.stopping.shortfall(self.manifest, plan, _trials(log, plan.name)))
-        ]
-        added = {}
-        for shortfall, plan in sorted(shortfalls, key=lambda each: -each[0].width):
-            cost = _cost(log, plan.name)
-            if rounds := shortfall.rounds_to_add(cost, restart, seconds_left):
-                seconds_left -= cost.of(rounds)
-                first = self._planned(log, plan)[-1].stop
-                added[plan.name] = [range(first, first + rounds)]
-        return added
+    def _starts_lacking(self, log: Log, plan: PlanRecord) -> int:
+        had = {trial.start for trial in log.trials_of(plan.name) if trial.round}
+        had |= {each.start for each in log.of(Started) if plan.name in each.rounds}
+        return 0 if self._is_fixed(plan) else max(0, self.manifest.settings.starts - len(had))
+
+    def _added(self, log: Log, plans: Sequence[PlanRecord], seconds: float) -> dict[str, range]:
+        """One more start for the plans that need one, the neediest first, while there is time."""
+        restart, needs = restart_seconds(log), []
+        for plan in plans:
+            trials, lacking = log.trials_of(plan.name), self._starts_lacking(log, plan)
+            if lacking and self.stopping.cuts_short(self.manifest, plan, trials):
+                continue
+            shortfall = self.stopping.shortfall(self.manifest, plan, trials)
+            if lacking or shortfall:
+                needs.append((lacking, shortfall.width if shortfall else 0, plan, shortfall))
+        added, seconds = {}, seconds - restart
+        for lacking, _, plan, shortfall in sorted(needs, key=lambda each: each[:2], reverse=True):
+            cost = cost_of(log, plan.name, with_jmeter=self._needs_jmeter(log, plan))
+            rounds = next(
+                (n for n in (usual_rounds(plan), ROUNDS_PER_START) if cost.of(n) < seconds), 0
+            )
+            if shortfall and rounds:
+                share = seconds / (lacking * len(needs)) if lacking else seconds
+                rounds = max(rounds, shortfall.rounds_to_add(cost, restart, share))
+            if rounds:
+                seconds -= cost.of(rounds)
+                first = self._reached(log, plan) + 1
+                added[plan.name] = range(first, first + rounds)
+        return {plan.name: added[plan.name] for plan in plans if plan.name in added}
+
+    def _needs_jmeter(self, log: Log, plan: PlanRecord) -> bool:
+        trials, barred = log.trials_of(plan.name), {each.plan for each in log.of(NotCrossChecked)}
+        if plan.name in barred and any(t.round and t.generator == "wrk" for t in trials):
+            return True
+        return self.stopping.needs_jmeter(self.manifest, plan, trials)
 
     def _turns(self, plan: str, rounds: range) -> Iterator[Turn]:
         for level in self.procedures[plan].round_levels:
@@ -229,43 +220,30 @@ class Scheduler:
                 for target in self.targets:
                     yield Turn(plan, level, number, target)
 
+    # How long it takes.
 
-def _trials(log: Log, plan: str, start: int | None = None) -> list[Trial]:
-    return [t for t in log.of(Trial) if t.plan == plan and start in (None, t.start)]
+    def _least_seconds(self, log: Log, plan: PlanRecord) -> float:
+        fixed = planned_rounds(plan.rounds, self.manifest.settings.starts)[0]
+        rounds = len(fixed) if self._is_fixed(plan) else usual_rounds(plan)
+        targets, trials = list(self.targets.values()), log.trials_of(plan.name)
+        return least_seconds(self.procedures[plan.name], targets, rounds, trials)
 
-
-def _standing(log: Log, started: Started, plan: str) -> list[str]:
-    dropped = log.of(Dropped)
-    return [name for name in started.targets if Dropped(started.start, plan, name) not in dropped]
-
-
-def _restart_seconds(log: Log) -> float:
-    """What the last start took to bring up its servers and verify them."""
-    if not log.of(Started):
-        return 0
-    last = log.of(Started)[-1]
-    checks = (t for t in log.of(Trial) if t.start == last.start and t.kind == "verify")
-    return max([last.ended, *(trial.began + trial.seconds for trial in checks)]) - last.began
-
-
-def _cost(log: Log, plan: str) -> Cost:
-    """The last start is the best guide, unless a resume may have left it only a part."""
-    visits = [each for each in log.of(MachineLoad) if each.plan == plan]
-    visit = max(visits if log.of(Resume) else visits[-1:], key=lambda v: v.seconds, default=None)
-    trials = _trials(log, plan, visit.start) if visit else []
-    rounds = {trial.round for trial in trials if trial.kind == "measured"}
-    if not (visit and rounds):
-        return Cost(visit.seconds if visit else 0, 0)
-    # A trial also costs the wait that comes before the next one.
-    timed = sum(b.began - a.began for a, b in pairwise(trials) if a.round) + trials[-1].seconds
-    timed = min(timed, visit.seconds)
-    return Cost(visit.seconds - timed, timed / len(rounds))
-
-
-def _first_warmup(log: Log, plan: str, target: str) -> list[Trial]:
-    """The trials of the first warm-up that levelled off."""
-    levelled = (w for w in log.of(Warmup) if (w.plan, w.target, w.levelled) == (plan, target, True))
-    if first := next(levelled, None):
-        trials = _trials(log, plan, first.start)
-        return [trial for trial in trials if (trial.kind, trial.target) == ("warmup", target)]
-    return []
+    def _expected_seconds(self, log: Log, now: float) -> float:
+        """Of the starts that are planned. A plan that has had none is taken to be like the rest."""
+        if not log.of(Started):
+            return 0
+        started, visits = log.of(Started)[-1], log.of(MachineLoad)
+        firsts = [each.seconds for each in visits if each.start == visits[0].start]
+        unvisited, seconds, restarts = self._unvisited(log, started), 0.0, 0
+        for plan in self.manifest.plans:
+            trials = [t for t in log.trials_of(plan.name) if t.kind != "verify"]
+            spent = now - next((t.began for t in trials if t.start == started.start), now)
+            if any(each.plan == plan.name for each in visits):
+                cost = cost_of(log, plan.name, with_jmeter=plan.name not in started.without_jmeter)
+                each = cost.of(len(started.rounds.get(plan.name, range(ROUNDS_PER_START))))
+            else:
+                each = max(spent + self._least_seconds(log, plan), fmean(firsts or [0]))
+            later = len(self._waiting(log, plan)) + self._starts_lacking(log, plan)
+            seconds += later * each + (max(each - spent, each / 20) if plan in unvisited else 0)
+            restarts = max(restarts, later)
+        return seconds + restarts * restart_seconds(log)

@@ -6,19 +6,26 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import polars as pl
+
+from stackmeter.analysis.sample_figures import requests_in
+from stackmeter.config.loads import TimedLevel
 from stackmeter.config.target import Target
-from stackmeter.generator import Generator, Order, Pausing, SlicingGenerator
+from stackmeter.generator import Counts, Generator, Order, SlicingGenerator
 from stackmeter.jmeter.addressing import ADDRESS_PROPERTIES
 from stackmeter.jmeter.wrapping import LOGIN_PROPERTIES
 from stackmeter.measuring.instruments import Instruments, Metered, Pids
 from stackmeter.measuring.loads.procedure import Procedure, Result
 from stackmeter.measuring.steps import RunSlices, RunTrial
-from stackmeter.samples.table import SCHEMA
+from stackmeter.measuring.stretches import counts_in, course_of, timed_part, timing_of
+from stackmeter.samples.table import SCHEMA, tally
 from stackmeter.servers.server import Server
 from stackmeter.store.records import Trial, Usage
 
-_TIMED = ("measured", "cross-check")
-_SETTLED = ("warmup", "rehearsal", "one-user", *_TIMED)  # these wait for the servers to be idle
+_UNMETERED = ("verify", "connect")
+_RESTLESS = ("warmup", "filling", "sustained")  # these do not wait for the servers to be idle
+_WRKS_TICK_MS = 0.001
+_MOST_CAUSES = 5
 
 
 @dataclass(frozen=True)
@@ -53,18 +60,19 @@ class Start:
     instruments: Instruments
 
     def run(self, id_: int, step: RunTrial, generator: Generator, procedure: Procedure) -> Result:
-        """The counters are read just before the trial and just after it, never during it."""
-        running = self.targets[step.target]
-        generator.gather(self._order(step, procedure))
-        if procedure.manifest.settings.warmup and step.kind in _SETTLED:
+        """The counters are read just before the trial's timed part and just after it."""
+        generator.gather(order := self._order(step, procedure))
+        sides = _sides(step, self.targets[step.target], generator.pid)
+        watched = self._own_processes() if sides else {}
+        if procedure.manifest.settings.warmup and sides and step.kind not in _RESTLESS:
             self._await_idle(generator)
-        pids = {name: each.server.pid for name, each in self.targets.items() if each.server.pid}
-        idle = {name: pid for name, pid in pids.items() if name != step.target}
-        sides = _sides(step, running, generator.pid)
-        with running.server.watched() if step.kind == "verify" else nullcontext():
-            metered = self.instruments.meter(
-                generator.run, sides, idle if step.kind in _TIMED else {}
-            )
+        if step.run_in and isinstance(order.level, TimedLevel):
+            part = step.run_in, order.level.duration
+            metered = self.instruments.meter_part(generator.run, sides, watched, part)
+        else:
+            server = self.targets[step.target].server
+            with server.watched() if step.kind == "verify" else nullcontext():
+                metered = self.instruments.meter(generator.run, sides, watched)
         return self._result(id_, step, metered, procedure)
 
     def run_slices(
@@ -73,13 +81,7 @@ class Start:
         """Nothing waits between two slices, or a server could work unseen."""
         trials = {trial.target: trial for trial in step.trials}
         for trial in step.trials:
-            order = replace(self._order(trial, procedure), slices=step.count)
-            if trial.slice_seconds and (pid := self.targets[trial.target].server.pid):
-                # Its requests also wait through the other targets' slices.
-                waits = step.count * sum(each.slice_seconds or 0 for each in step.trials)
-                pausing = Pausing(pid, trial.slice_seconds)
-                order = replace(order, pausing=pausing, patience=order.patience + waits)
-            generator.gather(order)
+            generator.gather(replace(self._order(trial, procedure), slices=step.count))
         self._await_idle(generator)
         sides = {n: _sides(t, self.targets[n], generator.pid_for(n)) for n, t in trials.items()}
         metered = self.instruments.meter_slices(
@@ -101,6 +103,7 @@ class Start:
             verify=step.kind == "verify",
             keep_exchanges=step.kind in ("verify", "recording"),
             patience=procedure.patience,
+            run_in=step.run_in,
             left_out=sorted(procedure.plan.left_out),
         )
 
@@ -110,7 +113,8 @@ class Start:
 
     def _own_processes(self) -> dict[str, Pids]:
         """Two URLs may lead to one process, whose work is then nobody's in particular."""
-        pids = {name: each.server.visible_pids() for name, each in self.targets.items()}
+        servers = {name: each.server for name, each in self.targets.items()}
+        pids = {name: each.visible_pids() for name, each in servers.items() if not each.stands_in}
         owners = Counter(chain(*pids.values()))
         return {
             name: tuple(own)
@@ -119,10 +123,11 @@ class Start:
         }
 
     def _result(self, id_: int, step: RunTrial, metered: Metered, procedure: Procedure) -> Result:
-        outcome = metered.outcome
+        outcome, cpu_seconds = metered.outcome, dict(metered.cpu_seconds)
         trial = Trial(
             id=id_,
             kind=step.kind,
+            generator=step.generator,
             plan=step.plan,
             target=step.target,
             level=step.level,
@@ -137,9 +142,9 @@ class Start:
             generator_load=outcome.generator_load,
             answers=list(outcome.answers),
             jit=self.targets[step.target].server.jit(),
-            idle_cpu_seconds=metered.idle_cpu_seconds,
+            cpu_in_turn=cpu_seconds.pop(step.target, None),
+            idle_cpu_seconds=cpu_seconds,
             slicing=outcome.slicing,
-            cpu_out_of_turn=metered.cpu_out_of_turn,
         )
         for side, used in metered.used.items():
             if side == "target_usage" and (reason := self.targets[step.target].server.stands_in):
@@ -149,17 +154,43 @@ class Start:
                 setattr(trial, side, usage)
             elif side == "target_usage":
                 trial.usage_unknown = used.unknown_because
-        if (counts := outcome.counts) is None:
-            return procedure.read(trial, outcome)
-        trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
-        trial.causes = list(counts.causes)
-        return Result(trial, outcome, b"", SCHEMA.to_frame())
+        if outcome.counts:
+            _take_counts(trial, outcome.counts)
+            result = Result(trial, outcome, b"", SCHEMA.to_frame())
+        else:
+            result = procedure.read(trial, outcome)
+        return (
+            _as_unbroken(result, step, step.sent) if isinstance(step.sent, TimedLevel) else result
+        )
+
+
+def _take_counts(trial: Trial, counts: Counts) -> None:
+    trial.requests, trial.failed, trial.seconds = counts.requests, counts.failed, counts.seconds
+    trial.causes, trial.tick_ms = list(counts.causes), _WRKS_TICK_MS
+    if counts.times and trial.round:
+        trial.timings = [timing_of(counts.times)]
+
+
+def _as_unbroken(result: Result, step: RunTrial, sent: TimedLevel) -> Result:
+    trial, counts = result.trial, result.outcome.counts
+    if step.kind == "stretch" and trial.seconds:
+        found = (counts.times, counts.steps) if counts else counts_in(result.table, sent.duration)
+        trial.course = course_of(*found, sent.users * trial.seconds) if found[0] else None
+    if counts or not step.run_in:
+        return result
+    result = replace(result, table=timed_part(result.table, step.run_in, sent.duration))
+    timed = tally(result.table)
+    trial.requests, trial.failed = timed.requests, timed.failed
+    trial.seconds, trial.causes = sent.duration - step.run_in, result.causes[:_MOST_CAUSES]
+    if trial.mean_latency_ms is not None:
+        trial.mean_latency_ms = requests_in(result.table).select(pl.mean("elapsed")).item()
+    return result
 
 
 def _sides(step: RunTrial, running: RunningTarget, generator: int | None) -> dict[str, Pids]:
     """Whose counters are read, by the field of `Trial` that gets them."""
-    target: dict[str, Pids] = {"target_usage": (running.server.pid,)}
-    if step.kind not in ("lead-in", *_TIMED):
-        return target if step.kind in ("warmup", "one-user") else {}
+    if step.kind in _UNMETERED:
+        return {}
     services = tuple(service.pid for service in running.services)
-    return {"database_usage": services, **target, "generator_usage": (generator,)}
+    own = (running.server.pid,)
+    return {"database_usage": services, "target_usage": own, "generator_usage": (generator,)}

@@ -5,17 +5,28 @@ from dataclasses import dataclass
 
 from stackmeter.config.loads import AnyLevel, Level
 from stackmeter.jmeter.plan import Plan
-from stackmeter.measuring.log import Stopped
-from stackmeter.store.records import RunWhole, TrialKind, Warmup
+from stackmeter.measuring.log import NotCrossChecked, Stopped
+from stackmeter.store.records import Endurance, GeneratorName, RunWhole, TrialKind, Warmup
+
+_DOING = {
+    "verify": "checking {target}",
+    "warmup": "warming {target}",
+    "filling": "warming {target} with {users} users",
+    "connect": "connecting to {target}",
+    "recording": "sending all of the data to {target}",
+    "stretch": "seeing what {target} sustains",
+    "one-user": "timing {target} with one user",
+    "measured": "{level}, round {round}, {target}",
+    "cross-check": "cross-checking {target} at {users} users",
+    "sustained": "unbroken load on {target} at {users} users, round {round}",
+}
 
 
 @dataclass(frozen=True)
 class StartServers:
     start: int
     rounds: Mapping[str, range]  # that this start is to hold, by plan
-    # With this start's, for the estimate of the time left.
-    turns_left: int
-    warmups_left: int
+    without_jmeter: frozenset[str] = frozenset()  # plans whose rounds only set the start's length
 
 
 @dataclass(frozen=True)
@@ -26,24 +37,14 @@ class RunTrial:
     level: AnyLevel
     round: int | None = None
     pairing: str | None = None  # the trials of one pairing send the same data
-    sent: AnyLevel | None = None  # where a rehearsal or a replay has a length of its own
+    generator: GeneratorName = "jmeter"
+    sent: AnyLevel | None = None  # where it has a length of its own
+    run_in: float = 0  # the seconds of `sent` that come before it is timed
     new_connections: bool = False
     may_find_closed: bool = False  # its connections lay idle, and nothing has tried them since
-    slice_seconds: float | None = None  # where its slices end by pausing the server
-
-    @property
-    def is_replay(self) -> bool:
-        return self.kind in ("lead-in", "cross-check")
 
     def __str__(self) -> str:
-        if self.is_replay or self.kind == "recording":
-            return f"{self.plan}: cross-checking {self.target} at {self.level.users} users"
-        if self.kind == "one-user":
-            return f"{self.plan}: timing {self.target} with one user"
-        if self.round:
-            return f"{self.plan}: {self.level}, round {self.round}, {self.target}"
-        doing = {"verify": "checking", "warmup": "warming", "rehearsal": "rehearsing with"}
-        return f"{self.plan}: {doing.get(self.kind, 'connecting to')} {self.target}"
+        return f"{self.plan}: " + _DOING[self.kind].format(**vars(self), users=self.level.users)
 
 
 def verification_of(plan: Plan, target: str) -> RunTrial:
@@ -69,10 +70,9 @@ class RunSlices:
 
     def __str__(self) -> str:
         first = self.trials[0]
-        if first.is_replay:
+        if first.generator == "wrk":
             return f"{self.plan}: cross-checking at {first.level.users} users"
-        doing = f"round {first.round}" if first.round else "a rehearsal"
-        return f"{self.plan}: {first.level}, {doing} in {self.count} slices"
+        return f"{self.plan}: {first.level}, round {first.round} in {self.count} slices"
 
 
 @dataclass(frozen=True)
@@ -80,5 +80,13 @@ class EndPlan:
     plan: str
 
 
-# `Warmup` and `RunWhole` ask only to be logged, and `Stopped` for the servers to be stopped first.
-Step = StartServers | RunTrial | RunSlices | Warmup | RunWhole | EndPlan | Stopped
+@dataclass(frozen=True)
+class OutOfTime:
+    """The least that the plan needs does not fit in `max-time`."""
+
+    plan: str
+    seconds: float  # that it still needs, at least
+
+
+Finding = Warmup | RunWhole | list[Endurance] | NotCrossChecked  # these ask only to be logged
+Step = StartServers | RunTrial | RunSlices | Finding | EndPlan | OutOfTime | Stopped

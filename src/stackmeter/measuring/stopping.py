@@ -9,16 +9,20 @@ import polars as pl
 
 from stackmeter.analysis.comparisons import BETTER, WORSE
 from stackmeter.analysis.comparisons import Comparison as Compared
+from stackmeter.analysis.contests import disagreement
 from stackmeter.analysis.gate import Culprits, checks_in
 from stackmeter.analysis.judge import Check, Decision
 from stackmeter.analysis.ratios import Ratios
 from stackmeter.analysis.run import JudgedRun, judge_run
+from stackmeter.analysis.sources import standing
 from stackmeter.analysis.trials import Run
 from stackmeter.config.comparison import Comparison
 from stackmeter.measuring.rounds import ROUNDS_PER_START
+from stackmeter.measuring.visit import labels_have_limits
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
-MOST_ROUNDS_PER_START = 12
+MOST_ROUNDS_PER_START = 40
+_MOST_SECONDS_PER_START = 12  # of rounds, so that the next look is not far off
 # An interval this narrow, as a share of its limit, that still holds the limit will go on doing so.
 _NARROW = 0.25
 _LEAST_LIMIT = 0.1  # or a small limit would never end a run
@@ -44,7 +48,7 @@ class Shortfall:
 
     def rounds_to_add(self, cost: Cost, restart_seconds: float, seconds_left: float) -> int:
         """Those that buy the most precision a second, as in two-stage sampling. 0 if none fit."""
-        best = float(MOST_ROUNDS_PER_START)
+        best = min(MOST_ROUNDS_PER_START, _MOST_SECONDS_PER_START / max(cost.each_round, 0.001))
         if weight := cost.each_round * self.ratios.start_variance:
             overhead = cost.fixed + restart_seconds
             best = min(best, math.sqrt(overhead * self.ratios.round_variance / weight))
@@ -63,17 +67,28 @@ class Stopping:
     @classmethod
     def asked_by(cls, comparison: Comparison) -> Self:
         given = comparison.model_fields_set
-        return cls(comparison.precision, "precision" in given, "starts" in given)
+        wants_figures = "precision" in given or bool(comparison.study)
+        return cls(comparison.precision, wants_figures, "starts" in given)
 
     def cuts_short(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
-        """Whether a gate is decided, so that the starts that were planned are not needed."""
-        if not manifest.settings.has_gate or self.starts_are_set or plan.rounds:
+        """Whether the question is answered, so that the starts that were planned are not needed."""
+        has_gate, others = manifest.settings.has_gate, [each.name for each in manifest.targets[1:]]
+        if self.starts_are_set or plan.rounds or (self.precision_is_set and not has_gate):
             return False
         judged = _look(manifest, plan, trials)
-        others = [target.name for target in manifest.targets[1:]]
-        return bool(others and judged.run.measured) and all(
-            _is_decided(judged, plan.name, name) for name in others
-        )
+        if not (others and judged.run.measured) or _generators_disagree(judged):
+            return False
+        if has_gate:
+            return all(_is_decided(judged, plan.name, name) for name in others)
+        return all(_is_answered(judged.of(plan.name, name)[0]) for name in others)
+
+    def needs_jmeter(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
+        """Whether its rounds must go on in another start, for more than its own table."""
+        if (source := standing(trials)).generator == "jmeter":
+            return not source.unbroken
+        if labels_have_limits(manifest, trials):
+            return True
+        return _generators_disagree(_look(manifest, plan, trials))
 
     def shortfall(
         self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]
@@ -97,7 +112,10 @@ class Stopping:
         decisions, settings = judged.of(plan, target), judged.run.manifest.settings
         if not settings.has_gate:
             headline = decisions[0]
-            if precision_of(headline.comparison) > self._wanted(headline, settings.margin):
+            is_open = self.precision_is_set or not _is_answered(headline)
+            if is_open and precision_of(headline.comparison) > self._wanted(
+                headline, settings.margin
+            ):
                 yield headline.comparison
         elif not _has_failed(judged, plan, target):
             for check in filter(_is_open, checks_in(decisions)):
@@ -107,7 +125,7 @@ class Stopping:
     def _wanted(self, decision: Decision, margin: float) -> float:
         """An interval must be narrower than the margin to decide a close contest."""
         cannot_narrow = decision.comparison.scatter.lasting_variance or decision.obstacle
-        if self.precision_is_set or cannot_narrow or decision.verdict != "inconclusive":
+        if self.precision_is_set or cannot_narrow:
             return self.precision
         return min(self.precision, margin / 2)
 
@@ -124,6 +142,15 @@ def precision_of(comparison: Compared) -> float:
 
 def _look(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> JudgedRun:
     return judge_run(Run(manifest, trials, pl.DataFrame()), plan.name)
+
+
+def _is_answered(headline: Decision) -> bool:
+    return headline.verdict not in (None, "inconclusive")
+
+
+def _generators_disagree(judged: JudgedRun) -> bool:
+    others = judged.run.manifest.targets[1:]
+    return any(disagreement(judged.plans[0], target.name) for target in others)
 
 
 def _has_failed(judged: JudgedRun, plan: str, target: str) -> bool:

@@ -1,18 +1,22 @@
-"""One target's warm-up on one plan: how large its next trial should be, and when it is over."""
+"""Warm JMeter, the targets and their pools of workers."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
 
 from stackmeter.config.comparison import MAX_REQUESTS
-from stackmeter.config.loads import AnyLevel, Level
+from stackmeter.config.loads import AnyLevel, Level, TimedLevel
 from stackmeter.config.target import Target
+from stackmeter.measuring.log import Started
+from stackmeter.measuring.steps import RunTrial, Step
+from stackmeter.measuring.visit import Visit
 from stackmeter.servers.jit import Jit
-from stackmeter.store.records import Trial
+from stackmeter.store.records import GeneratorName, Trial, Warmup
 
 # Long enough to read a rate from, whatever the plan's own trials are.
-_TRIAL_SECONDS = 0.3
+_TRIAL_SECONDS = 0.25
 _MOST_GROWTH = 4
 _LEAST_WINDOW = 4  # trials
 _CLIMB = 0.03  # from one window to the next
@@ -25,52 +29,159 @@ _QUIET_SECONDS = 1.5
 _CLOCK_TICK = 0.01
 # Longer than .NET rests between two tiers on one core, which was up to 12 s.
 _PAUSE_SECONDS = 20
-# After either of these, what the helper threads of Node.js still do is taken to be collecting
-# garbage. Express stops compiling after about 15,000 requests.
-_GC_REQUESTS = 30_000
-_GC_SECONDS = 30
+# Runtimes compile by counts of calls, so a compiler beside slow requests looks idle while it is not
+# done. After three times either of these, the helper threads of Node.js only collect garbage.
+_LEAST_REQUESTS, _LEAST_SECONDS, _UNTIL_GARBAGE = 10_000, 10, 3
 # Of load, for a later start to confirm what the first one has taken longer to find.
 _CONFIRMING_SECONDS = 0.5
+_JMETER_SECONDS = 3  # of each target's load, at most, before it is known whether wrk is needed
+LONGEST_CYCLE_SECONDS = 20  # a plan with more data than can be sent in this time seldom repeats it
+_FILLING_SECONDS = 1.5  # Apache adds workers once a second
+_LOAD = ("warmup", "recording")
+
+
+def warm_jmeter(visit: Visit) -> Iterator[Step]:
+    """A new JMeter needs load too. The targets take turns, so that none has to warm it alone."""
+    is_new = visit.started == next(e for e in visit.log.of(Started) if visit.plan.name in e.rounds)
+    for each in _warmings(visit, "jmeter") if is_new and visit.warmup_limit else ():
+        if each.seconds < min(_JMETER_SECONDS, visit.warmup_limit) and not each.rate_has_levelled:
+            yield RunTrial(visit.plan.name, each.target.name, "warmup", each.next_level())
+
+
+def warm_targets(visit: Visit) -> Iterator[Step]:
+    plan, warmings = (
+        visit.plan.name,
+        _warmings(visit, visit.generator) if visit.warmup_limit else [],
+    )
+    logged = [e for e in visit.log.of(Warmup) if (e.plan, e.start) == (plan, visit.start)]
+    for each in warmings:
+        name = each.target.name
+        if not each.over:
+            yield RunTrial(plan, name, "warmup", each.next_level(), generator=visit.generator)
+        # wrk may begin late, and its higher rate set a compiler to work again.
+        said = [earlier.levelled for earlier in logged if earlier.target == name]
+        if not said or (all(said) and not each.levelled):
+            place = {"plan": plan, "target": name, "start": visit.start}
+            yield Warmup(**place, seconds=each.seconds, levelled=each.levelled)
+
+
+def fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
+    """A server with fewer threads than users may be adding a worker for each, slowly."""
+    for name, target in visit.targets.items() if visit.warmup_limit else ():
+        own = [t for t in visit.history if t.target == name and _threads(t)]
+        now = [trial for trial in own if trial.start == visit.start]
+        if not now or target.reset or not 1 < _threads(now[-1]) <= (level.users or 0):
+            continue
+        if level == visit.plan.load.levels[0] and _threads(now[-1]) - _threads(now[0]) < 2:
+            continue  # it would have begun to grow in its warm-up
+        # A pool that stopped short of its users once has shown its size.
+        full = (
+            _threads(after)
+            for before, after in pairwise(own)
+            if after.kind in ("filling", "stretch") and before.start == after.start
+            if _threads(after) <= min(_threads(before), after.level.users or 0)
+        )
+        spent = sum(trial.seconds for trial in visit.of("filling", name, level))
+        if _threads(now[-1]) < 0.8 * min(full, default=math.inf) and spent < visit.warmup_limit:
+            yield visit.unbroken("filling", name, level, min(_FILLING_SECONDS, visit.warmup_limit))
+
+
+def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
+    """The target that has had the fewest trials comes first."""
+    ended = [each for each in visit.log.of(Warmup) if each.plan == visit.plan.name]
+    stretches = {trial.start for trial in visit.history if trial.kind == "stretch"}
+    is_checked = visit.procedure.is_checked(visit.targets.values()) and stretches <= {visit.start}
+    warmings = []
+    for name, target in visit.targets.items():
+        own = [trial for trial in visit.history if trial.target == name and trial.kind in _LOAD]
+        earlier = [each for each in ended if each.target == name and each.start != visit.start]
+        first = next((each.start for each in earlier if each.levelled), None)
+        warming = Warming(
+            target,
+            visit.procedure.warmup_load(target),
+            visit.warmup_limit,
+            # Only a url target keeps its process from one start to the next.
+            earlier_seconds=sum(each.seconds for each in earlier) if target.url else 0,
+            trials=[trial for trial in own if trial.start == visit.start],
+            precedent=[trial for trial in own if trial.start == first],
+            generator=generator,
+            data_cycle=visit.procedure.data_cycle,
+            coming_seconds=visit.manifest.settings.sustain if is_checked else 0,
+        )
+        warmings.append(warming)
+    return sorted(warmings, key=lambda each: len(each.own_trials))
 
 
 @dataclass(frozen=True)
 class Warming:
+    """One target's warm-up on one plan: how large its next trial should be, and when it is over."""
+
     target: Target
     load: int | AnyLevel  # a number of users, or the level where trials cannot be sized freely
     limit_seconds: float
     earlier_seconds: float  # that this plan gave the same process in earlier starts
     trials: Sequence[Trial]
     precedent: Sequence[Trial] = ()  # an earlier start's warm-up that levelled off
+    generator: GeneratorName = "jmeter"
+    data_cycle: int = 1  # the iterations in which the plan sends all of its data
+    coming_seconds: float = 0  # of a stretch that follows, before anything is timed
+
+    @property
+    def own_trials(self) -> list[Trial]:
+        return self._from(self.generator)
 
     @property
     def seconds(self) -> float:
         return sum(map(_seconds, self.trials))
 
     @property
+    def rate_has_levelled(self) -> bool:
+        return any(_has_levelled(self._from(each), _speed) for each in ("jmeter", "wrk"))
+
+    @property
     def levelled(self) -> bool:
-        speeds = [_speed(trial) for trial in self.trials]
-        if self.seconds < self.target.least_warmup:
+        if self.seconds < self.target.least_warmup or not self._has_had_enough():
             return False
         if self._follows_precedent():
             return True
-        if not has_levelled(speeds):
+        if not self.rate_has_levelled:
             return False
         jit = self.trials[-1].jit
         return self._compiler_is_done(jit) if jit else self._cost_has_levelled()
 
     @property
     def over(self) -> bool:
-        return self.seconds >= self.limit_seconds or self.levelled
+        return bool(self.own_trials) and (self.seconds >= self.limit_seconds or self.levelled)
 
     def next_level(self) -> AnyLevel:
         if not isinstance(users := self.load, int):
             return users
-        if not self.trials:
+        if self.generator == "wrk":
+            return TimedLevel(users=users, duration=_TRIAL_SECONDS)
+        if not self.own_trials:
             return Level(users=users, requests=users)
-        last = self.trials[-1]
+        last = self.own_trials[-1]
         growth = min(_MOST_GROWTH, _TRIAL_SECONDS / max(last.seconds, 0.001))
         requests = min(MAX_REQUESTS, round(last.level.requests * growth))
         return Level(users=users, requests=max(users, requests))
+
+    def _from(self, generator: GeneratorName) -> list[Trial]:
+        return [t for t in self.trials if (t.kind, t.generator) == ("warmup", generator)]
+
+    def _has_had_enough(self) -> bool:
+        """Every row of the data, for its caches, and in a new process enough calls to compile."""
+        if not self.trials or self.earlier_seconds:
+            return bool(self.trials)
+        sent = _requests(self.trials)
+        if sent < self.data_cycle <= max(t.rate for t in self.trials) * LONGEST_CYCLE_SECONDS:
+            return False
+        jit = self.trials[-1].jit
+        return not (jit and jit.runtime) or bool(self.target.url) or self._has_had(1)
+
+    def _has_had(self, times: int) -> bool:
+        coming = self.coming_seconds * max(trial.rate for trial in self.trials)
+        sent, seconds = _requests(self.trials) + coming, self.seconds + self.coming_seconds
+        return sent >= times * _LEAST_REQUESTS or seconds >= times * _LEAST_SECONDS
 
     def _follows_precedent(self) -> bool:
         """The end of a warm-up only shows that it was over, which a later start need not repeat.
@@ -88,34 +199,18 @@ class Warming:
 
     def _cost_has_levelled(self) -> bool:
         """Where the generator sets the rate, a climb shows only as less CPU time a request."""
-        answers_per_cpu_second = [
-            (trial.requests - trial.failed) / trial.target_usage.cpu_seconds
-            for trial in self.trials
-            if trial.target_usage and trial.target_usage.cpu_seconds
-        ]
-        unknown = len(answers_per_cpu_second) < len(self.trials)
-        return unknown or has_levelled(answers_per_cpu_second)
+        if not all(trial.target_usage and trial.target_usage.cpu_seconds for trial in self.trials):
+            return True
+        return any(_has_levelled(self._from(each), _thrift) for each in ("jmeter", "wrk"))
 
     def _compiler_is_done(self, jit: Jit) -> bool:
         """A runtime that compiles in tiers looks level between two of them."""
-        long_enough = _requests(self.trials) >= _GC_REQUESTS or self.seconds >= _GC_SECONDS
-        if jit.includes_gc and long_enough:
+        if jit.includes_gc and self._has_had(_UNTIL_GARBAGE):
             return True
         stretches = [_quiet_seconds(self.seconds)]
         if jit.may_pause and not self.target.least_warmup:
             stretches.append(max(stretches[0], _PAUSE_SECONDS - self.earlier_seconds))
         return all(_quiet_for(self.trials, seconds, jit) for seconds in stretches)
-
-
-def has_watched_compiler(trial: Trial) -> bool:
-    """Whether its target has one whose work can be told from collecting garbage."""
-    return bool(trial.jit and trial.jit.runtime and not trial.jit.includes_gc)
-
-
-def is_compiling(trials: Sequence[Trial], seconds: float) -> bool:
-    """Whether a compiler was seen at work over that much of one target's latest load."""
-    jit = trials[-1].jit
-    return bool(jit and not _quiet_for(trials, seconds, jit))
 
 
 def _quiet_for(trials: Sequence[Trial], seconds: float, jit: Jit) -> bool:
@@ -128,13 +223,19 @@ def _quiet_for(trials: Sequence[Trial], seconds: float, jit: Jit) -> bool:
     return False
 
 
-def has_levelled(rates: Sequence[float]) -> bool:
+def _has_levelled(trials: Sequence[Trial], read: Callable[[Trial], float]) -> bool:
+    """Trials that last long, as a stall makes them, are fewer."""
+    are_long = bool(trials) and fmean(map(_seconds, trials)) > 2 * _TRIAL_SECONDS
+    return has_levelled(list(map(read, trials)), _LEAST_WINDOW // 2 if are_long else _LEAST_WINDOW)
+
+
+def has_levelled(rates: Sequence[float], least_window: int = _LEAST_WINDOW) -> bool:
     """Whether the latest of a target's successive rates are no better than those before them.
 
     Noise passes this about every other trial, so it cannot hold a warm-up back for long.
     The windows grow with the warm-up, because a long climb is a slow one.
     """
-    window = max(_LEAST_WINDOW, len(rates) // 4)
+    window = max(least_window, len(rates) // 4)
     if len(rates) < 2 * window:
         return False
     earlier, latest = rates[-2 * window : -window], rates[-window:]
@@ -163,6 +264,16 @@ def _requests(trials: Sequence[Trial]) -> int:
 
 def _seconds(trial: Trial) -> float:
     return max(trial.window_seconds or 0, trial.seconds)
+
+
+def _threads(trial: Trial) -> int:
+    return (trial.target_usage and trial.target_usage.threads) or 0
+
+
+def _thrift(trial: Trial) -> float:
+    """Answers for each second of CPU time."""
+    assert trial.target_usage
+    return (trial.requests - trial.failed) / trial.target_usage.cpu_seconds
 
 
 def _speed(trial: Trial) -> float:

@@ -18,6 +18,7 @@ from stackmeter.samples.table import TRANSACTION_MESSAGE
 from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import (
     FORMAT,
+    Endurance,
     Incident,
     MachineLoad,
     Manifest,
@@ -33,6 +34,13 @@ from stackmeter.store.sample_rows import append_rows, read_rows, write_rows
 # The words by which a sample's kind is known, and the part of an answer that an assertion quotes.
 _JMETERS_WORDS = re.compile(rf"({TRANSACTION_MESSAGE}[\da-z ,:]*|Non HTTP response \w+: ?)?")
 _QUOTED_ANSWER = r"(?s)(\*{6} received\s*: ).*(\n\n\*{6} comparison)|( but found ).*"
+_LISTS = {
+    Warmup: "warmups",
+    MachineLoad: "machine_load",
+    RunWhole: "run_whole",
+    Endurance: "endurance",
+    Incident: "incidents",
+}
 _MOST_LEARNT = 200
 _LOG_TAIL_BYTES = 1_000_000
 
@@ -76,14 +84,8 @@ class RunWriter:
                 return None
             case Trial():
                 self._unwritten.append(event)
-            case Warmup():
-                self.manifest.warmups.append(event)
-            case MachineLoad():
-                self.manifest.machine_load.append(event)
-            case RunWhole():
-                self.manifest.run_whole.append(event)
-            case Incident():
-                self.manifest.incidents.append(event)
+            case Warmup() | MachineLoad() | RunWhole() | Endurance() | Incident():
+                getattr(self.manifest, _LISTS[type(event)]).append(event)
             case NotCrossChecked(plan, obstacle):
                 self.manifest.not_cross_checked[plan] = self.secrets.scrub(obstacle)
             case Resume():

@@ -27,8 +27,9 @@ class Runtime:
 
 
 DOTNET = Runtime(".NET", r"/libcoreclr\.so", (".NET Tiered",))
-JVM = Runtime("JVM", r"/libjvm\.so", ("C1 Compiler", "C2 Compiler"))
-NODE = Runtime("Node.js", r"/libnode\.so|/node\n", ("V8Worker",))
+JVM = Runtime("JVM", r"/libjvm\.so", ("C1 Compiler", "C2 Compiler", "JVMCI", "JIT Comp"))
+# Versions differ in what they call its helper threads, so all but the main one count.
+NODE = Runtime("Node.js", r"/libnode\.so|/node\n", ("",))
 
 # Held to one core, .NET waits ten times as long before each tier. This is its wait on any more.
 _DOTNET_SETTING = "TC_DelaySingleProcMultiplier"
@@ -63,6 +64,7 @@ class JitWatch:
         for pid, runtime in self._processes.items():
             threads = _compiler_threads(pid, runtime)
             self._thread_seconds |= threads
+            may_pause |= runtime is JVM and not threads  # it has one, which cannot be seen
             # .NET keeps that thread while a tier is waiting, and ends it after 4 s with no work.
             may_pause |= bool(threads) and runtime is DOTNET and not _tiers_promptly(pid)
         return Jit(
@@ -108,7 +110,8 @@ def _compiler_threads(pid: int, runtime: Runtime) -> dict[int, float]:
     for thread in Path(f"/proc/{pid}/task").glob("*"):
         with suppress(OSError):
             name, _, fields = (thread / "stat").read_text(errors="replace").rpartition(")")
-            if name.partition("(")[2].startswith(runtime.compiler_threads):
+            is_main = thread.name == str(pid)
+            if name.partition("(")[2].startswith(runtime.compiler_threads) and not is_main:
                 user, system = fields.split()[11:13]
                 seconds[int(thread.name)] = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
     return seconds

@@ -28,18 +28,21 @@ TrialKind = Literal[
     "verify",
     "warmup",
     "connect",
-    "rehearsal",  # untimed, whole or in slices, to see whether slices change what is measured
+    "filling",  # untimed, while a pool of workers grows to a level's users
+    "stretch",  # unbroken load with no round, to see whether short turns agree with it
     "measured",
     "interrupted",  # it was measured, in a round that was cut short and then repeated
     "one-user",  # untimed without a round; it tells a slow label from those that wait for it
     "recording",  # JMeter sends the requests that wrk is to replay
-    "lead-in",  # wrk's, untimed
     "cross-check",  # wrk's, timed
     "sustained",  # a timed stretch of unbroken load, from either generator
+    "rehearsal",  # this and the next are untimed, and only formats 2 to 4 have them
+    "lead-in",
 ]
 GeneratorName = Literal["jmeter", "wrk"]
 _BY_WRK = ("lead-in", "cross-check")  # before format 5, the kind alone told the generator
 Difference = Literal["status", "url", "type", "size", "keys"]
+Habit = Literal["stalls", "slows", "speeds-up", "works-on"]
 Miss = Literal["latency", "failures", "backlog"]
 
 
@@ -90,6 +93,14 @@ class Timing(BaseModel):
     max: float | None = None
 
 
+class Course(BaseModel):
+    """How a stretch of unbroken load went."""
+
+    steps: list[int]  # the good answers in each equal part of it
+    stalled_share: float  # of its users' time, spent on rare requests far slower than the rest
+    longest_ms: float
+
+
 class Trial(BaseModel):
     """One line of `trials.jsonl`. Only measured trials keep their samples."""
 
@@ -121,7 +132,8 @@ class Trial(BaseModel):
     idle_cpu_seconds: dict[str, float] = {}  # that the other targets used meanwhile, by name
     usage_unknown: str | None = None  # why `target_usage` is missing
     slicing: Slicing | None = None  # None if it ran whole
-    cpu_out_of_turn: float | None = None  # seconds that its target used between its slices
+    cpu_in_turn: float | None = None  # its own target's seconds, if the process is in sight
+    course: Course | None = None  # of a stretch
     generator: GeneratorName = Field(
         default_factory=lambda own: "wrk" if own.get("kind") in _BY_WRK else "jmeter"
     )
@@ -141,6 +153,22 @@ class Warmup(BaseModel):
     start: int
     seconds: float
     levelled: bool
+
+
+class Endurance(BaseModel):
+    """What one target did under a plan's unbroken load, at one level."""
+
+    plan: str
+    target: str
+    level: AnyLevel
+    generator: GeneratorName
+    seconds: float  # that the load lasted without a break
+    habit: Habit | None = None  # None if short turns agreed with it
+    # stalls: the share of its users' time. works-on: cores, while it had no requests.
+    # slows and speeds-up: its rate, over that in short turns or before `after_seconds`.
+    size: float | None = None
+    after_seconds: float | None = None  # when it slowed, if that was seen
+    longest_ms: float | None = None  # of its stalls
 
 
 class RunWhole(BaseModel):
@@ -252,6 +280,7 @@ class Settings(BaseModel):
     seed: int
     starts: int = 3
     warmup: float | None = None  # the limit for a target's warm-up; 0 is a cold run
+    sustain: float = 0  # of unbroken load before short turns are trusted; 0 measures bursts only
     margin: float = 0.05
     precision: float = 0.05
     max_time: float = 300
@@ -310,6 +339,7 @@ class Manifest(BaseModel):
     resumes: list[Resume] = []
     not_cross_checked: dict[str, str] = {}  # what stood in the way, by plan
     run_whole: list[RunWhole] = []
+    endurance: list[Endurance] = []
     unlike_answers: list[UnlikeAnswers] = []
     failed_criteria: list[str] = []  # those of Taurus's `passfail` that failed the run
     study: Study | None = None  # a copy, so that the run can be reported without its file

@@ -5,20 +5,17 @@ import platform
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
+from stackmeter.config.loads import TimedLevel
 from stackmeter.errors import StackmeterError
-from stackmeter.generator import Counts, Exchange, Order, Outcome, SlicingGenerator
+from stackmeter.generator import STEPS, Counts, Exchange, Order, Outcome, Slicing, SlicingGenerator
 from stackmeter.tools.installed import is_managed
 from stackmeter.tools.toolbox import require
-from stackmeter.wrk.paused import PausedTrial
 from stackmeter.wrk.process import Turn, WrkEndedError, WrkProcess
 from stackmeter.wrk.workload import Workload
 
-# With one request for each user, a trial would be a burst and no closed loop.
+# With one request for each user, a slice would be a burst and no closed loop.
 LEAST_EACH = 2
-# The last answers were stragglers if they took this many times as long as their share.
-_STRAGGLING = 1.5
 
 
 class WrkGenerator(SlicingGenerator):
@@ -26,10 +23,11 @@ class WrkGenerator(SlicingGenerator):
         self.version: str | None = None  # known once it has started
         self._program = ""
         self._workloads: dict[str, Workload] = {}
+        self._places: dict[str, float] = {}  # how far each target has come, in cycles
         self._processes: dict[tuple[str, int], WrkProcess] = {}
         self._order: Order | None = None
         self._given_up: dict[str, Outcome | None] = {}  # while its users gathered, by target
-        self._paused: dict[str, PausedTrial] = {}  # under way, by target
+        self._under_way: dict[str, tuple[Order, list[list[Turn]]]] = {}  # with its slices so far
 
     @property
     def pid(self) -> int | None:
@@ -51,67 +49,63 @@ class WrkGenerator(SlicingGenerator):
         """From now on, send these requests to that target, in a cycle."""
         for key in [key for key in self._processes if key[0] == target]:
             self._processes.pop(key).end()
-        self._workloads[target] = Workload.of(exchanges)
+        self._workloads[target], self._places[target] = Workload.of(exchanges), 0
 
     def gather(self, order: Order) -> None:
         if not self._program:
             self.start()
         self._order, key = order, _key(order)
         if key not in self._processes:
-            self._processes[key] = WrkProcess(self._program, self._workloads[order.target], key[1])
-        outcome = self._send(order, each=0)
-        self._given_up[order.target] = outcome if outcome.abandoned else None
-        if order.pausing:
-            self._paused[order.target] = PausedTrial(order, order.pausing)
+            workload, place = self._workloads[order.target], self._places[order.target]
+            self._processes[key] = WrkProcess(self._program, workload, key[1], place)
+        self._under_way[order.target] = order, []
+        try:
+            opening = self._send(order, each=0, seconds=0)
+            lost = _outcome(order, [opening]) if _is_abandoned(opening) else None
+        except WrkEndedError as error:
+            lost = _ended(error)
+        self._given_up[order.target] = lost
 
     def run(self) -> Outcome:
         assert self._order, "gather comes first"
-        return self._given_up[self._order.target] or self._send(self._order, _each(self._order))
+        outcome = self.run_slice(self._order.target)
+        assert outcome, "it was ordered whole"
+        return outcome
 
     def run_slice(self, target: str) -> Outcome | None:
-        trial = self._paused[target]
-        order, outcome = trial.order, self._given_up[target]
+        (order, slices), outcome = self._under_way[target], self._given_up[target]
+        each = max(math.ceil(order.level.requests / _key(order)[1] / order.slices), LEAST_EACH)
+        seconds = order.level.duration / order.slices if isinstance(order.level, TimedLevel) else 0
         try:
             if not outcome:
-                if not (turns := trial.run_slice(self._processes[_key(order)], _each(order))):
+                slices.append(self._send(order, each, seconds))
+                if len(slices) < order.slices and not _is_abandoned(slices[-1]):
                     return None
-                slicing = trial.slicing(turns)
-                outcome = replace(_outcome(turns, slicing.seconds), slicing=slicing)
+                outcome = _outcome(order, slices)
         except WrkEndedError as error:
             outcome = _ended(error)
-        self._paused.pop(target).release()
-        return self._concluded(order, outcome)
+        if outcome.abandoned:
+            self._processes.pop(_key(order)).end()
+        return outcome
 
     def pid_for(self, target: str) -> int | None:
-        process = self._processes.get(_key(self._paused[target].order))
+        process = self._processes.get(_key(self._under_way[target][0]))
         return process.pid if process else None
 
     def disconnect(self) -> None:
-        while self._paused:
-            self._paused.popitem()[1].release()
         while self._processes:
             self._processes.popitem()[1].end()
 
     def stop(self) -> None:
         self.disconnect()
 
-    def _send(self, order: Order, each: int) -> Outcome:
-        key = _key(order)
-        try:
-            turns = self._processes[key].send(each, order.patience)
-        except WrkEndedError as error:
-            return self._concluded(order, _ended(error))
-        return self._concluded(order, _outcome(turns, _seconds(turns, key[1])))
-
-    def _concluded(self, order: Order, outcome: Outcome) -> Outcome:
-        if outcome.abandoned and (process := self._processes.pop(_key(order), None)):
-            process.end()
-        return outcome
-
-
-def _each(order: Order) -> int:
-    """The number of requests is rounded up, so that it is the same for each user."""
-    return max(math.ceil(order.level.requests / _key(order)[1]), LEAST_EACH)
+    def _send(self, order: Order, each: int, seconds: float) -> list[Turn]:
+        run_in = order.run_in if each else 0
+        turns = self._processes[_key(order)].send(each, seconds, run_in, order.patience)
+        # The next process goes on from here, or every level would repeat the same few requests.
+        cycle = len(self._workloads[order.target].requests) * len(turns)
+        self._places[order.target] += sum(turn.requests for turn in turns) / cycle
+        return turns
 
 
 def _ended(error: WrkEndedError) -> Outcome:
@@ -123,28 +117,29 @@ def _key(order: Order) -> tuple[str, int]:
     return order.target, order.level.users
 
 
-def _outcome(turns: Sequence[Turn], seconds: float) -> Outcome:
-    requests, good = sum(turn.requests for turn in turns), sum(turn.good for turn in turns)
+def _is_abandoned(turns: Sequence[Turn]) -> bool:
     unanswered = sum(turn.broken + turn.timed_out for turn in turns)
-    return Outcome(
-        abandoned=any(turn.abandoned for turn in turns) or 0 < requests == unanswered,
-        counts=Counts(requests, requests - good, seconds, _causes(turns)),
+    return any(t.abandoned for t in turns) or 0 < sum(t.requests for t in turns) == unanswered
+
+
+def _outcome(order: Order, slices: Sequence[Sequence[Turn]]) -> Outcome:
+    """Each slice has a turn of each thread, and lasts from its first request to its last answer."""
+    turns = [turn for threads in slices for turn in threads]
+    good, failed = sum(t.good for t in turns), sum(t.requests - t.good for t in turns)
+    seconds = sum(
+        max(t.began + t.seconds for t in own) - min(t.began for t in own) for own in slices
     )
-
-
-def _seconds(turns: Sequence[Turn], users: int) -> float:
-    """From the first request to the last answer, less any wait for stragglers.
-
-    A busy server keeps its pace while it answers the last requests, so all of the time counts.
-    Where answers vary widely in time, most users are idle by then, as they never are in a long
-    run. The last answers are then counted at the pace of the others.
-    """
-    seconds = max(turn.began + turn.seconds for turn in turns) - min(turn.began for turn in turns)
-    pace = sum(turn.full_good / turn.full_seconds for turn in turns if turn.full_seconds)
-    if not pace:
-        return seconds
-    steady = sum(turn.good for turn in turns) / pace
-    return steady if seconds - steady > (_STRAGGLING - 1) * users / pace else seconds
+    steps = [sum(turn.steps.get(step, 0) for turn in turns) for step in range(STEPS)]
+    if order.run_in and isinstance(order.level, TimedLevel):
+        good, seconds = sum(steps), order.level.duration - order.run_in
+    times: Counter[float] = Counter()
+    for turn in turns:
+        times.update(turn.times)
+    return Outcome(
+        abandoned=_is_abandoned(slices[-1]),
+        counts=Counts(good + failed, failed, seconds, _causes(turns), times, steps),
+        slicing=Slicing(count=len(slices), seconds=seconds) if order.slices > 1 else None,
+    )
 
 
 def _causes(turns: Sequence[Turn]) -> list[str]:

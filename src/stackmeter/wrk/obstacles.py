@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 
 from stackmeter.config.loads import FixedUsers
 from stackmeter.generator import Exchange
+from stackmeter.jmeter.data_cycle import data_cycle
 from stackmeter.jmeter.jmx import Node
 from stackmeter.jmeter.plan import Plan
 from stackmeter.wrk.workload import READS, origin, over_http
 
 _HARMLESS = re.compile(
     r"stackmeter\..*|ThreadGroup|HTTPSampler(Proxy)?|DebugSampler|Arguments|ConfigTestElement"
-    r"|CSVDataSet|UserParameters|(Auth|Cache|Cookie|DNSCache|Header)Manager|InterleaveControl"
+    r"|CSVDataSet|(Auth|Cache|Cookie|DNSCache|Header)Manager|InterleaveControl"
     r"|(Foreach|Generic|If|Loop|Random|RandomOrder|Switch|Throughput"
     r"|Transaction)Controller|(JSONPath|JMESPath|MD5Hex|Response|Size|XML|XPath2?)Assertion"
 )
@@ -25,17 +26,20 @@ _MEANINGS = {
     r"(JSR223|BeanShell|BSF).*": "runs a script",
     r".*(Extractor|PostProcessor)": "takes values from answers",
     r"CounterConfig|RandomVariableConfig": "sends values that must be unique or random",
+    r"UserParameters": "gives each user values of its own",
     r".*Sampler": "sends requests that are not HTTP",
     r".*": "has an element that wrk cannot follow",
 }
+_CHOOSING = re.compile(r"(Random|Throughput)Controller|InterleaveControl")
+_MOST_ITERATIONS = 100_000  # java/Answers.java keeps no more exchanges
 _FUNCTION = re.compile(r"\$\{(__\w+)")
 # These give the same value whenever they are given the same arguments.
 _REPEATABLE = re.compile(
-    r"__(P|property|V|threadNum|threadGroupName|urlencode|urldecode|escape\w+|unescape\w*|char"
+    r"__(P|property|V|threadGroupName|urlencode|urldecode|escape\w+|unescape\w*|char"
     r"|changeCase|digest|intSum|longSum|split|isPropDefined|isVarDefined|FileToString)"
 )
 # A function elsewhere is evaluated only once, or chooses or checks requests without changing them.
-_SHAPES_REQUESTS = re.compile(r"HTTPSampler.*|ConfigTestElement|UserParameters|.*Manager")
+_SHAPES_REQUESTS = re.compile(r"HTTPSampler.*|ConfigTestElement|.*Manager")
 _NETWORK_FIELDS = {
     "HTTPSampler.proxyHost": "uses a proxy",
     "HTTPSampler.ipSource": "chooses its source address",
@@ -68,10 +72,24 @@ def _in_plan(plan: Plan) -> Iterator[str]:
         yield "has several thread groups, each with users of its own"
     if not plan.has_barrier:
         yield "runs unchanged, so its own thread groups set its pace"
+    yield from _in_connections_and_data(plan)
     for name, value in plan.scenario.properties.items():
         for pattern, meaning in _NETWORK_PROPERTIES.items():
             if re.fullmatch(pattern, name) and value not in ("", "0"):
                 yield f"{meaning} ({name})"
+
+
+def _in_connections_and_data(plan: Plan) -> Iterator[str]:
+    nodes = list(plan.scenario.tree.descendants())
+    new_users = any(n.get("ThreadGroup.same_user_on_next_iteration") == "false" for n in nodes)
+    if new_users and plan.keepalive:
+        yield "opens a new connection for each iteration, and keeps it between its requests"
+    if (cycle := data_cycle(plan)) is None:
+        yield "reads a data file whose length is not known"
+    elif cycle > _MOST_ITERATIONS:
+        yield f"takes {cycle:,} iterations to send its data, which is more than wrk can hold"
+    elif cycle > 1 and any(_CHOOSING.fullmatch(node.kind) for node in nodes):
+        yield "chooses among requests as it reads its data, so no recording holds them all"
 
 
 def _in_element(node: Node) -> Iterator[str]:

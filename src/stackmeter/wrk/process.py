@@ -15,6 +15,7 @@ from stackmeter.wrk.workload import Workload
 
 _SCRIPT = Path(__file__).with_name("turns.lua")
 _GRACE_SECONDS = 5
+_BUCKETS = 200  # for each factor of e, so that a response time is known to 0.25%
 
 
 class WrkEndedError(Exception):
@@ -32,16 +33,23 @@ class Turn(BaseModel):
     abandoned: bool
     began: float
     seconds: float
-    full_good: int  # good answers until the last request was sent, while every user was busy
-    full_seconds: float
+    steps: dict[int, int]  # the good answers in each equal part of the time after the run-in
+    buckets: dict[int, int]  # answers, by the logarithm of their microseconds
+
+    @property
+    def times(self) -> dict[float, int]:
+        """Answers, by their milliseconds."""
+        return {math.exp(at / _BUCKETS) / 1000: count for at, count in self.buckets.items()}
 
 
 class WrkProcess:
-    def __init__(self, program: str, workload: Workload, users: int) -> None:
+    def __init__(self, program: str, workload: Workload, users: int, place: float) -> None:
+        """It begins that share of the way through the requests."""
         threads = min(users, len(os.sched_getaffinity(0)))
         self._users = [len(range(thread, users, threads)) for thread in range(threads)]
         self._unsent = [
-            workload.for_thread(count, thread / threads) for thread, count in enumerate(self._users)
+            workload.for_thread(count, (place + thread / threads) % 1)
+            for thread, count in enumerate(self._users)
         ]
         theirs, self._pipes = zip(*(os.pipe() for _ in self._users), strict=True)
         load = [f"-t{threads}", f"-c{users}", "-d10000h"]
@@ -67,27 +75,22 @@ class WrkProcess:
     def pid(self) -> int:
         return self._process.pid
 
-    def send(self, each: int, patience: float) -> list[Turn]:
-        self.order(each, patience)
-        turns = self.collect()
-        assert turns
-        return turns
-
-    def order(self, each: int, patience: float) -> None:
-        """Have that many requests sent for each user.
+    def send(self, each: int, seconds: float, run_in: float, patience: float) -> list[Turn]:
+        """Have requests sent for that long, and at least that many for each user.
 
         With none, it only gets every connection open and accepted. That must be the first order.
         """
         # A turn stops sending after `patience`, and its last request may take as long again.
-        self._deadline = time.monotonic() + 2 * patience + _GRACE_SECONDS
+        deadline = time.monotonic() + seconds + 2 * patience + _GRACE_SECONDS
         with suppress(BrokenPipeError):  # its output says why
             for pipe, users, unsent in zip(self._pipes, self._users, self._unsent, strict=True):
-                left = memoryview(unsent + b"%d %f\n" % (each * users, patience))
+                order = b"%d %f %f %f\n" % (each * users, seconds, run_in, patience)
+                left = memoryview(unsent + order)
                 while left:
-                    _wait_for(pipe, select.POLLOUT, self._deadline)
+                    _wait_for(pipe, select.POLLOUT, deadline)
                     left = left[os.write(pipe, left) :]
         self._unsent = [b""] * len(self._pipes)
-        self._output = b""
+        return self._collect(deadline)
 
     def end(self) -> None:
         with self._process:
@@ -95,28 +98,22 @@ class WrkProcess:
         for pipe in self._pipes:
             os.close(pipe)
 
-    def collect(self, until: float = math.inf) -> list[Turn] | None:
-        """Wait for all of the answers, or else give None at that time of the monotonic clock."""
+    def _collect(self, deadline: float) -> list[Turn]:
         assert self._process.stdout
-        pipe = self._process.stdout.fileno()
-        while until >= self._deadline or _is_ready(pipe, select.POLLIN, until):
-            _wait_for(pipe, select.POLLIN, self._deadline)
+        pipe, output = self._process.stdout.fileno(), b""
+        while True:
+            _wait_for(pipe, select.POLLIN, deadline)
             if not (more := os.read(pipe, 65536)):
-                last_words = self._output.decode(errors="replace").strip().rpartition("\n")[2]
+                last_words = output.decode(errors="replace").strip().rpartition("\n")[2]
                 raise WrkEndedError(f"wrk stopped: {last_words or 'it gave no reason'}")
-            self._output += more
-            lines = [line for line in self._output.split(b"\n")[:-1] if line.startswith(b"{")]
+            output += more
+            lines = [line for line in output.split(b"\n")[:-1] if line.startswith(b"{")]
             if len(lines) == len(self._pipes):
                 return [Turn.model_validate_json(line) for line in lines]
-        return None
 
 
 def _wait_for(pipe: int, event: int, deadline: float) -> None:
-    if not _is_ready(pipe, event, deadline):
-        raise WrkEndedError("wrk stopped answering")
-
-
-def _is_ready(pipe: int, event: int, deadline: float) -> bool:
     poll = select.poll()
     poll.register(pipe, event)
-    return bool(poll.poll(max(deadline - time.monotonic(), 0) * 1000))
+    if not poll.poll(max(deadline - time.monotonic(), 0) * 1000):
+        raise WrkEndedError("wrk stopped answering")

@@ -1,4 +1,4 @@
--- Runs in each of wrk's threads: replays requests in short turns, and holds still between them.
+-- Runs in each of wrk's threads: replays requests in turns, and holds still between them.
 --
 -- wrk's own hooks can neither count requests out nor rest a connection. So this script looks at
 -- wrk's connections before each pass of its event loop, through the structures declared below.
@@ -13,7 +13,10 @@ local C = ffi.C
 
 ffi.cdef([[
 typedef struct { int mask; void *on_readable, *on_writable, *connection; } file_event;
-typedef struct { int highest, size; long long timers; long time; file_event *events; } event_loop;
+typedef struct { int fd, mask; } fired_event;
+typedef struct {
+  int highest, size; long long timers; long time; file_event *events; fired_event *fired;
+} event_loop;
 typedef struct { int flags, family, type, protocol; unsigned length; void *address; } addrinfo;
 typedef struct { char *bytes; size_t room; char *end; } buffer;
 typedef struct thread thread;
@@ -52,6 +55,7 @@ local F_SETFL, F_SETOWN, O_ASYNC, SOCK_NONBLOCK = 4, 8, 0x2000, 0x800
 local IPPROTO_TCP, TCP_NODELAY, EINPROGRESS = 6, 1, 115
 local READ_WRITE, PRIVATE_ANONYMOUS_NORESERVE = 3, 0x4022
 local CHECK_SECONDS = 0.1 -- wrk's own timer wakes its loop this often
+local STEPS, BUCKETS = 40, 200 -- as in generator.py and process.py
 local SAFE_IDLE_SECONDS = 4 -- Node and Apache close an idle connection after 5
 
 -- The driver's end of standard input closes however it dies, and SIGIO then ends this process.
@@ -64,6 +68,7 @@ local sizes = {} -- for each status that JMeter accepted, the ranges of its bodi
 local own, users, family, on_connected -- wrk's thread, and what it takes to open a connection
 local turn -- the counts of the order in hand
 local next_step -- what to do before the loop's next pass
+local fired = 0 -- how far this pass of the loop has come through its events
 local held_since, keeps_alive, closes_idle = 0, true, false
 
 local timespec = ffi.new("timespec")
@@ -120,7 +125,17 @@ local function wake(c)
   end
 end
 
--- A turn: some users send a number of requests between them, and the last answer is waited for.
+-- wrk does not say whose answer it hands over. Only that one's headers end with a terminator.
+local function answered()
+  while true do
+    local c = ffi.cast("connection *", own.loop.events[own.loop.fired[fired].fd].connection)
+    if c.headers["end"] > c.headers.bytes and c.headers["end"][-1] == 0 then return c end
+    fired = fired + 1
+  end
+end
+
+-- A turn: some users send for a time, and for at least a number of requests between them. The last
+-- answer is waited for.
 
 local function broken()
   return own.errors.read + own.errors.write + turn.unconnected
@@ -131,15 +146,18 @@ local function ended()
 end
 
 local function stop_sending()
-  if not turn.full_seconds then
-    turn.full_seconds, turn.full_good = clock() - turn.began, turn.good
-    allow_reconnecting(false)
-  end
+  turn.stopped = true
+  allow_reconnecting(false)
 end
 
 local function cut_short()
-  turn.requests = 0
+  turn.least, turn.requests = 0, 0
   stop_sending()
+end
+
+local function is_ending(now)
+  if now - turn.began >= turn.seconds then turn.requests = turn.least end
+  return turn.requests == 0 or ended() + turn.users > turn.requests
 end
 
 local function close_overdue()
@@ -178,17 +196,20 @@ local function share_out()
   return busy + left
 end
 
+local function as_json(counts)
+  local entries = {}
+  for key, count in pairs(counts) do entries[#entries + 1] = ('"%d":%d'):format(key, count) end
+  return "{" .. table.concat(entries, ",") .. "}"
+end
+
 local function report()
-  local wrong = {}
-  for status, count in pairs(turn.wrong) do
-    wrong[#wrong + 1] = ('"%d":%d'):format(status, count)
-  end
+  local seconds = clock() - turn.began
   io.write((
-    '\n{"requests":%d,"good":%d,"broken":%d,"timed_out":%d,"wrong":{%s},"abandoned":%s,'
-    .. '"began":%.6f,"seconds":%.6f,"full_good":%d,"full_seconds":%.6f}\n'
+    '\n{"requests":%d,"good":%d,"broken":%d,"timed_out":%d,"wrong":%s,"abandoned":%s,'
+    .. '"began":%.6f,"seconds":%.6f,"steps":%s,"buckets":%s}\n'
   ):format(
-    ended(), turn.good, broken(), turn.timed_out, table.concat(wrong, ","),
-    tostring(turn.abandoned), turn.began, clock() - turn.began, turn.full_good, turn.full_seconds
+    ended(), turn.good, broken(), turn.timed_out, as_json(turn.wrong), tostring(turn.abandoned),
+    turn.began, seconds, as_json(turn.steps), as_json(turn.buckets)
   ))
   io.flush()
 end
@@ -197,7 +218,7 @@ local hold
 
 local function go_on()
   local now = clock()
-  if not turn.full_seconds then turn.unconnected = own.errors.connect end
+  if not turn.stopped then turn.unconnected = own.errors.connect end
   if own.complete > turn.answers then
     turn.answers, turn.last_answer, turn.broken_then = tonumber(own.complete), now, broken()
   elseif broken() - turn.broken_then >= math.max(users, 3) then
@@ -208,8 +229,8 @@ local function go_on()
     turn.checked = now
     close_overdue()
   end
-  if turn.abandoned or now - turn.began > turn.patience then cut_short() end
-  local ending = turn.requests == 0 or ended() + turn.users > turn.requests
+  if turn.abandoned or now - turn.began > turn.seconds + turn.patience then cut_short() end
+  local ending = is_ending(now)
   if ending then stop_sending() end
   if (ending or check) and share_out() == 0 then
     stop_sending()
@@ -220,13 +241,15 @@ local function go_on()
   end
 end
 
-local function begin(count, patience, chosen, opening)
+local function begin(order, chosen)
   own.complete, own.errors.connect, own.errors.read, own.errors.write = 0, 0, 0, 0
   local now = clock()
   turn = {
-    requests = count, users = #chosen, patience = patience, opening = opening,
+    least = order.least or #chosen, opening = not order.least, requests = math.huge,
+    seconds = order.seconds, run_in = order.run_in, patience = order.patience, users = #chosen,
     began = now, checked = now, last_answer = now, abandoned = false,
     answers = 0, good = 0, wrong = {}, timed_out = 0, unconnected = 0, broken_then = 0,
+    steps = {}, buckets = {}, has_begun = {},
   }
   allow_reconnecting(true)
   for _, c in ipairs(chosen) do wake(c) end
@@ -246,17 +269,20 @@ local function any() return true end
 
 -- One answer shows that a connection was accepted. Nobody sends a second request meanwhile, since
 -- a saturated server is slow to accept.
-local function gather(patience, were_open)
+local function gather(order, were_open)
   closes_idle = closes_idle or count_open() < were_open
   local all = closes_idle or clock() - held_since > SAFE_IDLE_SECONDS
   local chosen = connections(function(c) return keeps_alive and (all or not is_open(c)) end)
-  begin(#chosen, patience, chosen, true)
+  begin(order, chosen)
 end
 
 local function next_order()
   local line = orders:read("*l") or C._exit(0)
-  local count, patience = line:match("(%S+) (%S+)")
-  return tonumber(count), tonumber(patience)
+  local least, seconds, run_in, patience = line:match("(%S+) (%S+) (%S+) (%S+)")
+  return {
+    least = least ~= "0" and tonumber(least),
+    seconds = tonumber(seconds), run_in = tonumber(run_in), patience = tonumber(patience),
+  }
 end
 
 local at_once = ffi.cast("int (*)(void)", function() return -1 end)
@@ -264,12 +290,12 @@ local at_once = ffi.cast("int (*)(void)", function() return -1 end)
 -- An order for no requests gathers the users. Before any order, one pass of the loop that does
 -- not wait lets wrk notice the connections that the server has closed.
 function hold()
-  local count, patience = next_order()
+  local order = next_order()
   local were_open = count_open()
   C.aeCreateTimeEvent(own.loop, 0, at_once, nil, nil)
   next_step = function()
-    if count == 0 then return gather(patience, were_open) end
-    begin(count, patience, connections(any), false)
+    if not order.least then return gather(order, were_open) end
+    begin(order, connections(any))
   end
 end
 
@@ -289,8 +315,7 @@ local function take_over()
   local first = connections(is_open)[1] or error("no connection could be opened", 0)
   on_connected = own.loop.events[first.fd].on_writable
   share_bodies()
-  local _, patience = next_order()
-  begin(users, patience, connections(any), true)
+  begin(next_order(), connections(any))
 end
 
 -- wrk's hooks.
@@ -324,6 +349,7 @@ function init(pipes)
   C.aeSetBeforeSleepProc(own.loop, function()
     C.ERR_clear_error() -- or OpenSSL blames one connection's error on the next
     next_step()
+    fired = 0
   end)
 end
 
@@ -346,11 +372,26 @@ local function is_expected(status, headers, size)
   return false
 end
 
+local function tally(counts, key)
+  counts[key] = (counts[key] or 0) + 1
+end
+
 function response(status, headers, body)
+  local c, now = answered(), clock()
+  local user, since = tonumber(c - own.cs), now - turn.began - turn.run_in
+  local step = math.floor(STEPS * since / (turn.seconds - turn.run_in))
+  local in_time = step >= 0 and step < STEPS
   if is_expected(status, headers, #body) then
     turn.good = turn.good + 1
+    if in_time then tally(turn.steps, step) end
   else
-    turn.wrong[status] = (turn.wrong[status] or 0) + 1
+    tally(turn.wrong, status)
   end
-  if ended() + turn.users > turn.requests then stop_sending() end
+  -- A user's first request meets an empty server, as none does under steady load.
+  if turn.run_in > 0 and in_time or turn.run_in == 0 and turn.has_begun[user] then
+    local microseconds = math.max(clock(CLOCK_REALTIME) * 1e6 - tonumber(c.start), 1)
+    tally(turn.buckets, math.floor(BUCKETS * math.log(microseconds) + 0.5))
+  end
+  turn.has_begun[user] = true
+  if is_ending(now) then stop_sending() end
 end

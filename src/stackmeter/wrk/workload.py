@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from stackmeter.generator import Exchange
@@ -36,6 +36,23 @@ class Workload:
                 *(b"%d %d %d\n" % size for size in self.sizes),
             ]
         )
+
+
+def moved(exchanges: Sequence[Exchange], port: int, new_port: int) -> Sequence[Exchange]:
+    """As they would have been sent to the same server on another port."""
+    if port == new_port:
+        return exchanges
+    host = urlsplit(over_http(exchanges)[0].url).netloc.rpartition("@")[2]
+    new_host = f"{host.removesuffix(f':{port}')}:{new_port}"
+    return [
+        replace(
+            each,
+            url=each.url.replace(host, new_host),
+            headers=tuple((name, value.replace(host, new_host)) for name, value in each.headers),
+            body=each.body.replace(host, new_host),
+        )
+        for each in exchanges
+    ]
 
 
 def over_http(exchanges: Sequence[Exchange]) -> list[Exchange]:

@@ -24,7 +24,7 @@ final class Answers {
   private static final int MOST_KINDS = 50;
   private static final int MOST_SHOWN_BYTES = 20_000; // of an answer
   private static final int MOST_SHOWN_JSON_BYTES = 2_000_000; // whose keys need the whole of it
-  private static final int MOST_EXCHANGES = 10_000;
+  private static final int MOST_EXCHANGES = 100_000;
   private static final long MOST_EXCHANGED_CHARACTERS = 50_000_000;
   private static final int MOST_STORED_BYTES =
       JMeterUtils.getPropDefault("httpsampler.max_bytes_to_store_per_request", 0);

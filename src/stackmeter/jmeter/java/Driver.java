@@ -103,12 +103,12 @@ final class Driver {
     trial.becomeCurrent();
     Garbage.collectIfDue();
     Watchdog.expect(Watchdog.Progress.ITERATIONS);
-    Map<String, Object> timing = trial.runSlice();
+    double seconds = trial.runSlice();
     Watchdog.expect(Watchdog.Progress.NONE);
     Recorder.flush();
     return trial.slices().areOver()
-        ? Map.of("slice", timing, "outcome", outcomeOf(sliced.remove(target)))
-        : Map.of("slice", timing);
+        ? Map.of("seconds", seconds, "outcome", outcomeOf(sliced.remove(target)))
+        : Map.of("seconds", seconds);
   }
 
   private static Map<String, Object> outcomeOf(Trial trial) {

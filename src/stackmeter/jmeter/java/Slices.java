@@ -1,6 +1,5 @@
 package stackmeter;
 
-import java.util.Map;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -16,9 +15,7 @@ final class Slices {
   private int size;
   private int admitted;
   private int inFlight;
-  private int endedWhileOpen;
   private long firstAdmitted;
-  private long lastAdmitted;
   private long lastEnded;
   private boolean abandoned;
 
@@ -27,8 +24,8 @@ final class Slices {
     this.iterations = iterations;
   }
 
-  /** Runs the next slice, and gives the fields of `_Slice` in barrier.py. */
-  Map<String, Object> runNext() throws InterruptedException {
+  /** Runs the next slice, and gives its seconds. */
+  double runNext() throws InterruptedException {
     synchronized (this) {
       size = new Share(opened++, count).of(iterations);
       admitted = 0;
@@ -36,15 +33,7 @@ final class Slices {
     }
     ended.acquire();
     synchronized (this) {
-      return Map.of(
-          "iterations",
-          admitted,
-          "seconds",
-          (lastEnded - firstAdmitted) / 1e9,
-          "open_iterations",
-          endedWhileOpen,
-          "open_seconds",
-          (lastAdmitted - firstAdmitted) / 1e9);
+      return (lastEnded - firstAdmitted) / 1e9;
     }
   }
 
@@ -60,11 +49,10 @@ final class Slices {
     if (abandoned) {
       return false;
     }
-    lastAdmitted = System.nanoTime();
-    if (admitted == 0) {
-      firstAdmitted = lastAdmitted;
+    if (admitted++ == 0) {
+      firstAdmitted = System.nanoTime();
     }
-    endedWhileOpen = admitted++ - inFlight++;
+    inFlight++;
     return true;
   }
 

@@ -240,12 +240,12 @@ final class Trial {
     awaitAllUsers();
   }
 
-  Map<String, Object> runSlice() throws InterruptedException {
-    Map<String, Object> timing = slices.runNext();
+  double runSlice() throws InterruptedException {
+    double sliceSeconds = slices.runNext();
     if (slices.areOver()) {
       awaitAllUsers();
     }
-    return timing;
+    return sliceSeconds;
   }
 
   /** Gives up once a request has timed out and no other succeeded while it waited. */

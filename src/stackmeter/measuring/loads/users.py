@@ -34,13 +34,13 @@ class UsersProcedure(Procedure):
             return replace(measured, new_connections=True)  # a cold trial pays for its own
         own = [trial for trial in trials if (trial.start, trial.target) == (round_.start, target)]
         last = own[-1]
-        if last.kind == "connect" and not last.found_closed:
+        if (last.kind, last.level.users) == ("connect", level.users) and not last.found_closed:
             return measured
         if any(trial.found_closed for trial in own):
             # Each user's first request may fail on a closed connection; the second opens one.
             return self._opening(target, level.users, each=2)
         idle = self.plan.keepalive and now - last.began > _FRESH_SECONDS
-        if idle or level.users > (last.level.users or 0):
+        if idle or level.users != last.level.users or last.generator == "wrk":
             return self._opening(target, level.users, each=1)
         return replace(measured, may_find_closed=self.plan.keepalive)
 

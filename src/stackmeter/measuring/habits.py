@@ -1,0 +1,158 @@
+"""Tell from one target's unbroken load and its short turns whether it has a habit.
+
+A habit is anything that makes the two differ. Its rate alone says little, since the machine's speed
+changes meanwhile. The share of time for which the busiest side works does not change with that.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean, median, median_low, pstdev
+from typing import NamedTuple
+
+from stackmeter.analysis.limits import database_cores, generator_cores
+from stackmeter.store.records import Endurance, Environment, Habit, Trial
+
+# Each sign is a share of a target's time. One beyond its limit must show twice in three stretches.
+_LIMIT = 0.05
+_PLAIN = 0.2  # this much need not show again
+_WAITING_LIMITS = (0.07, 0.25)  # where no side is kept busy, the limit grows with the scatter
+_BUSY_RATE_LIMIT = math.log(1.5)  # more than the machine's speed explains
+_SHARED = 0.1  # that turns may cost every target alike
+_SATURATED = 0.08  # from one core, or from all of them
+_SLOWING, _PLAIN_SLOWING = 0.75, 0.55  # of the rate before
+
+
+class _Sign(NamedTuple):
+    habit: Habit
+    size: float
+    is_plain: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One target's, at one level, from one generator."""
+
+    stretches: Sequence[Trial]
+    turns: Sequence[Trial]
+    others_turns: Sequence[Trial]  # at every level
+    environment: Environment
+
+    def finding(self, trial: Trial, sign: _Sign | None) -> Endurance:
+        place = trial.model_dump(include={"plan", "target", "level", "generator", "seconds"})
+        found = Endurance(**place, habit=sign and sign.habit, size=sign and sign.size)
+        if trial.course and found.habit == "stalls":
+            found.longest_ms = trial.course.longest_ms
+        if found.habit == "slows" and (slowing := _slowing(trial)):
+            found.after_seconds, found.size = slowing
+        return found
+
+    def at_a_glance(self) -> Endurance:
+        """Where another target's habit has settled the matter."""
+        return self.finding(self.stretches[-1], self.sign(self.stretches[-1], shared=0))
+
+    def change(self, stretch: Trial) -> float:
+        """The logarithm of its rate unbroken over its rate in turns, with the least noise."""
+        readings = (
+            (_server_cores,) if self._is_saturated else (_server_cores, _generator_cores, _rate)
+        )
+        changes = []
+        for read in readings:
+            if (unbroken := read(stretch)) and (short := list(filter(None, map(read, self.turns)))):
+                own = sorted((math.log(unbroken / each) for each in short), key=abs)
+                changes.append(own[0] if len(own) < 3 else median(own))
+        return _common_part(changes)
+
+    def sign(self, stretch: Trial, shared: float) -> _Sign | None:
+        if stretch.course and (share := stretch.course.stalled_share) > _LIMIT:
+            return _Sign("stalls", share, share > _PLAIN)
+        slowing = None if self._keeps_busy([stretch]) else _slowing(stretch)
+        if slowing and math.log(slowing[1]) < -_BUSY_RATE_LIMIT:
+            return _Sign("slows", slowing[1], slowing[1] < _PLAIN_SLOWING)
+        if not (self.turns and stretch.rate):
+            return None
+        if (cores := self._idle_cores) > _LIMIT:
+            return _Sign("works-on", cores, is_plain=True)  # another stretch would add nothing
+        change, limit = self.change(stretch), self._limit(stretch)
+        if abs(change - shared) > limit:
+            return _changed(change, is_plain=abs(change) > max(_PLAIN, 2 * limit))
+        change = math.log(stretch.rate / median_low(turn.rate for turn in self.turns))
+        return _changed(change, is_plain=False) if abs(change) > _BUSY_RATE_LIMIT else None
+
+    @property
+    def _is_saturated(self) -> bool:
+        return self._keeps_busy(self.turns) or self._keeps_busy(self.stretches)
+
+    def _keeps_busy(self, trials: Sequence[Trial]) -> bool:
+        cores = len(self.environment.target_cpus or []) or self.environment.cores or 1
+        busy = median(list(filter(None, map(_server_cores, trials))) or [0])
+        return any(abs(busy / whole - 1) < _SATURATED for whole in (1, cores))
+
+    @property
+    def _idle_cores(self) -> float:
+        """That it kept busy in the others' turns, apart from a compiler's work."""
+        name, others = self.turns[0].target, self.others_turns
+        used = sum(trial.idle_cpu_seconds.get(name, 0) for trial in others)
+        before, after = self.stretches[0].jit, self.stretches[-1].jit
+        if before and (after := self.turns[-1].jit) and not after.includes_gc:
+            used -= max(0, after.compiler_seconds - before.compiler_seconds)
+        return used / sum(trial.seconds for trial in others) if others else 0
+
+    def _limit(self, stretch: Trial) -> float:
+        if self._is_saturated:
+            return _LIMIT
+        steps = stretch.course.steps if stretch.course else []
+        parts = [sum(steps[at : at + 5]) for at in range(0, len(steps), 5)]
+        moves = [abs(math.log(b / a)) for a, b in pairwise(parts) if a and b]
+        scatter = max(pstdev(math.log(turn.rate) for turn in self.turns), median(moves or [0]))
+        return min(max(2 * scatter, _WAITING_LIMITS[0]), _WAITING_LIMITS[1])
+
+
+def verdict(own: Evidence, everyones: Sequence[Evidence]) -> Endurance | None:
+    """None while it is in doubt, which another stretch or its first turns may end."""
+    changes = [each.change(each.stretches[-1]) for each in everyones]
+    shared = max(-_SHARED, min(_common_part(changes), _SHARED)) if len(changes) > 1 else 0
+    signs = [(trial, own.sign(trial, shared)) for trial in own.stretches]
+    seen = [(trial, sign) for trial, sign in signs if sign]
+    if len(seen) > 1 or any(sign.is_plain for _, sign in seen):
+        return own.finding(*seen[-1])
+    if len(signs) - len(seen) > len(seen) and (own.turns or own.others_turns or len(signs) > 1):
+        return own.finding(own.stretches[-1], None)
+    return None
+
+
+def _changed(change: float, *, is_plain: bool) -> _Sign:
+    return _Sign("slows" if change < 0 else "speeds-up", math.exp(change), is_plain)
+
+
+def _common_part(changes: Sequence[float]) -> float:
+    return min(changes, key=abs) if changes and min(changes) * max(changes) > 0 else 0
+
+
+def _slowing(stretch: Trial) -> tuple[float, float] | None:
+    """The seconds after which its rate fell and stayed down, and what was left of it."""
+    steps = stretch.course.steps if stretch.course else []
+    count = len(steps)
+
+    def drop(at: int) -> float:
+        return (fmean(steps[:at]) - fmean(steps[at:])) * math.sqrt(at * (count - at))
+
+    at = max(range(2, count - 3), key=drop, default=0)
+    if not at or fmean(steps[at:]) >= _SLOWING * fmean(steps[:at]):
+        return None
+    return stretch.seconds * at / count, fmean(steps[at:]) / fmean(steps[:at])
+
+
+def _server_cores(trial: Trial) -> float | None:
+    if trial.cpu_in_turn is None or not trial.seconds:
+        return None
+    return trial.cpu_in_turn / trial.seconds + (database_cores([trial]) or 0)
+
+
+def _generator_cores(trial: Trial) -> float | None:
+    return generator_cores([trial])
+
+
+def _rate(trial: Trial) -> float | None:
+    return trial.rate

@@ -1,0 +1,144 @@
+"""Servers with habits, on fakes: the run must stand by the ratio that unbroken load gives."""
+
+from statistics import fmean
+
+import pytest
+
+from tests.support.fakes import ERROR, OK, Behaviour, fake_run
+
+LOAD = {"users": 10, "requests": 200, "warmup": 2, "sustain": 4, "max_time": 60}
+# With what each leaves of a server's 500 requests a second, worked out by hand.
+HABITS = {
+    # Every 20 requests keep one of the ten users waiting for a second.
+    "stall": ({"waits": (20, 1)}, {"stalls", "slows", "speeds-up"}, 20 * 10 / 500),
+    "pause": ({"pauses": (1000, 0.5)}, {"stalls"}, 2 / 2.5),
+    "quota": ({"quota": (0.45, 1.2)}, {"slows"}, 0.45),
+    "deferred work": ({"defers": (0.5, 1)}, {"stalls", "slows"}, 1 / 1.5),
+}
+GENERATORS = pytest.mark.parametrize("generator", ["jmeter", "wrk"])
+
+
+def run_on(place, main, branch, generator="jmeter", **keys):
+    own = {"main": main, "branch": branch}
+    targets = {name: Behaviour(**{"rate": 500} | habit) for name, habit in own.items()}
+    return fake_run(place, targets, **LOAD | {"cross_check": generator == "wrk"} | keys)
+
+
+def found(run):
+    return {each.target: each.habit for each in run.manifest.endurance}
+
+
+def rate(run, target, kind="sustained"):
+    trials = run.trials(kind, target=target)
+    return sum(t.requests - t.failed for t in trials) / sum(t.seconds for t in trials)
+
+
+@GENERATORS
+@pytest.mark.parametrize("name", HABITS)
+def test_a_server_with_a_habit_is_measured_unbroken_within_max_time(tmp_path, name, generator):
+    habit, called, ratio = HABITS[name]
+    run = run_on(tmp_path, {}, habit, generator)
+    assert (found(run)["main"], found(run)["branch"] in called) == (None, True)
+    assert rate(run, "branch") / rate(run, "main") == pytest.approx(ratio, rel=0.15)
+    for trial in run.trials("sustained"):
+        assert (trial.generator, bool(trial.target_usage)) == (generator, True)
+        assert trial.timings[0].count == trial.requests
+    assert run.manifest.complete
+    assert run.results.run.seconds < 60
+
+
+@GENERATORS
+def test_a_quota_that_both_share_is_found_and_described(tmp_path, generator):
+    quota = {"quota": (0.45, 1.2)}
+    run = run_on(tmp_path, quota, quota, generator, max_time=90)
+    assert found(run) == {"main": "slows", "branch": "slows"}
+    assert [rate(run, name) for name in found(run)] == pytest.approx([225, 225], rel=0.03)
+    rested = run.manifest.endurance[-1]
+    assert (rested.size, rested.after_seconds) == pytest.approx((0.45, 1.2 / 0.55), rel=0.1)
+
+
+def test_a_quota_is_found_in_a_server_whose_process_is_out_of_sight(tmp_path):
+    run = run_on(tmp_path, {"url": True}, {"url": True, "quota": (0.45, 1.2)})
+    assert rate(run, "branch") / rate(run, "main") == pytest.approx(0.45, rel=0.05)
+
+
+def test_a_quota_that_outlasts_the_stretch_needs_a_longer_sustain(tmp_path):
+    quota, keys = {"quota": (0.45, 5), "rate": 200}, {"rounds": 2, "starts": 1, "warmup": 0.5}
+    assert not run_on(tmp_path / "4", {"rate": 200}, quota, **keys).trials("sustained")
+    run = run_on(tmp_path / "15", {"rate": 200}, quota, **keys, sustain=15)
+    assert rate(run, "branch") == pytest.approx(90, rel=0.03)
+
+
+def test_work_that_falls_in_the_other_targets_turns_is_a_habit(tmp_path):
+    assert found(run_on(tmp_path, {}, {"idle_cores": 0.1}))["branch"] == "works-on"
+
+
+@GENERATORS
+@pytest.mark.parametrize("scatter", [0.01, 0.12])
+def test_short_turns_stand_for_tidy_servers_on_a_machine_of_any_noise(tmp_path, generator, scatter):
+    tidy = {"scatter": scatter}
+    run = run_on(tmp_path, tidy, tidy | {"rate": 250}, generator, rounds=4, starts=2)
+    assert (found(run), run.trials("sustained")) == ({"main": None, "branch": None}, [])
+    assert {trial.start for trial in run.trials("stretch")} == {1}
+    assert fmean(each.seconds for each in run.manifest.endurance) == pytest.approx(4, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("main", "keys"),
+    [({}, {"sustain": 0}), ({}, {"warmup": 0}), ({"reset": "x"}, {})],
+    ids=["sustain 0", "cold", "reset"],
+)
+def test_some_runs_measure_bursts_only(tmp_path, main, keys):
+    run = run_on(tmp_path, main, {"quota": (0.45, 1.2)}, rounds=2, **keys)
+    assert not (run.trials("stretch") or run.trials("sustained") or run.manifest.endurance)
+
+
+def test_the_papers_trials_stay_beside_the_stretches(tmp_path):
+    run = run_on(tmp_path, {}, HABITS["pause"][0], users=[2, 10], max_time=100)
+    sent = {(trial.level.users, trial.requests) for trial in run.trials("measured")}
+    assert sent == {(2, 200), (10, 200)}
+    assert {trial.level.users for trial in run.trials("sustained")} == {2, 10}
+
+
+def test_a_resumed_run_keeps_the_habit_that_it_found(tmp_path):
+    keys = {"rounds": 4, "starts": 2}
+    first = run_on(tmp_path / "whole", {}, HABITS["quota"][0], **keys).trials("sustained")[0].id
+    cut = run_on(tmp_path, {}, HABITS["quota"][0], cut_after=first, **keys)
+    run = run_on(tmp_path, {}, HABITS["quota"][0], resume=cut, **keys)
+    assert {trial.start for trial in run.trials("stretch")} == {1}
+    assert rate(run, "branch") == pytest.approx(225, rel=0.03)
+
+
+@GENERATORS
+def test_caches_meet_all_of_the_data_and_are_warm_before_they_are_timed(tmp_path, generator):
+    large, small = ({"rate": 3000, "cache": (keys, 3)} for keys in (10_000, 3_000))
+    keys = {"script": "record.jmx", "warmup": 20, "sustain": 0, "rounds": 4, "starts": 2}
+    run = run_on(tmp_path, large, small, generator, **keys)
+    assert run.results.standing()[0].ratio.value == pytest.approx(1 / 3, rel=0.1)
+
+
+def test_wrk_does_not_stand_for_data_that_takes_too_long_to_record(tmp_path):
+    run = run_on(tmp_path, {}, {"rate": 100}, "wrk", script="record.jmx", sustain=0, rounds=2)
+    assert "more data" in run.manifest.not_cross_checked["page"]
+    assert not run.trials(generator="wrk")
+
+
+def test_a_target_is_not_blamed_for_answers_that_only_wrk_fails_on(tmp_path):
+    odd = {"answer": lambda server, _: ERROR if server.under_wrk else OK}
+    run = run_on(tmp_path, {}, odd, "wrk", sustain=0)
+    assert "wrk did not get the answers" in run.manifest.not_cross_checked["page"]
+    assert (run.manifest.incidents, run.manifest.complete) == ([], True)
+    assert run.results.standing()[0].verdict == "equivalent"
+
+
+def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured(tmp_path):
+    pool = {"rate": 10, "adds_workers": 4}
+    run = run_on(tmp_path, {}, pool, users=[20, 60], requests=120, sustain=0, warmup=60, rounds=2)
+    for trial in run.trials("measured", target="branch"):
+        assert trial.rate == pytest.approx(10 * trial.level.users, rel=0.05)
+    assert not run.trials("filling", target="main")
+
+
+def test_a_server_whose_threads_are_few_by_design_is_tried_once(tmp_path):
+    run = run_on(tmp_path, {}, {"threads": 8}, users=[2, 20, 40], sustain=0, rounds=4, starts=2)
+    assert len(run.trials("filling")) == 1
