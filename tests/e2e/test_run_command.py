@@ -36,7 +36,7 @@ def run(tmp_path_factory):
         # It recovers, so that it passes verification if the gate needs a second start.
         running_toy(FAULT=500, AFTER=15, UNTIL=20) as refusing,
     ):
-        urls = [f"localhost:{old}/a/?q=1", f"http://ann:hush-pw%2F1@127.0.0.1:{new}/b"]
+        urls = [f"localhost:{old}/a/?q=1&w=hush-q7", f"http://ann:hush-pw%2F1@127.0.0.1:{new}/b"]
         urls.append(f"127.0.0.1:{refusing}")
         flags = ["--name", "old", "--name", "<new>", "--name", "refusing"]
         flags += ["-H", "X-Key: hush-${k}", "--body", BODY]
@@ -63,7 +63,10 @@ def jmeter_commands(marker):
 
 def test_each_url_gets_the_request_exactly_as_given(run):
     login = "Basic " + base64.b64encode(b"ann:hush-pw/1").decode()
-    for log, path, authorization in (("old.log", "/a/?q=1", None), ("new.log", "/b", login)):
+    for log, path, authorization in (
+        ("old.log", "/a/?q=1&w=hush-q7", None),
+        ("new.log", "/b", login),
+    ):
         requests = requests_in(run.folder.parent / log)
         assert {
             (

@@ -40,9 +40,10 @@ def test_labels_stay_useful_and_apart(story):
 
 def test_check_shows_the_requests_and_the_refusal_without_them(story):
     scratch, secret, _, env = story
+    secret = Planted(secret)
     file = scratch / "taurus.yml"
     file.write_text(file.read_text().replace("FAIL_AFTER: 2", "FAIL_AFTER: 0"))
-    checked = run_stackmeter(scratch, "check", file, env=env)
+    checked = run_stackmeter(scratch, "check", file, "-J", f"o={secret['-J']}", env=env)
 
     assert '> {"tokens": ["***"], "a": {"b": "***"}}' in checked.output
     assert "The end of its log" in checked.output
