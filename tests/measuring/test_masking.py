@@ -39,7 +39,7 @@ def test_a_run_is_resumed_with_renewed_credentials(tmp_path):
 
 
 def test_but_not_once_another_masked_value_has_changed(tmp_path):
-    with pytest.raises(StackmeterError, match="a masked value of plan page has changed"):
+    with pytest.raises(StackmeterError, match="a value that is masked there has changed"):
         cut_and_resumed(tmp_path, ("/?q=shoes", "same"), ("/?q=boots", "same"))
 
 

@@ -102,7 +102,8 @@ def digests_of(request: RunRequest, run_folder: Path, salt: str) -> dict[str, st
         lasting = map(
             environment.without_known, request.values_of(plan).lasting(scenario.properties)
         )
-        found[f"a masked value of plan {plan.name}"] = _slow_digest(json.dumps([*lasting]), salt)
+        name = f"plan {plan.name} is no longer the one saved: a value that is masked there"
+        found[name] = _slow_digest(json.dumps([*lasting]), salt)
         for each in plan_data_sets(scenario.tree, scenario.properties, scenario.folder):
             if each.file and each.file.is_file():
                 found[f"{each.file.name} of plan {plan.name}"] = digest(each.file)[:_KEPT_DIGITS]
