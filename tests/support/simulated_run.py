@@ -288,8 +288,8 @@ class SimulatedRun:
             (~success).cast(pl.Int8),
         )
         return samples.sort(pl.col("start") + pl.col("elapsed"), maintain_order=True).select(
-            timeStamp="start",
-            elapsed="elapsed",
+            timeStamp=pl.col("start").cast(pl.Int64),
+            elapsed=pl.col("elapsed").cast(pl.Int64),
             label="label",
             responseCode=pl.when(success).then(pl.lit("200")).otherwise(pl.lit(code)),
             responseMessage=pl.when("transaction")
