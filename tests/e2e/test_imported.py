@@ -84,7 +84,8 @@ def test_a_har_runs_as_it_is_and_so_does_the_file_imported_from_it(tmp_path):
             entry(f"{old.url}/items?q=${{x}}&api_key=hush-key", headers=later),
         ]
         (tmp_path / "shop.har").write_text(json.dumps(har(*entries)))
-        run = run_stackmeter(tmp_path, "run", a.url, "--plan", "shop.har", *QUICK, env=BLANK_CHARTS)
+        flags = ["--plan", "shop.har", "-b", "given=1; session=old", *QUICK]
+        run = run_stackmeter(tmp_path, "run", a.url, *flags, env=BLANK_CHARTS)
         assert run.status == 0, run.output
         assert a.counts() == {"/token": 3, "/items": 3}
         assert run.total(a.url)["requests"] == 4
@@ -97,8 +98,12 @@ def test_a_har_runs_as_it_is_and_so_does_the_file_imported_from_it(tmp_path):
         checked = run_stackmeter(tmp_path, "check", "shop.yml", a.url, env=secrets)
         assert checked.status == 0, checked.output
     assert old.connections == 0
-    for login, items in (a.seen[:2], a.seen[-2:]):
+    for (login, items), given in ((a.seen[:2], {"given=1"}), (a.seen[-2:], set())):
         assert (login.body.decode(), login.all("Origin")) == (TEXT, [a.url])
         assert items.target == "/items?q=${x}&api_key=hush-key"
         assert items.all("Authorization") == ["Bearer hush-token"]
-        assert set(items.all("Cookie")[0].split("; ")) == {"consent=hush-yes", "session=fresh"}
+        assert set(items.all("Cookie")[0].split("; ")) == {
+            "consent=hush-yes",
+            "session=fresh",
+            *given,
+        }

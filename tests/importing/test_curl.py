@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stackmeter.errors import StackmeterError
 from stackmeter.importing.requests import bytes_of
 from stackmeter.importing.taurus_file import taurus_file
 from tests.support.curl_commands import ENVIRONMENT, commands, comparable, run_by_bash
@@ -66,6 +67,16 @@ def test_commands_are_read_as_what_bash_and_curl_send(tmp_path, monkeypatch):
 def test_any_body_survives_the_shells_quoting(body):
     command = shlex.join(["curl", "http://shop.test/", "--data-raw", body])
     assert read(command + "\n").requests[0].body == body
+
+
+def test_line_ends_may_be_mixed():
+    imported = read("curl shop.test/a \\\r\n -d 'x\r\ny'\r\n\ncurl shop.test/b\r\n")
+    assert (urls_of(imported), imported.requests[0].body) == (["/a", "/b"], "x\r\ny")
+
+
+def test_variables_that_multiply_are_refused():
+    with pytest.raises(StackmeterError, match="variables come to over"):
+        read("A=x\n" + "A=$A$A\n" * 60 + "curl shop.test -d $A")
 
 
 def test_an_emoji_that_a_browser_escaped_in_halves_is_whole():

@@ -44,6 +44,7 @@ def test_a_body_is_sent_as_it_was_recorded(posted, length, body):
     [
         (None, {"Content-Length": "21"}, {}),
         (None, None, {"bodySize": 21}),
+        ({"mimeType": FORM}, None, {}),
         ({"mimeType": FORM, "text": ""}, {"Transfer-Encoding": "chunked"}, {}),
         ({"mimeType": PARTS, "text": FILE.format("")}, {"Content-Length": "999"}, {}),
         ({"mimeType": PARTS, "params": [{"name": "f", "fileName": "f.png"}]}, None, {}),

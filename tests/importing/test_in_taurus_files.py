@@ -1,6 +1,7 @@
 """What a Taurus file makes of an imported source, and of the flags of `run` and `check`."""
 
 import json
+import shutil
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ from stackmeter.cli.main import app
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.jmx import http_samplers
 from stackmeter.taurus import embedded
+from tests.support.runs import ROOT
 from tests.support.taurus import read_arguments
 
 URL = "http://127.0.0.1:9"
@@ -65,7 +67,7 @@ def test_a_description_as_a_script_is_the_plan_that_run_makes_of_it(saved, reque
     (plan,) = read_arguments(tmp_path, saved("a.yml", comparing(scenario)))[1].plans
     (by_flags,) = requested("--plan", "openapi.json", "--writes", "--param", "name=7").plans
     assert sent(plan) == sent(by_flags) == [("GET", "/v1/users/7"), ("DELETE", "/v1/users/7")]
-    assert plan.load == by_flags.load
+    assert (plan.name, plan.load) == (by_flags.name, by_flags.load)
     assert "It sends 2 of the 3 requests in openapi.json" in plan.notes[0]
     assert sent(requested("--plan", "a.yml", "--param", "name=ann").plans[0])[0][1].endswith("ann")
 
@@ -89,6 +91,16 @@ def test_a_flag_that_would_do_nothing_is_refused(saved, requested, flags, words)
     saved("a.yml", comparing({"requests": ["/"]}))
     with pytest.raises(StackmeterError, match=words):
         requested(*flags)
+
+
+def test_a_source_that_is_refused_leaves_no_earlier_verdict_for_ci_to_post(saved, tmp_path):
+    run = shutil.copytree(ROOT / "tests/store/released/bec0b58-urls", tmp_path / "run")
+    CliRunner().invoke(app, ["report", "run"], catch_exceptions=False)
+    assert (run / "summary.md").exists()
+    arguments = ["run", URL, "--plan", "gone.har", "-o", "run", "--overwrite"]
+    with pytest.raises(StackmeterError, match="no file"):
+        CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert not (run / "summary.md").exists()
 
 
 def test_real_targets_in_a_second_file_replace_the_imported_files_examples(saved, tmp_path):

@@ -203,6 +203,8 @@ def test_a_taurus_file_is_copied_without_its_credentials_and_then_runs(
         ("openapi: 3.0.0\npaths: " + "[" * 500, "nested too deeply"),
         ("openapi: 3.0.0\npaths: {/a: {post: {}}}", "--writes"),
         ("openapi: 3.0.0\npaths: {/a: {get: {parameters: 5}}}", "description is not valid"),
+        ("```sh\ncurl shop.test\n```", "Markdown fence"),
+        ("openapi: 3.0.0\npaths: {/a: {get: {parameters: [{name: a, in: URL}]}}}", "in: URL"),
         ("a: [", "not valid JSON or YAML"),
         ("", "none of a JMeter plan"),
         ("<jmeterTestPlan>", "not a JMeter plan"),

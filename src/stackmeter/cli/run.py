@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -216,29 +217,43 @@ def run(
     """Compare running services: which URL serves more requests a second, and how sure is that?"""
     from stackmeter.taurus.embedded import run_taurus
 
-    flags = context.params
-    curl, choices = _curl_flags(context), choices_for(urls, static, writes, site, param)
+    try:
+        config, files = _configuration(context)
+    except StackmeterError:
+        from stackmeter.taurus.session import withdraw_earlier_verdict
+
+        withdraw_earlier_verdict({"overwrite": overwrite, "report": out})
+        raise
+    raise typer.Exit(run_taurus(config, files))
+
+
+def _configuration(context: typer.Context) -> tuple[dict[str, Any], Sequence[Path]]:
+    """For Taurus, and the files that it reads first."""
+    flags, curl = context.params, _curl_flags(context)
+    plan = flags["plan"]
+    choices = choices_for(*(flags[key] for key in ("urls", "static", "writes", "site", "param")))
     for difference in curl.differences():
         console.print(difference)
     brought, targets = _with_plan(flags, curl, choices) if plan else _with_one_request(flags, curl)
-    flags["seed"] = random.randrange(1_000_000) if seed is None else seed
-    if rate is None and capacity is None:
+    if flags["seed"] is None:
+        flags["seed"] = random.randrange(1_000_000)
+    if flags["rate"] is None and flags["capacity"] is None:
         for key, usual in brought.usual_load.items():
-            if flags[key] is None and not (key == "requests" and duration):
+            if flags[key] is None and not (key == "requests" and flags["duration"]):
                 flags[key] = str(
-                    _no_fewer_than(usual, users if plan and key == "requests" else None)
+                    _no_fewer_than(usual, flags["users"] if plan and key == "requests" else None)
                 )
-    comparison = _settings(flags) | hosts_key(hosts) | {"~targets": targets}
-    if plan and keepalive:  # the plan's own setting stands
+    comparison = _settings(flags) | hosts_key(flags["hosts"]) | {"~targets": targets}
+    if plan and flags["keepalive"]:  # the plan's own setting stands
         del comparison["keepalive"]
     for key in ("recycle-data", "overwrite", "fail-if-worse"):  # so does a Taurus file's
         if not comparison.get(key):
             comparison.pop(key, None)
-    if out:
-        comparison["report"] = str(out)
-    modules = modules_key(repeat_command(flags), jmeterproperty, choices if brought.files else None)
-    config = {"comparison": comparison} | modules
-    raise typer.Exit(run_taurus(brought.config | config, brought.files))
+    if flags["out"]:
+        comparison["report"] = str(flags["out"])
+    for_scripts = choices if brought.files else None
+    modules = modules_key(repeat_command(flags), flags["jmeterproperty"], for_scripts)
+    return brought.config | {"comparison": comparison} | modules, brought.files
 
 
 def _curl_flags(context: typer.Context) -> "CurlFlags":
@@ -261,7 +276,8 @@ def _with_one_request(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brough
     for key in ("static", "writes", "site", "param"):
         if flags[key]:
             raise StackmeterError(f"--{key} is about the file of --plan. Give one, or remove it.")
-    request, body, file = curl.request(flags["urls"][0]), flags["body"], flags["body_file"]
+    each = [curl.request(url.replace(" ", "%20")) for url in flags["urls"]]
+    request, body, file = each[0], flags["body"], flags["body_file"]
     if [body, file, request.body].count(None) < 2:
         raise StackmeterError("Give only one of --body, --body-file and curl's flags for data.")
     if body is not None or file:
@@ -272,7 +288,7 @@ def _with_one_request(flags: dict[str, Any], curl: "CurlFlags") -> tuple["Brough
     if (request.header("Connection") or "").lower() == "close":
         flags["keepalive"] = False
     scenario = scenario_for(request, flags["expect_status"], flags["expect_text"])
-    urls = [curl.request(url).url for url in flags["urls"]]
+    urls = [one.url for one in each]
     brought = Brought(one_scenario("request", scenario), usual_load={"users": 10, "requests": 1000})
     return brought, url_targets(urls, flags["name"] or [])
 

@@ -78,6 +78,15 @@ class _Request(_Message):
         stated = (header_in(self.pairs, "Content-Length") or "").strip()
         return int(stated) if stated.isdecimal() else None
 
+    @property
+    def had_a_body(self) -> bool:
+        if self.length is not None:
+            return self.length > 0
+        if header_in(self.pairs, "Transfer-Encoding") or (self.body_size or 0) > 0:
+            return True
+        posted = self.post_data
+        return self.body_size != 0 and bool(posted and posted.mime_type and posted.text is None)
+
 
 class _Response(_Message):
     status: int | None = None
@@ -237,8 +246,7 @@ def _body(recorded: _Request) -> tuple[str | None, Body]:
     if posted.text:
         return kind, _from_text(posted.text, recorded)
     if not posted.params:
-        chunked = header_in(recorded.pairs, "Transfer-Encoding")
-        if chunked or (recorded.body_size or 0 if recorded.length is None else recorded.length) > 0:
+        if recorded.had_a_body:
             raise LeftOutError(_LACKS_BODY)
         return kind, ""
     if any(each.file_name and each.value in (None, "", "(binary)") for each in posted.params):

@@ -1,9 +1,10 @@
 """What every source is read into: requests, as they are to go on the wire."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 Header = tuple[str, str]  # each character of its value is one byte
 Body = str | bytes  # text is sent as UTF-8
@@ -26,6 +27,10 @@ class Request:
     def origin(self) -> str:
         url = self._split
         return f"{url[0]}://{url[1].rpartition('@')[2]}".lower() if url[1] else ""
+
+    @property
+    def host(self) -> str:
+        return re.sub(r"^\w+://|:\d*$", "", self.origin)
 
     @property
     def path(self) -> str:
@@ -65,9 +70,8 @@ class Request:
     @property
     def _split(self) -> tuple[str, str, str]:
         """The scheme, the authority, and the rest with every character that it was given."""
-        if self.url.startswith("/") or not (url := urlsplit(self.url)).netloc:
-            return "", "", self.url
-        return url.scheme, url.netloc, self.url.partition(f"//{url.netloc}")[2]
+        parts = re.fullmatch(r"(?s)(\w+)://([^/?#]*)(.*)", self.url)
+        return (parts[1], parts[2], parts[3]) if parts else ("", "", self.url)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from stackmeter.importing.credentials import Credentials
 from stackmeter.importing.requests import STAND_IN, Header, Imported, Request, bytes_of, stand_in
@@ -78,7 +78,7 @@ def scenario_of(
             {
                 "name": name,
                 "value": written(value, "cookie"),
-                "domain": urlsplit(first.url).hostname,
+                "domain": first.host,
             }
             for name, value in imported.cookies
         ],

@@ -23,6 +23,14 @@ _HEADER_VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _OF_THE_FRAMING = ("content-length", "transfer-encoding")
 _UNREADABLE_CODINGS = ("zstd", "dcb", "dcz")
+_OF_A_WRONG_STRUCTURE = (
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    RecursionError,
+)
 _MOST_NAMED = 8
 
 
@@ -40,11 +48,16 @@ class Selection:
         self._notes = defaultdict[str, list[str]](list)
 
     @contextmanager
-    def trying(self, name: str) -> Iterator[None]:
+    def trying(self, name: str, malformed: str | None = None) -> Iterator[None]:
+        """`malformed` is the reason to give where the source's structure has not been checked."""
         try:
             yield
         except LeftOutError as error:
             self.leave_out(name, str(error))
+        except _OF_A_WRONG_STRUCTURE:
+            if not malformed:
+                raise
+            self.leave_out(name, malformed)
 
     def leave_out(self, name: str, why: str, *, routine: bool = False) -> None:
         """Of the `routine` ones, such as a page's images, only the first few are named."""
@@ -118,6 +131,8 @@ def check_sendable(request: Request) -> None:
         raise LeftOutError(f"{request.method} is not an HTTP method. Give one such as POST.")
     if re.search(r"[\x00-\x20\x7f]", request.path_and_query):
         raise LeftOutError("A URL cannot hold a space or a line break. Write a space as %20.")
+    if re.search(r"[\ud800-\udc7f\udd00-\udfff]", request.url + request.body_text + request.name):
+        raise LeftOutError("It holds half of a character, such as of an emoji. Mend the source.")
     check_headers(request.headers)
     if request.body and request.method == "HEAD":
         raise LeftOutError("JMeter sends no body with HEAD. Remove the body, or use GET.")

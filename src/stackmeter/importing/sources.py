@@ -55,6 +55,8 @@ def read_source(path: Path, choices: Choices) -> Source:
 def read_text(name: str, text: str, choices: Choices, file: Path | None = None) -> Source:
     """`name` is what messages call it."""
     parameters = Parameters(choices.params)
+    if text.lstrip().startswith("```"):
+        raise StackmeterError(f"{name} is in a Markdown fence. Remove the lines with ```.")
     if text.count("\r\n") == text.count("\n"):  # saved on Windows
         text = text.replace("\r\n", "\n")
     try:

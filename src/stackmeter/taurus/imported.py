@@ -48,6 +48,12 @@ def settle_brought(engine: Engine) -> None:
             loads[id(definition)] = _import_script(engine, name, definition, flags)
         if load := loads[id(definition)]:
             _give_load(engine, execution, load)
+            # A scenario that is written in place is named after its script, which is gone.
+            if (
+                engine.config.get("scenarios", force_set=True).setdefault(name, definition)
+                is definition
+            ):
+                execution["scenario"] = name
         if given := flags.get("properties", None):
             own = definition.get("properties", None) or {}
             if isinstance(own, dict):

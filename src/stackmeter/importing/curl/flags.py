@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from http.cookiejar import LoadError, MozillaCookieJar
 from pathlib import Path
-from urllib.parse import quote, quote_plus, urlsplit
+from urllib.parse import quote, quote_plus
 
 from stackmeter.importing.bodies import Part, multipart, read_body
 from stackmeter.importing.requests import (
@@ -214,7 +214,7 @@ def _cookies(value: str, url: str) -> str:
         raise LeftOutError(
             "Give --cookie as 'name=value', or as a file that `curl --cookie-jar` wrote."
         ) from None
-    host = urlsplit(url if "://" in url else f"//{url}").hostname
+    host = Request("GET", url if "://" in url else f"http://{url}").host
     own = [each for each in jar if f".{host}".endswith(f".{each.domain.lstrip('.')}")]
     if not own:
         raise LeftOutError(f"{value} holds no cookie for {host}. Give --cookie as 'name=value'.")

@@ -45,6 +45,7 @@ class Shell:
         self.from_environment: dict[str, str] = {}
         self._selection = selection
         self._parameters = parameters
+        self._expanded_characters = 0
         self._assigned: dict[str, str | LeftOutError] = {}
 
     def curl_commands(self, script: str) -> Iterator[Command]:
@@ -170,8 +171,12 @@ class Shell:
         if value is None and name in os.environ:
             self._selection.note("These are taken from the environment", f"${name}")
             value = self.from_environment[name] = os.environ[name]
-        if value and len(value) > MAX_SCRIPT_CHARACTERS:
-            raise LeftOutError(f"${name} is over {MAX_SCRIPT_CHARACTERS:,} characters. Shorten it.")
+        self._expanded_characters += len(value or "")
+        if self._expanded_characters > MAX_SCRIPT_CHARACTERS:
+            raise StackmeterError(
+                f"The commands' variables come to over {MAX_SCRIPT_CHARACTERS:,} characters. Move "
+                "large bodies into files."
+            )
         return value
 
 
@@ -181,10 +186,29 @@ def _syntax_tree(script: str) -> _Node:
             f"The commands are over the limit of {MAX_SCRIPT_CHARACTERS:,} characters. Move large "
             "bodies into files."
         )
+    data = re.sub(r"\r(?!\n)", _RETURN, script).encode()
+    if b"\r" in data:  # between quotes it is text, and elsewhere part of a line's end
+        pieces, done = [], 0
+        for start, end in sorted(_quoted(_parsed(data))):
+            pieces += [data[done:start], data[start:end].replace(b"\r", _RETURN.encode())]
+            done = end
+        data = b"".join([*pieces, data[done:]])
+    return _parsed(data)
+
+
+def _quoted(node: Any) -> Iterator[tuple[int, int]]:
+    if isinstance(node, dict) and node.get("Type") in ("SglQuoted", "DblQuoted"):
+        yield node["Pos"]["Offset"], node["End"]["Offset"]
+    elif isinstance(node, dict | list):
+        for each in node.values() if isinstance(node, dict) else node:
+            yield from _quoted(each)
+
+
+def _parsed(script: bytes) -> _Node:
     program = next(each for each in metadata.files("shfmt-py") or () if each.stem == "shfmt")
     parsed = subprocess.run(
         [str(program.locate()), "--language-dialect", "bash", "--to-json"],
-        input=script.replace("\r", _RETURN).encode(),
+        input=script,
         capture_output=True,
         check=False,
     )

@@ -22,6 +22,7 @@ from stackmeter.importing.selection import ONLY_WITH_WRITES, READS, LeftOutError
 
 _METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace", "query")
 _RESERVED_HEADERS = ("accept", "content-type", "authorization")
+_MALFORMED = "That part of the description is not valid. An OpenAPI validator will say why."
 _MOST_RUNAWAYS = 10
 
 _Filled = list[tuple[Mapping[str, Any], Any]]  # parameters, each with its value
@@ -61,7 +62,7 @@ class _Description:
 
     @contextmanager
     def trying(self, name: str) -> Iterator[None]:
-        with self.selection.trying(name):
+        with self.selection.trying(name, malformed=_MALFORMED):
             try:
                 yield
             except RunawayError as error:
@@ -72,17 +73,6 @@ class _Description:
                         f"operations are like {name}. {error}"
                     ) from None
                 raise
-            except (
-                AttributeError,
-                LookupError,
-                TypeError,
-                ValueError,
-                ArithmeticError,
-                RecursionError,
-            ):
-                raise LeftOutError(
-                    "That part of the description is not valid. An OpenAPI validator will say why."
-                ) from None
 
     def add_path(self, path: str, item: Mapping[str, Any]) -> None:
         operations = {k.upper(): v for k, v in item.items() if k.lower() in _METHODS}
@@ -120,8 +110,6 @@ class _Description:
         texts = defaultdict[str, dict[str, str]](dict)
         for parameter, value in filled:
             texts[parameter["in"]][str(parameter["name"])] = styled(parameter, value)
-        if unknown := texts.keys() - {"path", "query", "header", "cookie"}:
-            raise LeftOutError(f"A parameter cannot be `in: {min(unknown)}`. Mend the description.")
         url = self._base(operation["servers"]) + _path_with(path, texts["path"])
         if query := "&".join(filter(None, texts["query"].values())):
             url += ("&" if "?" in url else "?") + query
@@ -158,6 +146,8 @@ class _Description:
         filled: _Filled = []
         for parameter in [*described, *({"name": name, "in": "path"} for name in names)]:
             place, name = parameter["in"], str(parameter["name"])
+            if place not in ("path", "query", "header", "cookie"):
+                raise LeftOutError(f"A parameter cannot be `in: {place}`. Mend the description.")
             if (place, name.lower()) in taken:
                 continue
             if place == "header" and name.lower() in _RESERVED_HEADERS and not self.is_swagger:

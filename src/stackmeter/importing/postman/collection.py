@@ -28,6 +28,7 @@ from stackmeter.importing.requests import (
 )
 from stackmeter.importing.selection import ONLY_WITH_WRITES, READS, LeftOutError, Selection
 
+_MALFORMED = "That part of the collection is not valid. Export it from Postman again."
 _USUAL_HEADERS = [("Accept", "*/*"), ("Accept-Encoding", "gzip, deflate, br")]
 _WITHOUT_BODY = ("GET", "HEAD", "COPY", "PURGE", "UNLOCK")
 _RAW_TYPES = {"json": "application/json", "xml": "application/xml", "html": "text/html"}
@@ -45,7 +46,7 @@ def read_postman(
     chains = list(_chains([validated(Item, document, f"{name}: collection")]))
     scripted = {each for chain in chains for each in _SETS_VARIABLE.findall(chain[-1].script)}
     for chain in chains:
-        label = " / ".join(each.name for each in chain[1:] if each.name)
+        label = " / ".join(" ".join(each.name.split()) for each in chain[1:] if each.name)
         if chain[-1].script:
             selection.note("Scripts and their tests are left out, in", label or "the collection")
         if not (call := chain[-1].request):
@@ -53,7 +54,7 @@ def read_postman(
         label = label or f"{call.method} request"
         seen[label] += 1
         label += f" ({seen[label]})" if seen[label] > 1 else ""
-        with selection.trying(label):
+        with selection.trying(label, malformed=_MALFORMED):
             if call.method.upper() not in READS and not choices.writes:
                 raise LeftOutError(ONLY_WITH_WRITES)
             values = {

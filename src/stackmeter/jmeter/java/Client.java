@@ -127,7 +127,9 @@ final class Client extends HTTPHC4Impl {
     try {
       boolean asIs = cookies == null || !toTarget;
       URL secure = asIs ? url : Hosts.url("https", url.getHost(), Hosts.portOf(url), url.getFile());
-      return super.setConnectionCookie(request, secure, cookies);
+      Header[] typed = request.getHeaders("Cookie");
+      String kept = super.setConnectionCookie(request, secure, cookies);
+      return asTyped && kept != null ? Verbatim.withCookies(request, kept, typed) : kept;
     } catch (MalformedURLException e) {
       throw new IllegalArgumentException(e);
     }

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import org.apache.http.Header;
 import org.apache.http.HttpClientConnection;
 import org.apache.http.HttpEntityEnclosingRequest;
+import org.apache.http.HttpRequest;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.client.methods.HttpRequestWrapper;
 import org.apache.http.entity.AbstractHttpEntity;
@@ -78,6 +79,23 @@ final class Verbatim {
     if (request.containsHeader("Host") && headers != null) {
       request.setHeader("Host", headers.getFirstHeaderNamed("Host").getValue()); // with no port
     }
+  }
+
+  /** JMeter puts the cookies that it has kept in the place of those that were typed. */
+  static String withCookies(HttpRequest request, String kept, Header[] typed) {
+    if (typed.length == 0) {
+      return kept;
+    }
+    var all = new StringBuilder(kept);
+    for (Header header : typed) {
+      for (String cookie : header.getValue().split(";\\s*")) {
+        if (!("; " + kept).contains("; " + cookie.split("=", 2)[0] + "=")) {
+          all.append("; ").append(cookie);
+        }
+      }
+    }
+    request.setHeader("Cookie", all.toString());
+    return all.toString();
   }
 
   /** Before it sends, the client puts its connection and its copy of the request in the context. */
