@@ -220,9 +220,10 @@ def run(
     try:
         config, files = _configuration(context)
     except StackmeterError:
-        from stackmeter.taurus.session import withdraw_earlier_verdict
+        if overwrite:
+            from stackmeter.taurus.session import withdraw_earlier_verdict
 
-        withdraw_earlier_verdict({"overwrite": overwrite, "report": out})
+            withdraw_earlier_verdict({"overwrite": overwrite, "report": out})
         raise
     raise typer.Exit(run_taurus(config, files))
 
