@@ -55,7 +55,7 @@ def levels(engine):
         (PAGE | {"executor": "locust"}, "JMeter plans"),
         ({"scenario": "pgae"}, "Did you mean page?"),
         ({"scenario": {"script": "gone.jmx"}}, "gone.jmx was not found"),
-        ({"scenario": {"script": "taurus.json"}}, "is not a JMeter plan"),
+        ({"scenario": {"script": "taurus.json"}}, "is a Taurus file"),
         ({"scenario": {"headers": {}}}, "needs a `script`"),
         (
             {"scenario": PAGE["scenario"] | {"properties": {"n": [15, 20]}}},
