@@ -24,6 +24,22 @@ class RowKinds:
 
     def read(self, fields: pl.DataFrame) -> pl.DataFrame:
         """Whether each row is a `transaction`, is a Debug Sampler's, and has a URL, if known."""
+        if "URL" not in fields:
+            return self._examine(fields)
+        # Most rows have a whole URL and a usual message, and are spared the rest.
+        is_long = pl.col("responseMessage").str.len_bytes() > len(TRANSACTION_MESSAGE)
+        plain = pl.col("URL").str.starts_with("http").fill_null(False) & ~is_long.fill_null(False)
+        rows = fields.select((~plain).arg_true()).to_series()
+        found = self._examine(fields[rows])
+        usual = {"transaction": False, "has_url": True, "debug": False}
+        return pl.DataFrame(
+            {
+                name: pl.repeat(value, fields.height, eager=True).scatter(rows, found[name])
+                for name, value in usual.items()
+            }
+        )
+
+    def _examine(self, fields: pl.DataFrame) -> pl.DataFrame:
         label, message = pl.col("label").fill_null(""), pl.col("responseMessage")
         whole = message.str.contains(_WHOLE_TRANSACTION).fill_null(False)
         if len(self._transactions) < _MOST_TRANSACTIONS:
@@ -41,11 +57,10 @@ class RowKinds:
             cut_short = _is_blank("responseMessage") & _is_blank("dataType")
             cut_short &= (is_known & has_url.ne_missing(True)) | (~has_url & sent)
         # Without a sign that it sent nothing, only JMeter's own name for it will do.
-        is_debug = (
-            pl.when(pl.coalesce(has_url, sent).is_null())
-            .then(label == "Debug Sampler")
-            .otherwise(~pl.coalesce(has_url, sent) & label.str.contains(r"(?i)\bdebug"))
-        )
+        is_debug = label == "Debug Sampler"
+        if "URL" in fields or "sentBytes" in fields:
+            sends = pl.coalesce(has_url, sent, True)
+            is_debug = ~sends & label.str.contains(r"(?i)\bdebug")
         return fields.with_columns(
             transaction=whole | cut_short.fill_null(False),
             debug=is_debug & (pl.col("success") == "true"),
