@@ -1,9 +1,12 @@
 """Servers with habits, on fakes: the run must stand by the ratio that unbroken load gives."""
 
+import re
 from statistics import fmean
 
 import pytest
 
+from stackmeter.report.answers import answer
+from stackmeter.report.loads import plan_views
 from tests.support.fakes import ERROR, OK, Behaviour, fake_run
 
 LOAD = {"users": 10, "requests": 200, "warmup": 2, "sustain": 4, "max_time": 60}
@@ -142,3 +145,23 @@ def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured
 def test_a_server_whose_threads_are_few_by_design_is_tried_once(tmp_path):
     run = run_on(tmp_path, {}, {"threads": 8}, users=[2, 20, 40], sustain=0, rounds=4, starts=2)
     assert len(run.trials("filling")) == 1
+
+
+@pytest.mark.parametrize(
+    ("habit", "said"),
+    [
+        (
+            HABITS["quota"][0],
+            r"branch slowed to 4\d% after [12]\.\d s of steady load\. That showed in 4",
+        ),
+        (
+            HABITS["pause"][0],
+            r"branch kept a few requests waiting for up to 5\d\d ms, which took \d\d%",
+        ),
+        ({}, r"Unbroken load lasted 4\S* s, and agreed with the short trials"),
+    ],
+)
+def test_the_report_says_what_the_server_did_and_a_gate_goes_by_it(tmp_path, habit, said):
+    results = run_on(tmp_path, {}, habit, fail_if_worse={"throughput": "10%"}, max_time=120).results
+    assert re.search(said, " ".join(answer(plan_views(results)[0]).notes))
+    assert results.gate_outcome == ("failed" if habit else "passed")

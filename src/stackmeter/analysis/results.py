@@ -10,6 +10,7 @@ from stackmeter.config.loads import AnyLevel
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import StudyMetric
 from stackmeter.store.records import (
+    Endurance,
     Environment,
     Found,
     GeneratorName,
@@ -451,6 +452,8 @@ class RunDescription(Described):
     """What stood in the way of a cross-check, by plan."""
     run_whole: list[RunWhole] = Field(default=[])
     """Why trials were not cut into slices, for a plan or for one of its levels."""
+    endurance: list[Endurance] = Field(default=[])
+    """What each target did under unbroken load, and for how long it lasted."""
 
 
 class Moment(Described):

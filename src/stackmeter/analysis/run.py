@@ -54,6 +54,7 @@ def describe(run: Run, plans: Sequence[Evidence]) -> Results:
             plans=manifest.plans,
             not_cross_checked=manifest.not_cross_checked,
             run_whole=manifest.run_whole,
+            endurance=manifest.endurance,
         ),
         environment=manifest.environment,
         cells=cells,

@@ -72,7 +72,7 @@ def _stop_tree(group: int) -> None:
     for process in _living():
         with contextlib.suppress(psutil.Error):
             process.terminate()
-            process.resume()  # it may have been paused for another target's turn
+            process.resume()  # a stopped process would not hear it
     while (living := _living()) and time.monotonic() < patience + _GRACE_SECONDS:
         if time.monotonic() > patience:
             for process in living:

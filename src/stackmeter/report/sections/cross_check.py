@@ -10,6 +10,7 @@ from stackmeter.report.plan_view import PlanView, baseline_name, row_of
 from stackmeter.report.sections.layout import plan_panel, verdict_badge
 from stackmeter.report.sections.throughput import rate_panel, ratio_caption
 from stackmeter.report.units import UNITS
+from stackmeter.report.wording.endurance import endurance_notes
 from stackmeter.report.wording.phrases import GENERATORS, listed
 
 
@@ -23,7 +24,7 @@ def checked_rate(plan: PlanView, cell: Cell) -> CellFigure:
 
 def generator_notes(plan: PlanView) -> list[str]:
     """For under the answer: whose figures it gives, and why any is only a lower bound."""
-    notes, by_wrk = [], plan.source.generator == "wrk"
+    notes, by_wrk = [*endurance_notes(plan.results, plan.name)], plan.source.generator == "wrk"
     if by_wrk:
         limited = [total.target for total in plan.totals if total.generator_bound]
         why = (

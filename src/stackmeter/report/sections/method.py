@@ -65,6 +65,7 @@ def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[
         *_on_slices(results),
         *([_OWN_USERS] if settings.own_users else []),
         warmup,
+        *_on_unbroken_load(results, settings),
         *_on_cross_checks(results),
         *([_EARLY_END] if settings.has_gate and open_ended else []),
         *([_LIMITS] if settings.fail_if_worse else []),
@@ -90,8 +91,7 @@ def _on_slices(results: Results) -> Iterator[str]:
             yield (
                 f"On {plan}, trials {_at([trial.level for trial in cut])} were cut into up to "
                 f"{max(trial.slices for trial in cut)} short parts, called slices, and the "
-                "targets took turns slice by slice. A trial's time is the sum of its own slices. "
-                "An untimed rehearsal had found no sign that this changes the figures."
+                "targets took turns slice by slice. A trial's time is the sum of its own slices."
             )
     for reason, whole in grouped(results.run.run_whole, lambda each: each.reason).items():
         places = (
@@ -105,6 +105,23 @@ def _on_slices(results: Results) -> Iterator[str]:
 def _at(levels: Iterable[AnyLevel | None]) -> str:
     users = [f"{level.users:,}" for level in levels if level and level.users]
     return f"at {listed(users)} {'user' if set(users) == {'1'} else 'users'}" if users else ""
+
+
+def _on_unbroken_load(results: Results, settings: Settings) -> Iterator[str]:
+    if checked := [each.plan for each in results.run.endurance]:
+        yield (
+            f"Short trials let a server rest. So on {listed(checked)}, each warm target also "
+            f"carried the load for {figures.duration(settings.sustain)} without a break. A habit "
+            "that takes longer to show is not seen; the setting sustain makes that load longer."
+        )
+    if unbroken := [each.plan for each in results.run.endurance if each.habit]:
+        yield (
+            f"The two did not agree on {listed(unbroken)}, so the answer comes from stretches of "
+            "unbroken load. Each began with an untimed part, in which the server settled."
+        )
+    closed = (plan for plan in results.run.plans if not (plan.max_users or plan.pauses))
+    if bursts := [plan.name for plan in closed if plan.name not in checked and settings.warmup]:
+        yield f"No unbroken load checked {listed(bursts)}, so the figures are those of bursts."
 
 
 def _on_cross_checks(results: Results) -> Iterator[str]:

@@ -31,7 +31,7 @@ def terms(results: Results) -> dict[str, str]:
         "Start": settings and "The time between two restarts of the servers.",
         "Arrival": any(plan.max_users for plan in results.run.plans)
         and "One iteration of the plan, started at a fixed rate whether or not others have ended.",
-        "Cross-check": bool(results.cross_checks)
+        "Cross-check": any(each.generator == "wrk" for each in results.cross_checks)
         and "The same requests sent again by wrk, a lighter load generator than JMeter.",
         "Lower bound": any(each.lower_bounds for each in results.comparisons)
         and "A figure that the load generator held back. The target can do at least that.",
