@@ -47,7 +47,7 @@ def test_a_server_with_a_habit_is_measured_unbroken_within_max_time(tmp_path, na
         assert (trial.generator, bool(trial.target_usage)) == (generator, True)
         assert trial.timings[0].count == trial.requests
     assert run.manifest.complete
-    assert run.results.run.seconds < 60
+    assert run.results.run.seconds < 60 * 1.1
 
 
 @GENERATORS

@@ -13,7 +13,7 @@ from stackmeter.measuring.stopping import Cost
 from stackmeter.store.records import MachineLoad, Resume, Trial
 
 _IN_HAND = 0.08  # the share of `max-time` kept for loading the program and for the report
-_OVERRUN = 0.15  # the share by which the least that a result needs may pass it
+_OVERRUN = 0.1  # the share by which the least that an answer needs may pass it
 _WARMUP_SHARE = 0.35
 _LEAST_SEARCH_SECONDS = 8
 

@@ -3,7 +3,6 @@
 So a resumed run needs no code of its own: it is the same question, asked of a longer log.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -56,9 +55,9 @@ class Scheduler:
         """Ask once the run is over."""
         finished = finished_turns(log.of(Trial))
         for each in log.of(Started):
-            lost = len(each.targets) < len(self.targets)
-            if any(lost or self._dropped(log, each, plan) for plan in each.without_jmeter):
-                return False
+            for plan in (p for p in self.manifest.plans if p.name in each.rounds and not p.rounds):
+                if len(each.targets) < len(self.targets) or self._dropped(log, each, plan.name):
+                    return False
         return not log.of(GivenUp) and all(
             finished.issuperset(self._turns(plan.name, rounds))
             for plan in self.manifest.plans
@@ -96,7 +95,7 @@ class Scheduler:
             for step in (step for each in PASSES if visit.targets for step in each(visit)):
                 if not (self._is_fixed(plan) or log.of(Stopped)):
                     needed = self._least_seconds(log, plan)
-                    if now + needed > self.budget.last_moment:
+                    if now + needed > self.budget.last_moment and (needed or not visit.has_habit):
                         yield OutOfTime(plan.name, needed)
                 yield step
             yield EndPlan(plan.name)
@@ -115,19 +114,22 @@ class Scheduler:
         if not self._is_fixed(plan):
             limit = min(limit, self.budget.warmup_limit(len(self.procedures) * len(self.targets)))
 
-        def wants_more() -> bool:
-            is_last = self.budget.deadline - now < now - started.began
-            return is_last and bool(
-                self.stopping.shortfall(self.manifest, plan, log.trials_of(plan.name))
+        def allows(seconds: float, is_usual: bool) -> bool:
+            """An open question gets the time in which no other start would fit."""
+            if self._is_fixed(plan) or (is_usual and now + seconds < deadline):
+                return is_usual
+            spare = (
+                self.budget.last_moment - self.budget.deadline if self.budget.is_asked_for else 0
             )
+            is_last = self.budget.deadline - now < now - started.began
+            if not is_last or now + seconds > deadline + spare:
+                return False
+            return bool(self.stopping.shortfall(self.manifest, plan, log.trials_of(plan.name)))
 
         dropped = self._dropped(log, started, plan.name)
         standing = {name: self.targets[name] for name in started.targets if name not in dropped}
-        deadline = math.inf if self._is_fixed(plan) else deadline
-        wants = wants_more if deadline < math.inf else lambda: False
-        return Visit(
-            self.procedures[plan.name], log, started, standing, now, deadline, limit, wants
-        )
+        procedure, is_fixed = self.procedures[plan.name], self._is_fixed(plan)
+        return Visit(procedure, log, started, standing, now, limit, is_fixed, allows)
 
     @staticmethod
     def _dropped(log: Log, started: Started, plan: str) -> set[str]:
@@ -154,8 +156,9 @@ class Scheduler:
         begun = [
             t.round or 0 for t in log.trials_of(plan.name) if t.kind in ("measured", "interrupted")
         ]
-        starts = (each for each in log.of(Started) if plan.name not in each.without_jmeter)
-        return max([0, *begun, *(each.rounds.get(plan.name, [0])[-1] for each in starts)])
+        if self._is_fixed(plan):
+            begun += [each.rounds.get(plan.name, [0])[-1] for each in log.of(Started)]
+        return max(begun, default=0)
 
     def _due(self, log: Log, plan: PlanRecord) -> list[range]:
         """JMeter's rounds that the run must have, by start."""
@@ -163,7 +166,7 @@ class Scheduler:
         if self._is_fixed(plan):
             return planned_rounds(plan.rounds, starts, reached)
         planned = planned_rounds(None, starts, reached)
-        return [rounds for rounds in planned if rounds.start <= max(reached, usual_rounds(plan))]
+        return [rounds for rounds in planned if rounds.start <= (reached or usual_rounds(plan))]
 
     def _waiting(self, log: Log, plan: PlanRecord) -> list[range]:
         starts = (each for each in log.of(Started) if plan.name not in each.without_jmeter)
@@ -204,7 +207,7 @@ class Scheduler:
                 rounds = max(rounds, shortfall.rounds_to_add(cost, restart, share))
             if rounds:
                 seconds -= cost.of(rounds)
-                first = self._reached(log, plan) + 1
+                first = self._due(log, plan)[-1].stop if self._reached(log, plan) else 1
                 added[plan.name] = range(first, first + rounds)
         return {plan.name: added[plan.name] for plan in plans if plan.name in added}
 

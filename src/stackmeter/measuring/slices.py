@@ -9,9 +9,9 @@ from stackmeter.config.options import Options
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.loads.procedure import Round, own_pace
 from stackmeter.measuring.request import RunRequest
-from stackmeter.measuring.rounds import ends_turn, shuffled, turn_of
+from stackmeter.measuring.rounds import ROUNDS_PER_START, ends_turn, shuffled, turn_of
 from stackmeter.measuring.steps import RunSlices, RunTrial, Step
-from stackmeter.measuring.visit import Visit
+from stackmeter.measuring.visit import Visit, labels_have_limits
 from stackmeter.measuring.warmup import fill_pools
 from stackmeter.store.records import RunWhole
 
@@ -49,9 +49,14 @@ def jmeters_rounds(visit: Visit) -> Iterator[Step]:
         if trial.round in visit.rounds and ends_turn(trial)
         if trial.start == visit.start or not trial.invalid
     }
-    names = [target.name for target in visit.manifest.targets]
+    names, rounds = [target.name for target in visit.manifest.targets], visit.rounds
+    others_stand = visit.generator == "wrk" or visit.has_habit
+    if others_stand and not (visit.is_fixed or labels_have_limits(visit.manifest, visit.history)):
+        begun = max((trial.round or 0 for trial in visit.of("measured")), default=0)
+        if rounds.start == 1:  # its own table needs no more, but a pair that is begun is finished
+            rounds = rounds[: max(ROUNDS_PER_START, begun + begun % ROUNDS_PER_START)]
     for level in visit.procedure.round_levels:
-        for number in visit.rounds:
+        for number in rounds:
             order = shuffled(names, seed, plan, level, number)
             if due := [
                 n for n in order if n in visit.targets and (plan, level, number, n) not in over

@@ -19,7 +19,7 @@ _HEAVIER = 1.5  # a level at which a target serves this much more may show anoth
 _LEAST_PAIRS = 4  # of stretches in a start of the usual length, over all the levels
 _LEAST_EACH, _LONGEST_SECONDS = 10, 30  # a stretch of a slow server grows to hold that many answers
 _LEAST_RUN_IN = 0.4  # of `sustain`, after another target's stretch
-_SHORT_RUN_IN = (0.1, 0.7)  # seconds; it varies, so that nothing periodic can keep in step
+_SHORT_RUN_IN = (0.1, 0.5)  # seconds; it varies, so that nothing periodic can keep in step
 
 
 def stretch(visit: Visit) -> Iterator[Step]:
@@ -62,9 +62,7 @@ def sustained_rounds(visit: Visit) -> Iterator[Step]:
             continue
         if count >= 2 and all(trial.round not in numbers for trial in trials):
             since = trials[0].began - _run_in(visit, trials[0].target, trials[0].level, None)
-            if visit.now + (visit.now - since) * block / count > visit.deadline:
-                return
-            if count >= least and not visit.wants_more():
+            if not visit.allows((visit.now - since) * block / count, count < least):
                 return
         yield from fill_pools(visit, due[0][0])
         yield _sustained(visit, *due[0])
@@ -109,7 +107,10 @@ def _rate(trials: Sequence[Trial]) -> float:
 def _sustained(visit: Visit, level: AnyLevel, number: int, name: str) -> RunTrial:
     last = next((t for t in reversed(visit.trials) if t.kind != "connect"), None)
     run_in = _run_in(visit, name, level, last)
-    seconds = max(visit.manifest.settings.sustain / 2, _LEAST_EACH * _answer_seconds(visit, level))
+    # Stalls come in lumps, which only a longer stretch evens out.
+    is_lumpy = any(e.target == name and e.habit in ("stalls", "works-on") for e in visit.endurance)
+    seconds = visit.manifest.settings.sustain * (1 if is_lumpy else 0.5)
+    seconds = max(seconds, _LEAST_EACH * _answer_seconds(visit, level))
     if isinstance(level, TimedLevel):
         seconds = max(seconds, level.duration)
     step = visit.unbroken("sustained", name, level, run_in + seconds)

@@ -32,9 +32,10 @@ class Visit:
     started: Started
     targets: Mapping[str, Target]  # those that are standing
     now: float
-    deadline: float  # for whatever goes beyond the least that a result needs
     warmup_limit: float  # for each target
-    wants_more: Callable[[], bool]  # the question is open, and no other start will fit
+    is_fixed: bool  # the user has set its rounds or starts
+    # Whether to go on for that many more seconds, and whether they are a part of the usual length.
+    allows: Callable[[float, bool], bool]
 
     @property
     def manifest(self) -> Manifest:

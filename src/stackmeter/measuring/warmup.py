@@ -34,7 +34,7 @@ _PAUSE_SECONDS = 20
 _LEAST_REQUESTS, _LEAST_SECONDS, _UNTIL_GARBAGE = 10_000, 10, 3
 # Of load, for a later start to confirm what the first one has taken longer to find.
 _CONFIRMING_SECONDS = 0.5
-_JMETER_SECONDS = 3  # of each target's load, at most, before it is known whether wrk is needed
+_JMETER_SECONDS = 2  # of each target's load, at most, before it is known whether wrk is needed
 LONGEST_CYCLE_SECONDS = 20  # a plan with more data than can be sent in this time seldom repeats it
 _FILLING_SECONDS = 1.5  # Apache adds workers once a second
 _LOAD = ("warmup", "recording")
