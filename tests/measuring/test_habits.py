@@ -112,6 +112,14 @@ def test_a_resumed_run_keeps_the_habit_that_it_found(tmp_path):
     assert rate(run, "branch") == pytest.approx(225, rel=0.03)
 
 
+def test_a_run_that_was_cut_before_its_stretches_does_not_pass_on_its_short_trials(tmp_path):
+    load = {}, HABITS["quota"][0]
+    keys = {"fail_if_slower": "10%", "max_time": 200}
+    last = run_on(tmp_path / "whole", *load, **keys).trials("measured")[-1].id
+    cut = run_on(tmp_path, *load, cut_after=last, **keys)
+    assert run_on(tmp_path, *load, resume=cut, **keys).results.gate_outcome == "failed"
+
+
 @GENERATORS
 def test_caches_meet_all_of_the_data_and_are_warm_before_they_are_timed(tmp_path, generator):
     large, small = ({"rate": 3000, "cache": (keys, 3)} for keys in (10_000, 3_000))

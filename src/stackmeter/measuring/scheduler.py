@@ -177,6 +177,12 @@ class Scheduler:
             for rounds in self._due(log, plan)
             if rounds.start not in tried and not finished.issuperset(self._turns(plan.name, rounds))
         ]
+        visited = {each.plan for each in log.of(MachineLoad)}
+        visited.update(*(each.rounds for each in log.of(Started)))
+        if plan.name not in visited and self.procedures[plan.name].is_checked(
+            self.targets.values()
+        ):
+            waiting = waiting or self._due(log, plan)[:1]  # it was cut before its check was over
         if self._is_fixed(plan) or not waiting:
             return waiting
         return [range(waiting[0].start, waiting[-1].stop)]  # what one start left undone
