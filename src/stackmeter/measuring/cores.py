@@ -48,17 +48,22 @@ def pinned_to(cores: Iterable[int] | None) -> Iterator[None]:
         yield
         return
     before = usable_cores()
-    _pin_threads(list(cores))
+    pin(os.getpid(), cores)
     try:
         yield
     finally:
-        _pin_threads(before)
+        pin(os.getpid(), before)
 
 
-def _pin_threads(cores: list[int]) -> None:
-    for thread in psutil.Process().threads():
-        with suppress(ProcessLookupError):
-            os.sched_setaffinity(thread.id, cores)
+def pin(pid: int, cores: Iterable[int]) -> None:
+    """Every thread of a process, also those that it starts meanwhile."""
+    wanted, done = list(cores), set[int]()
+    with suppress(psutil.NoSuchProcess):
+        while threads := {thread.id for thread in psutil.Process(pid).threads()} - done:
+            for thread in threads:
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread, wanted)
+            done |= threads
 
 
 def _first_sibling(core: int) -> int:

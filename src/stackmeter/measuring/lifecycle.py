@@ -11,7 +11,7 @@ from stackmeter.config.options import option
 from stackmeter.console import console
 from stackmeter.jmeter.masking import masked_xml
 from stackmeter.measuring import incidents
-from stackmeter.measuring.cores import choose_cores, pinned_to, usable_cores
+from stackmeter.measuring.cores import choose_cores, pin, pinned_to, usable_cores
 from stackmeter.measuring.instruments import Instruments
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.log import Log
@@ -98,7 +98,9 @@ class LiveRun:
             with ExitStack() as stack:
                 own_lock = stack.enter_context(presence())
                 self._set_up(stack, runner)
-                for result in stack.enter_context(closing(runner.results())):
+                for count, result in enumerate(stack.enter_context(closing(runner.results()))):
+                    if not count:
+                        self._pin_generators()
                     if self.writer.begun:
                         self._note_circumstances(runner, own_lock)
                         # Not only at the end, which a run that is killed never reaches.
@@ -118,10 +120,9 @@ class LiveRun:
             versions |= install()
         stack.callback(self._request.replayer.stop)
         versions |= runner.prepare_cross_checks()
-        with pinned_to(self._cores.generator):  # they load while the servers are prepared
-            for generator in self._request.generators.values():
-                stack.callback(generator.stop)
-                generator.start()
+        for generator in self._request.generators.values():  # they load while servers are prepared
+            stack.callback(generator.stop)
+            generator.start()
         stack.enter_context(self._fleet).prepare()
         self.writer.secrets.add(self._fleet.secrets())
         versions |= self._fleet.service_versions()
@@ -129,6 +130,12 @@ class LiveRun:
             record.versions = self._fleet.versions(target)
         self._check_unchanged()  # again, now that the versions are known
         stack.enter_context(pinned_to(self._cores.generator))
+
+    def _pin_generators(self) -> None:
+        """They start on every core, which is sooner. The first trial only verifies answers."""
+        for generator in self._request.generators.values():
+            if self._cores.generator and generator.pid:
+                pin(generator.pid, self._cores.generator)
 
     def _check_unchanged(self) -> None:
         if self._resumed:

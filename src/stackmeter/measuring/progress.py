@@ -1,42 +1,77 @@
-"""Show what the run is doing and how long is left: a bar in a terminal, lines in a log."""
+"""Show the answer as it forms, and how long is left: redrawn in a terminal, as lines in a log."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 
-from rich.progress import Progress, TextColumn
-from rich.table import Column
+from rich.console import Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
 
 from stackmeter.console import console, printable
+from stackmeter.measuring.provisional import provisional_line
 from stackmeter.store.records import Manifest, Trial
+from stackmeter.tools.progress import LogPace
 
-_LOG_EVERY_SECONDS = 10
+# Working the answer out takes at most this share of a run's time.
+_SHARE_OF_TIME = 0.01
 
 
 class RunProgress:
+    """It works only when called, between trials: a thread would share the generator's core."""
+
     def __init__(
         self, manifest: Manifest, trials: Sequence[Trial], clock: Callable[[], float]
     ) -> None:
-        self._clock = clock
-        self._logged = 0.0
-        # Drawn only between trials: a refreshing thread would share the generator's core.
-        line = Column(no_wrap=True, overflow="ellipsis", ratio=1)
-        self.bar = Progress(
-            TextColumn("{task.description}", markup=False, table_column=line),
-            console=console,
-            auto_refresh=False,
-            transient=True,
-            expand=True,
-            disable=not console.is_interactive,
-        )
-        self._task = self.bar.add_task("")
+        """`trials` grows as the run goes on."""
+        self._manifest, self._trials, self._clock = manifest, trials, clock
+        self._began = clock()
+        self._answers: dict[str, str] = {}  # by plan
+        self._answer_due = 0.0
+        self._pace = LogPace(clock)
+        self.bar = Live(console=console, auto_refresh=False, transient=True)
 
-    def show(self, doing: str, plan: str | None, seconds_left: float | None, at_most: bool) -> None:
-        left = "time left not yet known"
-        if seconds_left:
-            minutes, seconds = divmod(int(seconds_left) + 1, 60)
-            left = f"{'at most' if at_most else 'about'} {minutes}:{seconds:02} left"
-        text = printable(f"{left} | {doing}")
-        self.bar.update(self._task, description=text)
-        self.bar.refresh()
-        if not console.is_interactive and self._clock() - self._logged > _LOG_EVERY_SECONDS:
-            self._logged = self._clock()
-            console.print(text)
+    def show(
+        self, doing: str, plan: str | None, seconds_left: float | None, at_most: bool = False
+    ) -> None:
+        status = f"{time_left(seconds_left, at_most)} | {doing}"
+        is_first = plan not in self._answers
+        if console.is_interactive:
+            if plan and (is_first or self._clock() >= self._answer_due):
+                self._work_out(plan)
+            self._draw(status, seconds_left)
+            return
+        is_due = self._pace.is_due()
+        if plan and (is_first or is_due):
+            self._work_out(plan)
+        answer = self._answers.get(plan or "")
+        if is_due or (is_first and answer):
+            console.print(printable(f"{answer} | {status}" if answer else status))
+
+    def _work_out(self, plan: str) -> None:
+        began = time.perf_counter()
+        record = next(each for each in self._manifest.plans if each.name == plan)
+        if line := provisional_line(self._manifest, record, self._trials):
+            self._answers[plan] = line
+        self._answer_due = self._clock() + min((time.perf_counter() - began) / _SHARE_OF_TIME, 5)
+
+    def _draw(self, status: str, seconds_left: float | None) -> None:
+        spent = self._clock() - self._began
+        done = 0 if seconds_left is None else spent / max(spent + seconds_left, spent, 1)
+        last = Table.grid(padding=(0, 1))
+        last.add_column(width=16)
+        last.add_column(no_wrap=True, overflow="ellipsis", max_width=max(console.width - 17, 1))
+        last.add_row(ProgressBar(1, done, width=16), Text(printable(status)))
+        answers = (Text(printable(line)) for line in self._answers.values())
+        self.bar.update(Group(*answers, last), refresh=True)
+
+
+def time_left(seconds: float | None, at_most: bool) -> str:
+    if seconds is None:
+        return "time left not yet known"
+    if seconds <= 0:
+        return "finishing"
+    minutes, rest = divmod(math.ceil(seconds), 60)
+    return f"{'at most' if at_most else 'about'} {minutes}:{rest:02} left"
