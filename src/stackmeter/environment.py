@@ -1,5 +1,7 @@
 """The user's own environment variables, which are what targets and git are to be given."""
 
+import os
+import platform
 from collections.abc import Mapping
 
 _declared: dict[str, object] = {}
@@ -17,6 +19,8 @@ def users_environment() -> dict[str, str]:
 
 
 def at_start() -> Mapping[str, str]:
-    import psutil  # reporting must work without it
+    if platform.system() != "Linux":  # only reports are made there, with no Taurus
+        return os.environ
+    import psutil
 
     return psutil.Process().environ()

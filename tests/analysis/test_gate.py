@@ -140,7 +140,7 @@ def test_a_quick_answer_that_is_unlike_the_baselines_fails_and_both_are_shown():
     first, second = (check for check in results.gate if check.outcome == "failed")
     assert (first.label, second.label, first.caveat) == ("a", "b", "answers-unlike")
     assert "from /login (keys: form), where old gave 200" in first.message
-    assert results.comparisons[0].verdict == "inconclusive"
+    assert "but that is no win, since it gave other answers" in summary_markdown(results)
 
     excused = limited({"mean": 0.4}, **options, settings={"may_differ": ["a", "b"]}).analyse()
     assert (excused.gate_outcome, excused.comparisons[0].verdict) == ("passed", "faster")
@@ -157,10 +157,7 @@ def test_a_label_that_could_not_be_checked_is_named_and_keeps_the_gate_from_pass
         "cart",
         "/items/7",
     }
-    assert (
-        gate_view(results).headline
-        == "The gate is undecided: it could not check the mean time of /items/7."
-    )
+    assert gate_view(results).headline == "The gate is undecided about the mean time of /items/7."
 
 
 def test_two_rounds_that_read_the_same_whole_milliseconds_break_no_limit():

@@ -25,7 +25,22 @@ CORRECTED = {
         ("study", "claims", 0, "direction", "doubt"): "interval-too-wide",
         ("study", "claims", 3, "direction", "outcome"): "cannot tell",
         ("study", "claims", 3, "direction", "doubt"): "interval-too-wide",
-    }
+    },
+    # A real loss with its estimate beyond the limit was undecided, as its interval reached back.
+    "bzt f4.yml -o comparison.seed=1": {
+        ("gate", 3, "passed"): False,
+        ("gate", 3, "outcome"): "failed",
+        # CPU time was JMeter's, though the throughput was wrk's.
+        **{
+            ("metrics", row, key): value
+            for row in (30, 31)
+            for key, value in {
+                "verdict": "worse",
+                "baseline_value": 0.209,
+                "target_value": 0.241,
+            }.items()
+        },
+    },
 }
 
 # `stackmeter report` in a Python that lacks what only Linux, or only Unix, has.

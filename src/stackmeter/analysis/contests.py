@@ -31,20 +31,22 @@ def in_short_trials(evidence: Evidence, metric: Metric) -> list[Comparison]:
 
 
 def comparisons_of(evidence: Evidence, *, limited_only: bool = False) -> list[Comparison]:
-    """The headlines, each followed by that target's other metrics and labels."""
-    found = []
-    for headline, target in zip(
-        headlines(evidence), evidence.run.manifest.targets[1:], strict=True
-    ):
-        found.append(headline)
-        found += [
-            _against_baseline(evidence, target.name, metric, label)
-            for label in [None, *([] if evidence.judging.objective else evidence.labels)]
-            for metric in METRICS.values()
-            if (metric.by_label if label else metric != headline.metric)
-            if any(_limits(evidence, metric, label)) or (metric.tabulated and not limited_only)
-        ]
-    return found
+    """For each target: its headline, its response times label by label, and its other metrics."""
+    labels = [None, *([] if evidence.judging.objective else evidence.labels)]
+    others = [(metric, label) for label in labels for metric in METRICS.values() if metric.by_label]
+    others += [(metric, None) for metric in METRICS.values() if not metric.by_label]
+    headline = evidence.judging.metric, None
+    wanted = [
+        (metric, label)
+        for metric, label in others
+        if (metric, label) != headline
+        if any(_limits(evidence, metric, label)) or (metric.tabulated and not limited_only)
+    ]
+    return [
+        _against_baseline(evidence, target.name, metric, label)
+        for target in evidence.run.manifest.targets[1:]
+        for metric, label in [headline, *wanted]
+    ]
 
 
 def disagreement(evidence: Evidence, target: str) -> GeneratorsDisagree | None:

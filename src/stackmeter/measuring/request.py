@@ -106,12 +106,12 @@ class RunRequest:
             settings=settings,
             environment=environment,
             study=self.study,
-            targets=[_target_record(target, secrets) for target in self.targets],
+            targets=[_target_record(target, self.targets[0], secrets) for target in self.targets],
             plans=[_record(plan, self.values_of(plan), secrets) for plan in self.plans],
         )
 
 
-def _target_record(target: Target, secrets: Secrets) -> TargetRecord:
+def _target_record(target: Target, baseline: Target, secrets: Secrets) -> TargetRecord:
     commit = target.commit
     return TargetRecord(
         name=target.name,
@@ -124,6 +124,7 @@ def _target_record(target: Target, secrets: Secrets) -> TargetRecord:
         commit_subject=secrets.hide(commit.subject) if commit else None,
         committed=commit.committed if commit else None,
         dirty=target.dirty,
+        same_as=baseline.name if target is not baseline and target.is_same_as(baseline) else None,
     )
 
 

@@ -16,6 +16,7 @@ from stackmeter.report.wording.phrases import listed, measured_by
 from stackmeter.store.records import INCOMPLETE
 
 _MOST_NAMED = 3
+_NO_WIN = {"answers-unlike": "it gave other answers", "answers-changed": "its answers changed"}
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,19 @@ def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
     match comparison.verdict:
         case "equivalent":
             return f"{target} and {baseline} were equivalent{plan.on}: {in_short}"
+        case "inconclusive" if flaw := _flaw_of_leader(comparison):
+            return f"{in_short}, but that is no win, since {flaw}"
         case "inconclusive":
             return f"This run cannot tell which is faster{plan.on}: {in_short}"
         case None:
             return f"{_against(plan, comparison)}, with no verdict"
     return _against(plan, comparison)
+
+
+def _flaw_of_leader(comparison: ComparisonRow) -> str | None:
+    leader = comparison.target if (comparison.ratio.low or 0) > 1 else None
+    codes = {each.code for each in comparison.caveats if each.target == leader}
+    return next((words for code, words in _NO_WIN.items() if code in codes), None)
 
 
 def _in_short(plan: PlanView, comparison: ComparisonRow) -> str:

@@ -55,8 +55,7 @@ def _view(results: Results) -> GateView:
     if more := len(open_[_MOST_NAMED:]):
         open_ = [*open_[:_MOST_NAMED], f"{more:,} more"]
     headline = (
-        f"The gate is undecided{', which fails the run' if fails else ''}: "
-        f"it could not check {listed(open_)}."
+        f"The gate is undecided about {listed(open_)}{', which fails the run' if fails else ''}."
     )
     advice = (
         f"No limit was shown to be broken, but {len(behind)} of "

@@ -237,7 +237,7 @@ class TargetRecord(BaseModel):
     commit_subject: str | None = None
     committed: datetime | None = None
     dirty: bool = False  # its folder had changes that the commit lacks
-    same_as: str | None = None  # an earlier target that is the same program with the same settings
+    same_as: str | None = None  # the baseline, if this is the same program with the same settings
 
 
 class ThreadGroupRecord(BaseModel):

@@ -15,7 +15,9 @@ def check_configuration(engine: Engine) -> None:
     """With no targets, it goes only as far as reading the plans."""
     block = engine.config["comparison"]
     if has_no_targets := isinstance(block, dict) and not block.get("targets", None):
-        block["targets"] = ["http://127.0.0.1"]
+        block.update(
+            {"targets": ["http://127.0.0.1"], "fail-if-worse": None, "fail-if-slower": None}
+        )
     request, _ = read_request(engine)
     if has_no_targets:
         print("Nothing is wrong with the plans. Add the URLs of your services to try them too.")

@@ -27,6 +27,7 @@ from stackmeter.jmeter.labels import check_may_differ
 from stackmeter.jmeter.local import FreshGenerator
 from stackmeter.jmeter.plan import Plan, prepare_plan
 from stackmeter.measuring.request import RunRequest
+from stackmeter.measuring.uncheckable import uncheckable
 from stackmeter.slug import slug
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.bisect.overrides import apply_overrides
@@ -90,6 +91,10 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
             )
     _join_hosts(problems)
     problems.raise_all()
+    if not RESUMED.get():  # what it has measured so far is worth finishing
+        for problem in uncheckable(comparison, targets, plans, request.options):
+            problems.add(problem)
+        problems.raise_all()
     check_may_differ(request.comparison.may_differ, [plan.scenario.tree for plan in plans])
     secrets = request.secrets()
     for plan in plans:

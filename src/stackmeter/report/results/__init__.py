@@ -35,7 +35,7 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     for evidence in judged.plans:
         own = [each for each in standing if each.comparison.plan == evidence.plan.name]
         _add_headlines(results, evidence, own, [each.comparison for each in measured])
-    results.metrics = [row for decision in measured for row in metric_rows(decision)]
+    results.metrics = list(metric_rows(measured))
     fields = {
         each.plan.name: [each.side(target.name, each.judging.metric) for target in manifest.targets]
         for each in judged.plans

@@ -87,8 +87,10 @@ def cross_check_rows(
         )
 
 
-def metric_rows(decision: Decision) -> Iterator[MetricComparison]:
-    for own in (decision, *decision.parts) if decision.comparison.metric.tabulated else ():
+def metric_rows(decisions: Sequence[Decision]) -> Iterator[MetricComparison]:
+    """Those of the one-user pass come last."""
+    found = (p for d in decisions if d.comparison.metric.tabulated for p in (d, *d.parts))
+    for own in sorted(found, key=lambda each: each.comparison.source == ONE_USER):
         each = own.comparison
         yield MetricComparison(
             plan=each.plan,
