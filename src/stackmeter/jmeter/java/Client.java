@@ -95,30 +95,34 @@ final class Client extends HTTPHC4Impl {
   protected HTTPSampleResult sample(URL url, String method, boolean redirected, int depth) {
     boolean own = !redirected && depth == 0;
     Hosts.Rule rule = ruleFor(url, own);
-    kept = own ? rule == Hosts.Rule.KEEP : kept;
     toTarget = rule == Hosts.Rule.TARGET;
     followsRedirect = redirected;
     if (own) {
+      kept = rule == Hosts.Rule.KEEP;
       redirects.begin(method);
     }
-    boolean asFirst = depth == 0 && redirects.keepRequest();
-    String verb = asFirst ? redirects.method() : method;
     try {
-      if (rule == Hosts.Rule.UNLISTED) {
-        return refuse(url, verb, redirected, depth);
-      }
-      if (rule == Hosts.Rule.SKIP) {
-        return null;
-      }
-      URL aimed = toTarget ? atTarget(url, own) : url;
-      verbatim = asTyped && asFirst ? new Verbatim(testElement, aimed, verb) : null;
-      // JMeter gives no body to a GET that it knows to be redirected.
-      return verbatim == null
-          ? super.sample(aimed, verb, redirected && !asFirst, depth)
-          : super.sample(verbatim.legalUrl(), verbatim.methodWithBody(), false, 0);
+      return switch (rule) {
+        case UNLISTED -> refuse(url, method, redirected, depth);
+        case SKIP -> null;
+        default -> send(toTarget ? atTarget(url, own) : url, method, depth);
+      };
     } catch (MalformedURLException e) {
-      return notSent(url, verb, e);
+      return notSent(url, method, e);
     }
+  }
+
+  private HTTPSampleResult send(URL url, String method, int depth) throws MalformedURLException {
+    verbatim = null;
+    if (depth > 0 || !redirects.keepRequest()) {
+      return super.sample(url, method, followsRedirect, depth);
+    }
+    // Not as a redirect, even if it is one, since JMeter would then give a GET no body.
+    if (!asTyped) {
+      return super.sample(url, redirects.method(), false, 0);
+    }
+    verbatim = new Verbatim(testElement, url, redirects.method());
+    return super.sample(verbatim.legalUrl(), verbatim.methodWithBody(), false, 0);
   }
 
   /** A site that is made for HTTPS marks its cookies Secure, also where it runs without it. */
