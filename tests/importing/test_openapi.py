@@ -209,6 +209,14 @@ def test_references_lead_from_the_file_that_holds_them_and_never_out_of_the_fold
         assert words in next(note for note in imported.notes if f"GET /{number}." in note)
 
 
+def test_a_wide_model_of_optional_objects_is_no_runaway():
+    schemas = {
+        f"S{n}": {"properties": {f"p{k}": to(f"S{(n + k) % 40}") for k in range(40)}}
+        for n in range(40)
+    }
+    assert posting(to("S0"), schemas=schemas).requests[1].body == "{}"
+
+
 def test_a_cycle_and_a_runaway_are_refused():
     endless = {"A": {"required": ["a"], "properties": {"a": to("A")}}}
     assert "requires itself" in notes_of(posting(to("A"), schemas=endless))

@@ -91,7 +91,7 @@ def _requests(
         raise LeftOutError("It has no URL. Copy it again, whole.")
     for difference in flags.differences():
         selection.note(difference)
-    addresses = []
+    addresses: list[str] = []
     for url in given["url"]:
         several = [url] if given["globoff"] else urls.expanded(url)
         if several is None:

@@ -100,7 +100,7 @@ class CurlFlags:
     @property
     def _lines(self) -> list[tuple[str, str | None]]:
         """`Name:` with no value removes a header, and `Name;` sends it empty."""
-        lines = []
+        lines: list[str] = []
         for given in self.header:
             if given.startswith("@"):
                 text = self._file(given[1:]).decode(errors="surrogateescape")

@@ -209,7 +209,7 @@ class _Description:
 
     def _base(self, servers: Any) -> str:
         """The first server's address, and its path unless the targets have their own."""
-        server = servers[0] if servers else {"url": ""}
+        server: Mapping[str, Any] = servers[0] if servers else {"url": ""}
 
         def variable(name: re.Match[str]) -> str:
             default = as_typed((server.get("variables") or {}).get(name[1], {}).get("default"))

@@ -70,6 +70,8 @@ class Values:
         self._parameters = parameters
         self._path = path
         self._steps = 0
+        # Optional objects that hold no example, so that a wide model is searched only once.
+        self._bare: dict[tuple[int, ...], _Schema] = {}
 
     def of_parameter(self, parameter: Mapping[str, Any], described: Mapping[str, Any]) -> Any:
         """`described` has its schema and examples."""
@@ -153,7 +155,7 @@ class Values:
         if schema.get("oneOf") or schema.get("anyOf"):
             return self._first_choice(schema, place)
         if kind == "object":
-            return self._object(schema, place)
+            return self._object(schema, place) if place.needed else self._optional(schema, place)
         if kind == "array":
             return self._array(schema, place)
         return self._made_up(schema, kind, place) if place.needed else NOTHING
@@ -192,6 +194,13 @@ class Values:
             self.lacking += [place.name] if place.needed else []
             return NOTHING
         return NOTHING if item is NOTHING else [item] * max(least, 1)
+
+    def _optional(self, schema: _Schema, place: _Place) -> Any:
+        key = (len(place.within), *map(id, schema["properties"].values()))
+        value = NOTHING if key in self._bare else self._object(schema, place)
+        if value is NOTHING:
+            self._bare[key] = schema  # or another object could get one of those ids
+        return value
 
     def _object(self, schema: _Schema, place: _Place) -> Any:
         values, required = {}, schema.get("required", [])
