@@ -54,7 +54,8 @@ os.process_cpu_count = os.cpu_count
 platform.system = lambda: "Other"
 
 def refuse(event, arguments):
-    if event == "subprocess.Popen" or (event == "open" and str(arguments[0]).startswith(HIDDEN)):
+    starts_a_tool = event == "subprocess.Popen" and arguments[0] != sys.executable
+    if starts_a_tool or (event == "open" and str(arguments[0]).startswith(HIDDEN)):
         raise FileNotFoundError(arguments[0])
 
 HIDDEN = ("/proc/", "/sys/")
