@@ -76,5 +76,6 @@ def test_unlike_answers_are_recorded_and_endpoints_of_one_side_are_left_out(tmp_
     assert labels == {*REQUESTS[:3], "/items/{__Random(1,1000000)}", "partly gone", "/cart"}
     for paths in seen.values():
         assert not {"/new", "/gone"} & set(paths[-300:])
-    for text in (run.output, *((run.folder / n).read_text() for n in ("summary.md", "index.html"))):
+    outputs = ("summary.md", "index.html", "junit.xml", "results.json")
+    for text in (run.output, *((run.folder / name).read_text() for name in outputs)):
         assert "is new in branch" in text

@@ -25,6 +25,12 @@ def junit_xml(results: Results) -> bytes:
     cases = list(map(_gate_case, results.gate))
     if not (results.run.settings and results.run.settings.has_gate):
         cases += _comparison_cases(results)
+    cases += (
+        _Case(plan, each.symptom, "skipped", each.message)
+        for each in results.warnings
+        if each.code in ("new-endpoint", "removed-endpoint")
+        for plan in each.plans
+    )
     if missing := shortfall(results):
         cases.append(_Case("run", "finished", "error", missing))
 
