@@ -45,7 +45,7 @@ HEADER = (
     "timeStamp,elapsed,label,responseCode,responseMessage,threadName,success,failureMessage,"
     "bytes,grpThreads,allThreads,Latency,Connect,stackmeter_arrival,stackmeter_late\n"
 )
-GENERATOR_PID = -1
+GENERATOR_PID = 2**22 + 1  # higher than any real one
 GAP = 0.002  # seconds after each trial
 OK = ("200", "OK")
 ERROR = ("500", "Internal Server Error")

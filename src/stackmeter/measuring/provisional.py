@@ -13,6 +13,7 @@ from stackmeter.analysis.trials import Run, valid
 from stackmeter.store.records import Manifest, PlanRecord, Trial
 
 _LEAST_FOR_AN_INTERVAL = 3  # pairs of turns
+_VAGUE = math.log(1.2)  # an interval's reach, as after the first two rounds
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class _Standing:
     ratio: LogEstimate
     generator: str
     held_back: bool = False  # by its generator
+
+    def says_more_than(self, timed: "_Standing") -> bool:
+        """Warm-up's ratio stands while the timed one is only vaguer, or is JMeter's ceiling."""
+        apart, reach = abs(self.ratio.mean - timed.ratio.mean), timed.ratio.half_width()
+        is_vaguer = max(apart, self.ratio.half_width(), _VAGUE) < reach
+        return is_vaguer or (timed.held_back and timed.generator != self.generator)
 
 
 def provisional_line(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> str | None:
@@ -38,7 +45,7 @@ def provisional_line(manifest: Manifest, plan: PlanRecord, trials: Sequence[Tria
             _warming(own, baseline, name, by_latency) if evidence.judging.fixed_users else None
         )
         best = timed.get(name)
-        if warming and (not best or (best.held_back and warming.generator != best.generator)):
+        if warming and (not best or warming.says_more_than(best)):
             best = warming
         if best:
             found[name] = best
