@@ -14,6 +14,8 @@ from tests.support.curl_commands import ENVIRONMENT, commands, comparable, run_b
 from tests.support.sites import sites
 from tests.support.sources import notes_of, read, urls_of
 
+pytestmark = pytest.mark.integration  # the shell's parser is a fetched tool
+
 SCRIPT = r"""#!/bin/bash
 set -e
 export BASE=URL; id=7
@@ -36,7 +38,6 @@ wait
 """
 
 
-@pytest.mark.integration
 @pytest.mark.skipif(not shutil.which("curl"), reason="the reference is the real curl")
 def test_commands_are_read_as_what_bash_and_curl_send(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

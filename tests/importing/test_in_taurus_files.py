@@ -103,6 +103,7 @@ def test_a_source_that_is_refused_leaves_no_earlier_verdict_for_ci_to_post(saved
     assert not (run / "summary.md").exists()
 
 
+@pytest.mark.integration
 def test_real_targets_in_a_second_file_replace_the_imported_files_examples(saved, tmp_path):
     CliRunner().invoke(app, ["import", "curl shop.test", "-o", "a.yml"], catch_exceptions=False)
     real = saved("b.yml", {"comparison": {"targets": [URL]}})

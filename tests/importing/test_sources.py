@@ -78,6 +78,7 @@ def imported(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.integration
 def test_a_copied_curl_command_becomes_one_request_without_its_credentials(imported):
     scenario = imported(CHROME)
     assert scenario["requests"] == [
@@ -106,6 +107,7 @@ def test_a_copied_curl_command_becomes_one_request_without_its_credentials(impor
     assert "shop.test" not in str(imported.config["comparison"])
 
 
+@pytest.mark.integration
 def test_a_command_is_read_from_standard_input_or_from_its_argument():
     command = "curl -sSL -XPUT -u ann:hush-pw http://shop.test/a"
     for arguments, given_input in ((["-"], command), ([command], None)):
@@ -217,6 +219,7 @@ def test_a_taurus_file_is_copied_without_its_credentials_and_then_runs(
     ],
     ids=lambda value: str(value)[:30],
 )
+@pytest.mark.integration
 def test_a_broken_file_gets_its_cause(imported, content, words):
     with pytest.raises(StackmeterError, match=words):
         imported(content)

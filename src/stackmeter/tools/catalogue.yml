@@ -53,3 +53,7 @@ mariadb-client-lib:
 wrk:
   package: wrk=4.2.0
   path: ["{prefix}/bin"]
+
+shfmt: # its syntax tree is how curl commands are read
+  package: go-shfmt=3.13
+  path: ["{prefix}/bin"]

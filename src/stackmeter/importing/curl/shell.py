@@ -9,7 +9,6 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,16 @@ from stackmeter.importing.bodies import read_body
 from stackmeter.importing.parameters import Parameters
 from stackmeter.importing.requests import bytes_of, stand_in
 from stackmeter.importing.selection import LeftOutError, Selection
+from stackmeter.tools.toolbox import require
 
 MAX_SCRIPT_CHARACTERS = 20_000_000
 
 _Node = dict[str, Any]  # of shfmt's syntax tree
 
 _RETURN = "\U0010fffd"  # stands for a carriage return, which shfmt would drop before a line feed
+_STAND_INS = {0x80: 0x10FFFB, 0x81: 0x10FFFC}  # shfmt keeps those two for marks of its own
+_STOOD_FOR = {ord(_RETURN): ord("\r")} | {ours: theirs for theirs, ours in _STAND_INS.items()}
+_OPERATORS = {12: "||", 65: "<", 71: "<<", 72: "<<-", 73: "<<<", 83: "-", 84: ":-"}  # its numbers
 _BRACES = re.compile(r"\{[^{}]*(,|\.\.)[^{}]*\}")
 _C_ESCAPE = re.compile(
     rb"(?s)\\(?:([0-7]{1,3})|x(H{1,2})|u([dD][89abAB]HH)\\u([dD][c-fC-F]HH)|u(H{1,4})|U(H{1,8})"
@@ -186,7 +189,7 @@ def _syntax_tree(script: str) -> _Node:
             f"The commands are over the limit of {MAX_SCRIPT_CHARACTERS:,} characters. Move large "
             "bodies into files."
         )
-    data = re.sub(r"\r(?!\n)", _RETURN, script).encode()
+    data = re.sub(r"\r(?!\n)", _RETURN, script).translate(_STAND_INS).encode()
     if b"\r" in data:  # between quotes it is text, and elsewhere part of a line's end
         pieces, done = [], 0
         for start, end in sorted(_quoted(_parsed(data))):
@@ -205,15 +208,15 @@ def _quoted(node: Any) -> Iterator[tuple[int, int]]:
 
 
 def _parsed(script: bytes) -> _Node:
-    program = next(each for each in metadata.files("shfmt-py") or () if each.stem == "shfmt")
     parsed = subprocess.run(
-        [str(program.locate()), "--language-dialect", "bash", "--to-json"],
+        ["shfmt", "--language-dialect", "bash", "--to-json"],
+        env=os.environ | require(["shfmt"]).env,
         input=script,
         capture_output=True,
         check=False,
     )
     try:
-        tree: _Node = json.loads(parsed.stdout)
+        tree: _Node = json.loads(parsed.stdout, object_hook=_with_operator)
     except (ValueError, RecursionError):
         problem = parsed.stderr.decode(errors="replace").strip().partition("\n")[0]
         where = re.sub(r"^(<standard input>:)?(\d+):\d+:", r"on line \2,", problem)
@@ -224,8 +227,12 @@ def _parsed(script: bytes) -> _Node:
     return tree
 
 
+def _with_operator(node: _Node) -> _Node:
+    return node | {"Op": _OPERATORS.get(node["Op"], node["Op"])} if "Op" in node else node
+
+
 def _literal(part: _Node) -> str:
-    return str(part.get("Value", "")).replace(_RETURN, "\r")
+    return str(part.get("Value", "")).translate(_STOOD_FOR)
 
 
 def _after_curl(words: list[_Node]) -> list[_Node] | None:
