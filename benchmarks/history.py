@@ -15,7 +15,7 @@ import typer
 
 from stackmeter.analysis.history import analyse_history
 from stackmeter.analysis.history.model import Step
-from stackmeter.analysis.history.order import Source
+from stackmeter.analysis.history.order import PastResults
 from stackmeter.analysis.results import (
     Cell,
     ComparisonRow,
@@ -56,7 +56,7 @@ class SimulatedHistory:
     seed: int = 0
     environment: Environment = field(default_factory=lambda: Environment(cpu="Simulated", cores=2))
 
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[PastResults]:
         random = np.random.default_rng(self.seed)
         scatters = dict(self._scatters(random))
         loaded = random.uniform(*self.loaded)
@@ -85,7 +85,7 @@ class SimulatedHistory:
         scatters: dict[_Key, float],
         sizes: dict[_Key, float],
         random: np.random.Generator,
-    ) -> Source:
+    ) -> PastResults:
         def is_slow(commit: int) -> bool:
             return self.slow_from is not None and commit >= self.slow_from
 
@@ -122,7 +122,7 @@ class SimulatedHistory:
             )
         began = EPOCH + timedelta(days=30, minutes=run)
         targets = [at_commit("main", against), at_commit("branch", run)]
-        return Source(f"run-{run}", began, _results(began, targets, rows, self.environment))
+        return PastResults(f"run-{run}", began, _results(began, targets, rows, self.environment))
 
 
 def at_commit(name: str, number: int) -> TargetRecord:

@@ -6,14 +6,14 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stackmeter.analysis.bisect.search import MOST_ATTEMPTS, Ending, Step, next_step
+from stackmeter.analysis.bisect.search import MOST_ATTEMPTS, BisectStep, Ending, next_step
 
 seeded = settings(derandomize=True, deadline=None)
 
 
 def search(last, measure):
     log = []
-    while isinstance(step := next_step(last, log), Step):
+    while isinstance(step := next_step(last, log), BisectStep):
         log.append((step, measure(step)))
         assert len(log) <= 3 * MOST_ATTEMPTS * last, "it goes on for ever"
     return step, log
@@ -40,7 +40,10 @@ def test_the_culprit_is_found_by_halving_and_confirmed_against_its_parent(histor
     last, culprit = history
     ending, log = search(last, truthful(culprit))
     assert ending == Ending("culprit", culprit - 1, culprit)
-    assert (log[0][0], log[-1][0]) == (Step(0, last), Step(culprit - 1, culprit, "confirm"))
+    assert (log[0][0], log[-1][0]) == (
+        BisectStep(0, last),
+        BisectStep(culprit - 1, culprit, "confirm"),
+    )
     assert len(log) <= math.ceil(math.log2(last)) + 2
 
 
@@ -61,7 +64,7 @@ def test_commits_that_do_not_build_widen_the_answer_only_where_they_touch_it(his
 def test_whatever_the_runs_say_it_ends_and_blames_only_what_it_measured(last, random):
     verdicts = ["good", "bad", "bad", "undecided", "skipped"]
     ending, log = search(
-        last, lambda step: random.choice(verdicts) if step != Step(0, last) else "bad"
+        last, lambda step: random.choice(verdicts) if step != BisectStep(0, last) else "bad"
     )
     assert max(Counter(step for step, _ in log).values()) == 1
     against_good = {step.candidate: said for step, said in log if step.purpose != "confirm"}
@@ -79,7 +82,7 @@ def test_one_wrong_verdict_is_found_out_by_the_confirmation(history, misjudged):
 
     def measure(step):
         truth = truthful(culprit)(step)
-        wrong = step == Step(0, misjudged) and misjudged != last
+        wrong = step == BisectStep(0, misjudged) and misjudged != last
         return {"good": "bad", "bad": "good"}[truth] if wrong else truth
 
     assert search(last, measure)[0] == Ending("culprit", culprit - 1, culprit)
@@ -96,7 +99,10 @@ def test_a_search_gives_up_when_nothing_can_be_decided():
 
 
 def test_nothing_is_searched_unless_bad_fails():
-    assert search(16, lambda _: "good") == (Ending("not-broken", 0, 16), [(Step(0, 16), "good")])
+    assert search(16, lambda _: "good") == (
+        Ending("not-broken", 0, 16),
+        [(BisectStep(0, 16), "good")],
+    )
 
 
 def test_a_loss_that_built_up_over_several_commits_has_no_culprit():

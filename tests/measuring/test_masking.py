@@ -13,7 +13,7 @@ from stackmeter.config.known_secrets import Secrets
 from stackmeter.errors import StackmeterError
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.report.build import report_on_files
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.store.sample_rows import read_rows
 from tests.support import plans
 from tests.support.fakes import fake_run
@@ -73,7 +73,7 @@ def test_a_report_on_result_files_masks_their_labels_alike_and_keeps_them_apart(
         ]
         header = "timeStamp,elapsed,label,responseCode,responseMessage,success"
         (file := tmp_path / f"{side}.jtl").write_text("\n".join([header, *rows, ""]))
-        sides[side] = [Source(file)]
+        sides[side] = [ResultFile(file)]
 
     results, out = report_on_files(sides, 0.05, tmp_path / "out", "")
 

@@ -10,7 +10,7 @@ from stackmeter.report.answers import answer
 from stackmeter.report.build import report_on_files, report_on_two_runs, write_outputs
 from stackmeter.report.loads import plan_views
 from stackmeter.report.results import analyse
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from tests.support.reports import RATES, default_sized_run
 from tests.support.simulated_run import SimulatedRun
 
@@ -171,7 +171,7 @@ def test_a_report_on_files_follows_the_unit_and_shows_a_failed_file_as_failed(
     sides = {}
     for name, failing in (("good", 0), ("bad", 1)):
         run = SimulatedRun(rates={name: 500}, users=[10], rounds=1, failing=failing)
-        sides[name] = [Source(run.write(tmp_path / name).path / "samples" / "1.csv")]
+        sides[name] = [ResultFile(run.write(tmp_path / name).path / "samples" / "1.csv")]
     report_on_files(sides, 0.05, tmp_path / "out", "stackmeter report good bad")
     page = open_report(tmp_path / "out")
     page.get_by_label("req/min").check()

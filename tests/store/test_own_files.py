@@ -9,7 +9,7 @@ import pytest
 from stackmeter.errors import StackmeterError
 from stackmeter.report.build import build_report, report_on_files, report_on_two_runs
 from stackmeter.report.history import build_history
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.store import own_files
 from stackmeter.store.new_run import claim_folder, link_as_latest
 from stackmeter.store.own_files import LIST_NAME, OwnFiles
@@ -22,7 +22,7 @@ RUN = RELEASED / "bec0b58-urls"
 COMMANDS = {
     "report": lambda out: build_report(RunFolder(RUN), out),
     "files": lambda out: report_on_files(
-        {"a": [Source(RUN / "samples/request.jtl")]}, 0.1, out, ""
+        {"a": [ResultFile(RUN / "samples/request.jtl")]}, 0.1, out, ""
     ),
     "compare": lambda out: report_on_two_runs(RUN, RUN, out, ""),
     "history": lambda out: build_history([RUN], out),

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from stackmeter.analysis.files.imported import Imported
+from stackmeter.analysis.files.imported import ImportedFile
 from stackmeter.analysis.results import Results, RunWarning
 from stackmeter.report.results.files import analyse_files
 from stackmeter.samples.files.digest import digest
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 
 BEGAN = 1_709_370_000_123  # on 2 March 2024, which reads as 3 February too
 DEFAULT_HEADER = (
@@ -81,7 +81,7 @@ def read_sides(folder: Path, sides: dict[str, Sequence[str | bytes]], **options)
         for number, content in enumerate(contents):
             path = folder / f"{name}-{number}.jtl"
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-            files.append(Imported(name, digest(Source(path, **options))))
+            files.append(ImportedFile(name, digest(ResultFile(path, **options))))
     return analyse_files(files, "stackmeter report", margin=0.05)
 
 

@@ -13,12 +13,14 @@ from stackmeter.analysis.observations import Side
 LEAST_TARGETS = 3
 
 
-class Order(NamedTuple):
+class RankedSides(NamedTuple):
     sides: list[Side]  # the fastest first
     neighbours: list[Decision]  # each of them but the last, with the next as its baseline
 
 
-def rank(plans: Mapping[str, Sequence[Side]], margin: float, *, paired: bool) -> dict[str, Order]:
+def rank(
+    plans: Mapping[str, Sequence[Side]], margin: float, *, paired: bool
+) -> dict[str, RankedSides]:
     """Any two targets might have come out as neighbours, so all pairs are one family of tests."""
     orders = {
         plan: _in_order(plan, sides, paired)
@@ -32,7 +34,9 @@ def rank(plans: Mapping[str, Sequence[Side]], margin: float, *, paired: bool) ->
     }
     decided = dict(zip(pairs, decide(list(pairs.values()), margin), strict=True))
     return {
-        plan: Order(sides, [decided[plan, one.name, next_.name] for one, next_ in pairwise(sides)])
+        plan: RankedSides(
+            sides, [decided[plan, one.name, next_.name] for one, next_ in pairwise(sides)]
+        )
         for plan, sides in orders.items()
     }
 

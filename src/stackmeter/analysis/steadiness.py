@@ -21,7 +21,7 @@ _Speeds = dict[tuple[int, AnyLevel, int], float]  # logs, by start, level and ro
 
 
 @dataclass(frozen=True)
-class Trend:
+class Drift:
     """A line through one target's log rates on one plan, with each level at its own height."""
 
     plan: str
@@ -38,7 +38,7 @@ class Trend:
         return _is_clear(self.change)
 
 
-def drifts_alone(run: Run, trend: Trend) -> bool:
+def drifts_alone(run: Run, trend: Drift) -> bool:
     """Whether its ratio to every other target moved too. A lone target's rate is the answer."""
     if run.age:  # beside another run, each target is set against itself
         return True
@@ -84,11 +84,11 @@ def _is_clear(change: LogEstimate) -> bool:
     return abs(change.mean) > math.log1p(DRIFT_CHANGE) and (change.p_value or 0) < DRIFT_ALPHA
 
 
-def trends(run: Run, trials: Sequence[Trial]) -> Iterator[Trend]:
+def trends(run: Run, trials: Sequence[Trial]) -> Iterator[Drift]:
     for (plan, target), own in grouped(trials, whose).items():
         levels = grouped(_log_speeds(run, own), lambda reading: reading[0].level).values()
         if line := _fit([[(trial.began, log) for trial, log in level] for level in levels]):
-            yield Trend(plan, run.name(target), *line)
+            yield Drift(plan, run.name(target), *line)
 
 
 def _log_speeds(run: Run, trials: Sequence[Trial]) -> list[tuple[Trial, float]]:

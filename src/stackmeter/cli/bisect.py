@@ -14,7 +14,7 @@ from stackmeter.console import printable
 from stackmeter.errors import StackmeterError
 
 if TYPE_CHECKING:
-    from stackmeter.analysis.bisect.search import Ending, Log, Step
+    from stackmeter.analysis.bisect.search import BisectStep, Ending, Log
     from stackmeter.report.bisect import Judgement
     from stackmeter.taurus.bisect.subject import Subject
 
@@ -43,7 +43,7 @@ def bisect(
     line = line_between(repository, repository.commit(good), repository.commit(bad))
     for commit in (line[0], line[-1]):
         repository.check_folder(commit, subject.target.folder, commit.short)
-    search = _Search(subject, line, [str(file), *(["--target", target] if target else [])])
+    search = _Bisection(subject, line, [str(file), *(["--target", target] if target else [])])
     try:
         ending = search.run()
     except KeyboardInterrupt:
@@ -56,7 +56,7 @@ def bisect(
     raise typer.Exit(_STATUS[ending.kind])
 
 
-class _Search:
+class _Bisection:
     """Carries out the steps. All that it prints is kept in the folder too."""
 
     def __init__(self, subject: "Subject", line: list[Commit], arguments: list[str]) -> None:
@@ -65,10 +65,10 @@ class _Search:
         self._subject, self._line = subject, line
         self.arguments = arguments  # those after GOOD and BAD
         self.folder = claim_dated("-bisect")
-        self.steps: list[tuple[Step, Judgement]] = []
+        self.steps: list[tuple[BisectStep, Judgement]] = []
 
     def run(self) -> "Ending":
-        from stackmeter.analysis.bisect.search import Step, next_step
+        from stackmeter.analysis.bisect.search import BisectStep, next_step
         from stackmeter.report.bisect import step_heading, step_outcome
         from stackmeter.report.figures import counted
         from stackmeter.taurus.bisect.measurer import Measurer
@@ -80,7 +80,7 @@ class _Search:
         self.say(
             [f"Searching {commits} after {line[0].short}, with the settings of target {name}."]
         )
-        while isinstance(step := next_step(len(line) - 1, self._log()), Step):
+        while isinstance(step := next_step(len(line) - 1, self._log()), BisectStep):
             number, candidate = len(self.steps) + 1, line[step.candidate]
             self.say([step_heading(number, step, line)], end="")
             folder = self.folder / f"{number:02}-{candidate.short}"

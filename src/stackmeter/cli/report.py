@@ -81,7 +81,7 @@ def report(
     from stackmeter.report.build import build_report, check_destination, report_on_files
     from stackmeter.report.dashboards import write_dashboards
     from stackmeter.samples.files.sides import find_sides
-    from stackmeter.samples.files.source import Source
+    from stackmeter.samples.files.source import ResultFile
     from stackmeter.store.run_folder import RunFolder
 
     options = [
@@ -107,7 +107,7 @@ def report(
 
     sides = {
         name: [
-            Source(file, end_timestamps, date_format, keep_sub_results=keep_sub_results)
+            ResultFile(file, end_timestamps, date_format, keep_sub_results=keep_sub_results)
             for file in files
         ]
         for name, files in find_sides(paths).items()

@@ -7,7 +7,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     # A note is something that could not be read or that needs no action.
     state: Literal["ok", "note", "warning"]
     subject: str
@@ -15,7 +15,7 @@ class Check:
     remedy: str = ""
 
     @classmethod
-    def unless(cls, fine: bool, subject: str, reading: str, remedy: str) -> "Check":
+    def unless(cls, fine: bool, subject: str, reading: str, remedy: str) -> "Diagnosis":
         """A warning with its remedy, unless all is `fine`."""
         return cls("ok", subject, reading) if fine else cls("warning", subject, reading, remedy)
 

@@ -4,12 +4,12 @@ import textwrap
 from pathlib import Path
 
 from stackmeter.doctor import limits, processor, storage, tools
-from stackmeter.doctor.checks import Check
+from stackmeter.doctor.checks import Diagnosis
 
 _INDENT = 30
 
 
-def examine(root: Path = Path("/")) -> dict[str, list[Check]]:
+def examine(root: Path = Path("/")) -> dict[str, list[Diagnosis]]:
     """The checks by heading. `root` is the folder that holds /proc and /sys."""
     return {
         "Tools": tools.checks(),
@@ -24,7 +24,7 @@ def examine(root: Path = Path("/")) -> dict[str, list[Check]]:
     }
 
 
-def written_out(sections: dict[str, list[Check]]) -> str:
+def written_out(sections: dict[str, list[Diagnosis]]) -> str:
     lines = []
     for heading, checks in sections.items():
         lines += [heading, *map(_written, checks), ""]
@@ -33,6 +33,6 @@ def written_out(sections: dict[str, list[Check]]) -> str:
     return "\n".join([*lines, summary])
 
 
-def _written(check: Check) -> str:
+def _written(check: Diagnosis) -> str:
     line = f"  {check.state:<8} {check.subject}".ljust(_INDENT) + check.reading
     return "\n".join([line, *textwrap.indent(check.remedy, " " * _INDENT).splitlines()])

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from stackmeter.doctor.checks import Check, numbers_in, text_of
+from stackmeter.doctor.checks import Diagnosis, numbers_in, text_of
 from stackmeter.measuring.cores import Cores, choose_cores, usable_cores
 from stackmeter.measuring.machine import OthersLoad
 from stackmeter.report.warnings.circumstances import OTHERS_BUSY
@@ -13,40 +13,42 @@ from stackmeter.report.warnings.circumstances import OTHERS_BUSY
 _WATCH_SECONDS = 1.0
 
 
-def cores() -> Check:
+def cores() -> Diagnosis:
     count, split = _count(), choose_cores("split", usable_cores())
     if count == 1:
         remedy = "Runs work, but rates read low and differences shrink. Use two cores or more."
-        return Check("warning", "cores", "1, which JMeter and the targets must share", remedy)
+        return Diagnosis("warning", "cores", "1, which JMeter and the targets must share", remedy)
     if not (split.generator and split.targets):
         remedy = "JMeter and the targets share them. To keep them apart, use two machines."
-        return Check("note", "cores", f"{count}; this system cannot pin a process", remedy)
+        return Diagnosis("note", "cores", f"{count}; this system cannot pin a process", remedy)
     reading = f"{count}: {len(split.generator)} for JMeter and {len(split.targets)} for the targets"
     if len(split.targets) > 1:
-        return Check("ok", "cores", reading)
+        return Diagnosis("ok", "cores", reading)
     remedy = "One core hides what a stack gains from threads. Use four cores, or cpus: shared."
-    return Check("note", "cores", reading, remedy)
+    return Diagnosis("note", "cores", reading, remedy)
 
 
-def quota(root: Path) -> Check:
+def quota(root: Path) -> Diagnosis:
     if not text_of(root / "proc/self/cgroup"):
-        return Check("note", "CPU quota", "this system has no control groups to read")
+        return Diagnosis("note", "CPU quota", "this system has no control groups to read")
     allowed = cpu_quota(root)
     if allowed is None:
-        return Check("ok", "CPU quota", "none")
+        return Diagnosis("ok", "CPU quota", "none")
     reading = f"the time of {allowed:g} cores, spread over {_count()}"
     remedy = (
         "Once it is used up, JMeter and the targets are paused, which reads as latency.\n"
         "Give the container whole cores instead, as with: docker run --cpuset-cpus 0-3"
     )
-    return Check.unless(allowed >= _count(), "CPU quota", reading, remedy)
+    return Diagnosis.unless(allowed >= _count(), "CPU quota", reading, remedy)
 
 
-def frequency(root: Path) -> Check:
+def frequency(root: Path) -> Diagnosis:
     cpus = root / "sys/devices/system/cpu"
     governors = {text_of(file) for file in cpus.glob("cpu[0-9]*/cpufreq/scaling_governor")}
     if not governors:
-        return Check("note", "frequency", "not shown by this system, as in most virtual machines")
+        return Diagnosis(
+            "note", "frequency", "not shown by this system, as in most virtual machines"
+        )
     remedies = []
     if governors != {"performance"}:
         remedies.append("Hold it steady: sudo cpupower frequency-set --governor performance")
@@ -57,16 +59,18 @@ def frequency(root: Path) -> Check:
             remedies.append(f"End boost: echo {off} | sudo tee /sys/devices/system/cpu/{switch}")
     reading = f"governor {', '.join(sorted(governors))}{', with boost' if boosts else ''}"
     cause = "The speed follows load and heat, which scatters trials."
-    return Check.unless(not remedies, "frequency", reading, "\n".join([cause, *remedies]))
+    return Diagnosis.unless(not remedies, "frequency", reading, "\n".join([cause, *remedies]))
 
 
-def other_load() -> Check:
+def other_load() -> Diagnosis:
     others = OthersLoad(Cores())
     time.sleep(_WATCH_SECONDS)
     seconds, taken = others.read()
     reading = f"{taken / seconds:.2f} cores were busy over {seconds:.0f} s"
     remedy = "It scatters trials. Stop other programs (top lists them), or use a quieter machine."
-    return Check.unless(taken / seconds <= OTHERS_BUSY * _count(), "other load", reading, remedy)
+    return Diagnosis.unless(
+        taken / seconds <= OTHERS_BUSY * _count(), "other load", reading, remedy
+    )
 
 
 def _count() -> int:

@@ -93,7 +93,7 @@ class _Response(_Message):
     content: _Content | None = None
 
 
-class _Entry(BaseModel):
+class _HarEntry(BaseModel):
     began: datetime | None = Field(None, alias="startedDateTime")
     request: _Request
     response: _Response = _Response()
@@ -127,13 +127,13 @@ class _Creator(BaseModel):
     name: str = ""
 
 
-class _Log(BaseModel):
+class _HarLog(BaseModel):
     creator: _Creator = _Creator()
-    entries: list[_Entry]
+    entries: list[_HarEntry]
 
 
 def read_har(name: str, given: object, site: str | None, *, static: bool) -> Imported:
-    log, selection = validated(_Log, given, f"{name}: log"), Selection(name)
+    log, selection = validated(_HarLog, given, f"{name}: log"), Selection(name)
     if all(entry.began for entry in log.entries):
         log.entries.sort(key=lambda entry: entry.began.timestamp() if entry.began else 0)
     if not (over_http := [entry for entry in log.entries if entry.is_http]):
@@ -164,7 +164,7 @@ def read_har(name: str, given: object, site: str | None, *, static: bool) -> Imp
     return _with_cookies(sent, selection.imported())
 
 
-def _main_site(entries: Sequence[_Entry]) -> str:
+def _main_site(entries: Sequence[_HarEntry]) -> str:
     """That of the first page that was shown, or else the one that got the most requests."""
     for entry in entries:
         is_page = entry.kind == "document" or (not entry.kind and "html" in entry.answer_type)
@@ -174,14 +174,14 @@ def _main_site(entries: Sequence[_Entry]) -> str:
     return max(counts, key=counts.__getitem__, default=entries[0].bare.origin)
 
 
-def _was_sanitized(log: _Log) -> bool:
+def _was_sanitized(log: _HarLog) -> bool:
     messages = (each for entry in log.entries for each in (entry.request, entry.response))
     names = {name.lower() for message in messages for name, _ in message.pairs}
     sensitive = names & {"cookie", "set-cookie", "authorization"}
     return log.creator.name == "WebInspector" and not sensitive
 
 
-def _check_replayable(entry: _Entry) -> None:
+def _check_replayable(entry: _HarEntry) -> None:
     status = entry.response.status
     if status is not None and not 0 < status < 400:
         raise LeftOutError(f"What failed in the recording would count as a failure. {_BY_HAND}.")
@@ -191,7 +191,7 @@ def _check_replayable(entry: _Entry) -> None:
         raise LeftOutError(f"A browser seldom repeats a CORS preflight. {_BY_HAND}.")
 
 
-def _with_cookies(entries: Sequence[_Entry], imported: Imported) -> Imported:
+def _with_cookies(entries: Sequence[_HarEntry], imported: Imported) -> Imported:
     """Where the site sets cookies, each user keeps its own and needs only those from before."""
     requests = imported.requests
     if not any(entry.sets_cookies for entry in entries):
@@ -210,7 +210,7 @@ def _with_cookies(entries: Sequence[_Entry], imported: Imported) -> Imported:
     return replace(imported, requests=bare, keeps_cookies=True, cookies=list(earlier.items()))
 
 
-def _request(entry: _Entry, selection: Selection) -> Request:
+def _request(entry: _HarEntry, selection: Selection) -> Request:
     recorded, headers, cookies = entry.request, [], []
     for name, value in recorded.pairs:
         header = as_javascript_sends((name, value))

@@ -19,34 +19,34 @@ _FROM_OUTSIDE = re.compile(r"\$\{__\w+\(.*(url|host|address|server|domain)", re.
 
 
 @dataclass(frozen=True)
-class Address:
+class PlanAddress:
     name: str  # as `hosts` spells it; with an expression where only the running plan can tell
     follows_target: bool
     rest: str  # the path and query, as written
 
 
 @dataclass(frozen=True)
-class Request:
+class PlanRequest:
     sampler: Node
     fields: dict[str, str]  # with the nearest defaults filled in
-    address: Address | None  # None if it names no host at all
+    address: PlanAddress | None  # None if it names no host at all
 
 
 def is_defaults(node: Node) -> bool:
     return node.element.get("guiclass") == "HttpDefaultsGui"
 
 
-def requests_of(node: Node, variables: Variables, given: dict[str, str]) -> Iterator[Request]:
+def requests_of(node: Node, variables: Variables, given: dict[str, str]) -> Iterator[PlanRequest]:
     fields = dict(given)
     for source in [*reversed([child for child in node.children if is_defaults(child)]), node]:
         fields |= {key: value for key, field in FIELDS.items() if (value := source.get(field))}
     if node.kind.startswith("HTTPSampler") and fields.get("protocol", "").lower() != "file":
-        yield Request(node, fields, _address(fields, variables))
+        yield PlanRequest(node, fields, _address(fields, variables))
     for child in node.children:
         yield from requests_of(child, variables, fields)
 
 
-def address_in_url(url: str, variables: Variables) -> Address | None:
+def address_in_url(url: str, variables: Variables) -> PlanAddress | None:
     """None unless `url` comes to a whole one. Only as much of it is resolved as its host needs."""
     todo, written, origin = list(pieces(url.strip())), "", ""
     while todo:
@@ -65,24 +65,24 @@ def address_in_url(url: str, variables: Variables) -> Address | None:
         return None
     follows = _follows(written, written, parts[1], variables)
     rest = origin[authority.end() :] + "".join(todo)
-    return Address(address_name(parts[1], parts[2]), follows, rest)
+    return PlanAddress(address_name(parts[1], parts[2]), follows, rest)
 
 
-def _address(fields: dict[str, str], variables: Variables) -> Address | None:
+def _address(fields: dict[str, str], variables: Variables) -> PlanAddress | None:
     domain, port, path = (fields.get(key, "") for key in ("domain", "port", "path"))
     if whole := address_in_url(path, variables):  # it overrides the other fields
         return whole
     if host := variables.resolve(domain).strip():
         if misplaced := address_in_url(host, variables):
-            return Address(misplaced.name, False, misplaced.rest.rstrip("/") + path)
+            return PlanAddress(misplaced.name, False, misplaced.rest.rstrip("/") + path)
         if "${" not in host and "/" in host:  # JMeter lets a path follow the name
             host, _, prefix = host.partition("/")
             path = f"/{prefix}/".replace("//", "/") + path.removeprefix("/")
         follows = _follows(domain, port, host, variables)
-        return Address(address_name(host, variables.resolve(port)), follows, path)
+        return PlanAddress(address_name(host, variables.resolve(port)), follows, path)
     first, *rest = list(pieces(path)) or [""]
     if _FROM_OUTSIDE.match(unknown := variables.resolve(first)):
-        return Address(unknown, False, "".join(rest))
+        return PlanAddress(unknown, False, "".join(rest))
     return None
 
 

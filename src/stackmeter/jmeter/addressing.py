@@ -9,7 +9,13 @@ from lxml import etree
 from stackmeter.config.hosts import MEANINGS, Rule, address_name, hosts_setting, rule_for
 from stackmeter.config.options import Options
 from stackmeter.errors import StackmeterError
-from stackmeter.jmeter.addresses import FIELDS, Request, address_in_url, is_defaults, requests_of
+from stackmeter.jmeter.addresses import (
+    FIELDS,
+    PlanRequest,
+    address_in_url,
+    is_defaults,
+    requests_of,
+)
 from stackmeter.jmeter.jmx import Node, http_samplers
 from stackmeter.jmeter.variables import Variables
 
@@ -110,7 +116,7 @@ def _take_default_addresses(plan: Node, variables: Variables) -> list[str]:
 def _the_one_address(
     name: str,
     plan: Node,
-    requests: Sequence[Request],
+    requests: Sequence[PlanRequest],
     variables: Variables,
     rules: Mapping[str, Rule],
     options: Options,
@@ -162,7 +168,7 @@ def _reads_port(plan: Node, variables: Variables) -> bool:
     return "port" in variables.properties_behind(etree.tostring(plan.below, encoding="unicode"))
 
 
-def _aim(request: Request, variables: Variables) -> None:
+def _aim(request: PlanRequest, variables: Variables) -> None:
     sampler, address = request.sampler, request.address
     path = address.rest if address else request.fields.get("path", "")
     sampler.set(FIELDS["path"], path or "/")

@@ -22,7 +22,7 @@ _ANY = "*"
 
 
 @dataclass(frozen=True)
-class Shape:
+class AnswerShape:
     """An answer without its values."""
 
     status: int
@@ -32,7 +32,7 @@ class Shape:
     keys: frozenset[str] | None  # as in `items.price`; None where too little of it was kept
 
     @classmethod
-    def of(cls, exchange: Exchange, base: str) -> "Shape":
+    def of(cls, exchange: Exchange, base: str) -> "AnswerShape":
         """`base` is the path that begins each of its target's URLs."""
         final_path = None
         if exchange.redirected_to:
@@ -54,7 +54,9 @@ class Contrast:
     of_target: AnswerOutline
 
 
-def contrast(of_baseline: Sequence[Shape], of_target: Sequence[Shape]) -> Contrast | None:
+def contrast(
+    of_baseline: Sequence[AnswerShape], of_target: Sequence[AnswerShape]
+) -> Contrast | None:
     usual, own = _Habits(of_baseline), _Habits(of_target)
     unlike = [(shape, found) for shape in of_target if (found := usual.difference(shape, own))]
     if not unlike:
@@ -67,13 +69,13 @@ def contrast(of_baseline: Sequence[Shape], of_target: Sequence[Shape]) -> Contra
 class _Habits:
     """What one target's answers to a label have in common."""
 
-    def __init__(self, shapes: Sequence[Shape]) -> None:
+    def __init__(self, shapes: Sequence[AnswerShape]) -> None:
         self._shapes = set(shapes)
         self._paths = {shape.final_path for shape in shapes}
         known = [shape.keys for shape in shapes if shape.keys]
         self._constant_keys = frozenset.intersection(*known) if known else frozenset()
 
-    def difference(self, shape: Shape, its_own: "_Habits") -> Difference | None:
+    def difference(self, shape: AnswerShape, its_own: "_Habits") -> Difference | None:
         """The first test that leaves none of these answers like `shape`."""
         like = [each for each in self._shapes if each.status // 100 == shape.status // 100]
         if not like:
@@ -87,7 +89,7 @@ class _Habits:
             return "keys"
         return None if any(_similar_size(each, shape) for each in like) else "size"
 
-    def outline(self, shape: Shape) -> AnswerOutline:
+    def outline(self, shape: AnswerShape) -> AnswerOutline:
         path = self._template(shape.final_path)
         keys = sorted(self._fields(shape), key=lambda key: (key.count("."), key))
         return AnswerOutline(
@@ -98,11 +100,11 @@ class _Habits:
             keys=keys[:_MOST_KEYS_SHOWN],
         )
 
-    def _fields(self, shape: Shape) -> frozenset[str]:
+    def _fields(self, shape: AnswerShape) -> frozenset[str]:
         """A key that comes and goes is optional, or is itself data."""
         return (shape.keys or frozenset()) & self._constant_keys
 
-    def _lost_half(self, usual: Shape, shape: Shape) -> bool:
+    def _lost_half(self, usual: AnswerShape, shape: AnswerShape) -> bool:
         fields = self._fields(usual)
         if not fields or shape.keys is None:
             return False
@@ -123,12 +125,12 @@ def _same_path(one: tuple[str, ...] | None, other: tuple[str, ...] | None) -> bo
     return all(a == b or _ANY in (a, b) for a, b in zip(one, other, strict=True))
 
 
-def _subtype(shape: Shape) -> str:
+def _subtype(shape: AnswerShape) -> str:
     """Servers disagree about `text/xml` and `application/xml`."""
     return shape.content_type.rpartition("/")[2]
 
 
-def _similar_size(usual: Shape, shape: Shape) -> bool:
+def _similar_size(usual: AnswerShape, shape: AnswerShape) -> bool:
     if usual.keys and shape.keys and shape.keys - usual.keys and shape.size > usual.size:
         return True  # it has added fields
     smaller, larger = sorted((usual.size, shape.size))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from stackmeter.config.options import Options
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring import verification
-from stackmeter.measuring.likeness import Contrast, Shape, contrast
+from stackmeter.measuring.likeness import AnswerShape, Contrast, contrast
 from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.start import RunningTarget
 from stackmeter.measuring.unfilled import unfilled_variables
@@ -40,7 +40,7 @@ class Verifier:
     def __init__(self, plan: Plan, manifest: Manifest, options: Options) -> None:
         self._plan, self._options = plan, options
         self._baseline, self._settings = manifest.targets[0].name, manifest.settings
-        self._shapes: dict[_Place, list[Shape]] = defaultdict(list)
+        self._shapes: dict[_Place, list[AnswerShape]] = defaultdict(list)
         self._succeeded: set[_Place] = set()
         self._failed: set[_Place] = set()
         self._unlike: dict[_Place, Contrast] = {}
@@ -103,7 +103,7 @@ class Verifier:
         for exchange in result.outcome.exchanges:
             if not exchange.kept:
                 place = result.trial.target, exchange.label
-                self._shapes[place].append(Shape.of(exchange, running.server.address.base))
+                self._shapes[place].append(AnswerShape.of(exchange, running.server.address.base))
                 (self._succeeded if exchange.success else self._failed).add(place)
         return result
 

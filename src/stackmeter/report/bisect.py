@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stackmeter.analysis.bisect.ruling import Ruling
-from stackmeter.analysis.bisect.search import Ending, Standing, Step, standings
+from stackmeter.analysis.bisect.search import BisectStep, Ending, Standing, standings
 from stackmeter.analysis.gate import Culprits
 from stackmeter.analysis.judge import Check
 from stackmeter.analysis.run import JudgedRun
@@ -18,7 +18,7 @@ class Judgement(NamedTuple):
     reason: str  # the gate's own sentence, where there is one
 
 
-Steps = Sequence[tuple[Step, Judgement]]
+Steps = Sequence[tuple[BisectStep, Judgement]]
 
 _MOST_LISTED = 20
 _LONGEST_SUBJECT = 50
@@ -38,7 +38,7 @@ def worded(ruling: Ruling, judged: JudgedRun) -> Judgement:
     return Judgement(ruling.standing, reason)
 
 
-def step_heading(number: int, step: Step, line: Sequence[Commit]) -> str:
+def step_heading(number: int, step: BisectStep, line: Sequence[Commit]) -> str:
     commit = line[step.candidate]
     subject = one_line(commit.subject)
     if len(subject) > _LONGEST_SUBJECT:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from stackmeter.analysis.files.imported import Imported
+from stackmeter.analysis.files.imported import ImportedFile
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.trials import Run
 from stackmeter.errors import StackmeterError
@@ -18,7 +18,7 @@ from stackmeter.report.results.files import analyse_files
 from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.files.digest import digest
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.own_files import OwnFiles
@@ -67,10 +67,12 @@ def results_json(results: Results) -> str:
 
 
 def report_on_files(
-    sides: Mapping[str, Sequence[Source]], margin: float, out: Path | None, command: str
+    sides: Mapping[str, Sequence[ResultFile]], margin: float, out: Path | None, command: str
 ) -> tuple[Results, Path]:
     _protect_inputs(out, [source.path for sources in sides.values() for source in sources])
-    files = [Imported(name, digest(each)) for name, sources in sides.items() for each in sources]
+    files = [
+        ImportedFile(name, digest(each)) for name, sources in sides.items() for each in sources
+    ]
     return _written(
         analyse_files(without_secrets(files), command, margin), out or claim_dated("-files")
     )

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from stackmeter.analysis.files.imported import Imported
+from stackmeter.analysis.files.imported import ImportedFile
 from stackmeter.config.known_secrets import Secrets
 
 
-def without_secrets(files: Sequence[Imported]) -> list[Imported]:
+def without_secrets(files: Sequence[ImportedFile]) -> list[ImportedFile]:
     """All at once, so that a label has the same name in every file, and no two merge."""
     secrets = Secrets()
     labels = sorted({label for file in files for label in file.digest.labels["label"]})
@@ -19,7 +19,7 @@ def without_secrets(files: Sequence[Imported]) -> list[Imported]:
     return [_masked(file, renamed, secrets) for file in files]
 
 
-def _masked(file: Imported, labels: dict[str, str], secrets: Secrets) -> Imported:
+def _masked(file: ImportedFile, labels: dict[str, str], secrets: Secrets) -> ImportedFile:
     digest, flaws = file.digest, file.digest.source.flaws
     for code, flaw in flaws.items():  # one may give a label as its example
         flaws[code] = replace(flaw, symptom=secrets.hide(flaw.symptom))

@@ -15,21 +15,21 @@ from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.plan import Plan
 from stackmeter.jmeter.properties import property_texts
 from stackmeter.jmeter.remote.connection import Job
-from stackmeter.jmeter.remote.generator import Group, RemoteGenerator
+from stackmeter.jmeter.remote.generator import RemoteGenerator, WorkerGroup
 from stackmeter.jmeter.remote.key import default_key_path
 from stackmeter.taurus.executor import TrialExecutor
 
 
-def worker_group(comparison: Comparison, targets: Sequence[Target], project: Path) -> Group:
+def worker_group(comparison: Comparison, targets: Sequence[Target], project: Path) -> WorkerGroup:
     check_reach(comparison.workers, targets, comparison.listen)
     if not comparison.worker_key:
-        return Group(comparison.workers, default_key_path())
+        return WorkerGroup(comparison.workers, default_key_path())
     key = Path(comparison.worker_key).expanduser()
-    return Group(comparison.workers, key if key.exists() else project / key)
+    return WorkerGroup(comparison.workers, key if key.exists() else project / key)
 
 
 def remote_generator(
-    group: Group, plan: Plan, executor: TrialExecutor, *, long_lived: bool
+    group: WorkerGroup, plan: Plan, executor: TrialExecutor, *, long_lived: bool
 ) -> RemoteGenerator:
     if not plan.has_barrier:
         raise StackmeterError(

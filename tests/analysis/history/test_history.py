@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.history import EPOCH, SimulatedHistory, at_commit, detections, false_steps
 from stackmeter.analysis import history as trends
-from stackmeter.analysis.history.order import Source
+from stackmeter.analysis.history.order import PastResults
 from stackmeter.analysis.history.shifts import Bar, level_shifts
 from stackmeter.analysis.results import CrossCheck, Estimate
 from stackmeter.config.loads import Level
@@ -180,7 +180,7 @@ def test_targets_named_after_their_commits_make_one_series():
         rates = {"first": 1000, f"c{run}": 1000}
         results = SimulatedRun(rates=rates, users=[4], requests=20, rounds=3).analyse()
         results.run.targets[1] = at_commit(f"c{run}", run)
-        return Source(str(run), EPOCH, results)
+        return PastResults(str(run), EPOCH, results)
 
     history = analyse_history([named(run) for run in range(3)])
     assert len(history.series) == 1 and len(trend(history, "throughput").points) == 3
@@ -212,7 +212,7 @@ def test_runs_of_one_target_show_their_own_figures():
         rates = {"shop": 1000 if run < 4 else 500}
         results = SimulatedRun(rates=rates, users=[4], requests=40, seed=run).analyse()
         results.environment = ENVIRONMENT.model_copy(update={"memory_bytes": (8 << 30) - run})
-        return Source(str(run), EPOCH + timedelta(days=run), results)
+        return PastResults(str(run), EPOCH + timedelta(days=run), results)
 
     history = analyse_history([alone(run) for run in range(8)])
     assert (history.series[0].basis, history.order, history.changes) == ("own", "began", [])

@@ -16,7 +16,7 @@ Standing = Literal["good", "bad", "undecided", "skipped"]
 
 
 @dataclass(frozen=True)
-class Step:
+class BisectStep:
     """One run."""
 
     baseline: int
@@ -32,12 +32,12 @@ class Ending:
     bad: int  # the first that was measured as bad
 
 
-Log = Sequence[tuple[Step, Standing]]
+Log = Sequence[tuple[BisectStep, Standing]]
 
 
-def next_step(last: int, log: Log) -> Step | Ending:
+def next_step(last: int, log: Log) -> BisectStep | Ending:
     if not log:
-        return Step(0, last)
+        return BisectStep(0, last)
     step, verdict = log[-1]
     if verdict == "undecided" and step.attempt < MOST_ATTEMPTS:
         return replace(step, attempt=step.attempt + 1)
@@ -53,7 +53,7 @@ def next_step(last: int, log: Log) -> Step | Ending:
     undecided = sum(known[commit] == "undecided" for commit in between)
     if high == low + 1 or undecided >= MOST_UNDECIDED:
         return Ending("range", good, bad)
-    return Step(0, (low + high) // 2)
+    return BisectStep(0, (low + high) // 2)
 
 
 def standings(log: Log) -> dict[int, Standing]:
@@ -69,13 +69,13 @@ def bounds(last: int, log: Log) -> tuple[int, int]:
     return good, bad
 
 
-def _confirmation(good: int, bad: int, log: Log) -> Step | Ending:
+def _confirmation(good: int, bad: int, log: Log) -> BisectStep | Ending:
     done = {(step.purpose, step.candidate): verdict for step, verdict in log}
     direct = done.get(("confirm", bad))
     if direct is None:
-        return Step(good, bad, "confirm")
+        return BisectStep(good, bad, "confirm")
     if direct == "good":  # one of the two may have been misjudged, and led the search astray
         for commit in (bad, good):
             if commit and ("recheck", commit) not in done:
-                return Step(0, commit, "recheck")
+                return BisectStep(0, commit, "recheck")
     return Ending("culprit" if direct == "bad" else "unconfirmed", good, bad)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from stackmeter.analysis.caveats import Caveat, FailedRequests, Paced
 from stackmeter.analysis.files.cells import cell_of, label_cells
-from stackmeter.analysis.files.imported import PLAN, Imported
+from stackmeter.analysis.files.imported import PLAN, ImportedFile
 from stackmeter.analysis.files.timeline import is_paced, peak_users, timeline
 from stackmeter.analysis.metrics import METRICS, Reading
 from stackmeter.analysis.observations import Observation, Side
@@ -15,7 +15,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.store.records import Environment, TargetRecord
 
 
-def describe_files(files: Sequence[Imported], command: str) -> Results:
+def describe_files(files: Sequence[ImportedFile], command: str) -> Results:
     """With nothing compared. `cells` has one for each target, and `totals` one for each file."""
     sides = grouped(files, lambda file: file.target)
     totals = [cell_of([file]).model_copy(update={"file": file.file}) for file in files]
@@ -57,7 +57,7 @@ def sides_in(results: Results) -> Iterator[Side]:
         yield Side(name, metric, observations, {None: caveats}, restarted=False)
 
 
-def _described(file: Imported) -> FileResult:
+def _described(file: ImportedFile) -> FileResult:
     return FileResult(
         file=file.file,
         target=file.target,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from stackmeter.analysis.files.imported import PLAN, Imported
+from stackmeter.analysis.files.imported import PLAN, ImportedFile
 from stackmeter.analysis.results import Cell, Estimate, LabelCell
 from stackmeter.analysis.sample_figures import failures_from_counts, latency_from_counts
 from stackmeter.analysis.statistics import interval_across_starts
@@ -12,12 +12,12 @@ from stackmeter.analysis.statistics import interval_across_starts
 _TABLES = ("labels", "latencies", "causes")  # of a digest
 
 
-def cell_of(files: Sequence[Imported]) -> Cell:
+def cell_of(files: Sequence[ImportedFile]) -> Cell:
     tables = (_stacked([file.requests(getattr(file.digest, t)) for file in files]) for t in _TABLES)
     return _cell(files, *tables)
 
 
-def label_cells(files: Sequence[Imported]) -> list[LabelCell]:
+def label_cells(files: Sequence[ImportedFile]) -> list[LabelCell]:
     """Transactions come last. Rates are over the files' whole length."""
     tables = [_stacked([getattr(file.digest, table) for file in files]) for table in _TABLES]
     parts = [table.partition_by("label", "transaction", as_dict=True) for table in tables]
@@ -34,7 +34,10 @@ def _stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _cell(
-    files: Sequence[Imported], labels: pl.DataFrame, latencies: pl.DataFrame, causes: pl.DataFrame
+    files: Sequence[ImportedFile],
+    labels: pl.DataFrame,
+    latencies: pl.DataFrame,
+    causes: pl.DataFrame,
 ) -> Cell:
     successes = [0] * len(files)
     for number, count, failed in labels.select("file", "count", "failed").iter_rows():

@@ -11,7 +11,7 @@ PLAN = "imported"
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedFile:
     target: str
     digest: Digest
 

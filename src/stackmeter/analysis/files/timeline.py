@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from stackmeter.analysis.files.imported import Imported
+from stackmeter.analysis.files.imported import ImportedFile
 from stackmeter.analysis.results import Cell, FileResult, Moment
 
 _LEAST_REQUESTS = 100  # in a step on average, below which its figures are mostly chance
@@ -13,7 +13,7 @@ IDLE_SHARE = 0.05  # of the file's length
 BUSY_SHARE = 0.5  # of its users' time
 
 
-def timeline(file: Imported) -> list[Moment]:
+def timeline(file: ImportedFile) -> list[Moment]:
     """Requests count in the step in which they ended. The last step takes in what is left over."""
     if not (file.span and file.seconds):
         return []
@@ -47,7 +47,7 @@ def timeline(file: Imported) -> list[Moment]:
     return moments
 
 
-def peak_users(file: Imported) -> int | None:
+def peak_users(file: ImportedFile) -> int | None:
     peak: int | None = _users(file.digest.threads).select(pl.col("users").max()).item()
     return peak
 
@@ -106,7 +106,7 @@ def is_paced(total: Cell, file: FileResult) -> bool:
     return waited < BUSY_SHARE * user_seconds
 
 
-def idle_gaps(file: Imported, requests: int) -> list[tuple[int, int]]:
+def idle_gaps(file: ImportedFile, requests: int) -> list[tuple[int, int]]:
     """When each began and how long it was, in milliseconds, if they dilute the throughput."""
     if not (file.span and file.seconds):
         return []

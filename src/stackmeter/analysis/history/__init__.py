@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from stackmeter.analysis.history.conditions import changes
 from stackmeter.analysis.history.model import History, PastRun
-from stackmeter.analysis.history.order import Source, in_order
+from stackmeter.analysis.history.order import PastResults, in_order
 from stackmeter.analysis.history.series import gather
 from stackmeter.analysis.history.steps import find_steps
 
 
 def analyse_history(
-    sources: Sequence[Source], ancestors: Mapping[str, int] | None = None
+    sources: Sequence[PastResults], ancestors: Mapping[str, int] | None = None
 ) -> History:
     """`ancestors` orders commits of the same second, by how many ancestors each has."""
     ordered, by_commit, guessed = in_order(sources, ancestors or {})

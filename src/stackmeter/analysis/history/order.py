@@ -9,7 +9,7 @@ from stackmeter.analysis.results import Results
 from stackmeter.store.records import TargetRecord
 
 
-class Source(NamedTuple):
+class PastResults(NamedTuple):
     path: str
     began: datetime
     results: Results
@@ -34,12 +34,12 @@ class Source(NamedTuple):
 
 
 class Ordered(NamedTuple):
-    sources: list[Source]
+    sources: list[PastResults]
     by_commit: bool
     guessed: bool
 
 
-def tied_commits(sources: Sequence[Source]) -> list[set[str]]:
+def tied_commits(sources: Sequence[PastResults]) -> list[set[str]]:
     """Each set of commits that were made in one second, as a rebase makes them."""
     by_second = defaultdict(set)
     for second, commit in filter(None, (source.newest for source in sources)):
@@ -47,7 +47,7 @@ def tied_commits(sources: Sequence[Source]) -> list[set[str]]:
     return [commits for commits in by_second.values() if len(commits) > 1]
 
 
-def in_order(sources: Sequence[Source], ancestors: Mapping[str, int]) -> Ordered:
+def in_order(sources: Sequence[PastResults], ancestors: Mapping[str, int]) -> Ordered:
     """`ancestors` has the number of each commit's ancestors, where git could tell."""
     by_start = sorted(sources, key=lambda source: source.began.timestamp())
     dated = [(source.newest, source) for source in by_start if source.newest]
@@ -64,7 +64,7 @@ def in_order(sources: Sequence[Source], ancestors: Mapping[str, int]) -> Ordered
         guessed |= len(set(own.values())) < len(own)
         ranks |= own
 
-    def key(entry: tuple[tuple[float, str], Source]) -> tuple[float, int, int, bool]:
+    def key(entry: tuple[tuple[float, str], PastResults]) -> tuple[float, int, int, bool]:
         (second, commit), source = entry
         dirty = any(target.dirty for target in source.followed)
         return second, ranks.get(commit, 0), first_run[commit], dirty

@@ -22,14 +22,14 @@ from stackmeter.analysis.trials import failed_share
 from stackmeter.store.records import PlanRecord
 
 
-class Reading(NamedTuple):
+class PastFigure(NamedTuple):
     figure: Estimate
     is_bound: bool = False
     generator: str = "jmeter"
     doubt: str | None = None  # as the run gave it
 
 
-Readings = dict[Figure, Reading]
+PastFigures = dict[Figure, PastFigure]
 
 
 def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> Omission | None:
@@ -54,26 +54,26 @@ def flaw(results: Results, plan: PlanRecord, targets: Sequence[str]) -> Omission
     return None
 
 
-def ratios(results: Results, plan: PlanRecord, baseline: str, target: str) -> Readings:
-    found: Readings = {}
+def ratios(results: Results, plan: PlanRecord, baseline: str, target: str) -> PastFigures:
+    found: PastFigures = {}
     if row := _judged(results, plan, target):
         ratio = row.ratio.inverse() if row.measure == "latency" else row.ratio
-        found[Figure(metric=row.measure)] = Reading(ratio, row.generator_bound, row.generator)
+        found[Figure(metric=row.measure)] = PastFigure(ratio, row.generator_bound, row.generator)
     for figure, each in _metric_rows(results, plan, target):
-        found[figure] = Reading(each.ratio, generator=each.generator, doubt=_doubt(each, row))
+        found[figure] = PastFigure(each.ratio, generator=each.generator, doubt=_doubt(each, row))
     return _usable(found, results, plan, [baseline, target])
 
 
-def own_figures(results: Results, plan: PlanRecord, target: str) -> Readings:
+def own_figures(results: Results, plan: PlanRecord, target: str) -> PastFigures:
     """From the cells where possible, since every run has those, with or without a baseline."""
     judged = _judged(results, plan, target)
     found = {
-        figure: Reading(Estimate(value=row.target_value), doubt=_doubt(row, judged))
+        figure: PastFigure(Estimate(value=row.target_value), doubt=_doubt(row, judged))
         for figure, row in _metric_rows(results, plan, target)
     }
     for capacity in results.capacities:
         if (capacity.plan, capacity.target) == (plan.name, target):
-            found[Figure(metric="capacity")] = Reading(capacity.rate, capacity.at_least)
+            found[Figure(metric="capacity")] = PastFigure(capacity.rate, capacity.at_least)
     if not plan.objective:
         for figure, reading in _of_cells(results, plan, target):
             doubt = found[figure].doubt if figure in found else None
@@ -108,18 +108,23 @@ def _doubt(row: MetricComparison, judged: ComparisonRow | None) -> str | None:
     return row.reason if row.metric in PERCENTILES and not only_hidden else None
 
 
-def _of_cells(results: Results, plan: PlanRecord, target: str) -> Iterator[tuple[Figure, Reading]]:
+def _of_cells(
+    results: Results, plan: PlanRecord, target: str
+) -> Iterator[tuple[Figure, PastFigure]]:
     total = next(t for t in results.totals if (t.plan, t.target) == (plan.name, target))
     if judging(plan).measure == "latency":
-        yield Figure(metric="latency"), Reading(total.mean_latency_ms)
+        yield Figure(metric="latency"), PastFigure(total.mean_latency_ms)
     elif isinstance(row := _judged(results, plan, target), CrossCheck):
         is_bound = target in row.lower_bounds
-        yield Figure(metric="throughput"), Reading(row.target_throughput, is_bound, row.generator)
+        yield (
+            Figure(metric="throughput"),
+            PastFigure(row.target_throughput, is_bound, row.generator),
+        )
     else:
-        yield Figure(metric="throughput"), Reading(total.throughput, total.generator_bound)
+        yield Figure(metric="throughput"), PastFigure(total.throughput, total.generator_bound)
     if usage := total.target_usage:
-        yield Figure(metric="cpu"), Reading(usage.cpu_ms_per_request)
-        yield Figure(metric="memory"), Reading(Estimate(value=usage.peak_bytes))
+        yield Figure(metric="cpu"), PastFigure(usage.cpu_ms_per_request)
+        yield Figure(metric="memory"), PastFigure(Estimate(value=usage.peak_bytes))
     for label, cells in ({None: [total]} | _label_cells(results, plan, [target])).items():
         yield Figure(metric="mean", label=label), _across([c.mean_latency_ms for c in cells])
         for name in PERCENTILES:
@@ -137,16 +142,18 @@ def _label_cells(
     return cells
 
 
-def _across(levels: Sequence[Estimate]) -> Reading:
+def _across(levels: Sequence[Estimate]) -> PastFigure:
     """The geometric mean. Levels share their starts, so the interval is not narrowed."""
     means = {}
     for part in ("value", "low", "high"):
         values = [getattr(level, part) for level in levels]
         means[part] = geometric_mean(values) if all(map(_positive, values)) else None
-    return Reading(levels[0] if len(levels) == 1 else Estimate(**means))
+    return PastFigure(levels[0] if len(levels) == 1 else Estimate(**means))
 
 
-def _usable(found: Readings, results: Results, plan: PlanRecord, targets: list[str]) -> Readings:
+def _usable(
+    found: PastFigures, results: Results, plan: PlanRecord, targets: list[str]
+) -> PastFigures:
     """A rare label can fail, and so be quick, without spoiling the plan as a whole."""
     spoilt = {
         label

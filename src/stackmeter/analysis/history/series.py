@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stackmeter.analysis.history import conditions, readings
 from stackmeter.analysis.history.model import Basis, Figure, Omission, Point, Series, Trend
-from stackmeter.analysis.history.order import Source
+from stackmeter.analysis.history.order import PastResults
 from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import Estimate
 from stackmeter.store.records import PlanRecord, Settings, TargetRecord
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     """One run's part in a trend."""
 
     run: int
-    reading: readings.Reading  # in a chain, the link
+    reading: readings.PastFigure  # in a chain, the link
     own: float | None  # the target's own figure
     conditions: Hashable  # only entries with the same can be set against each other
     machine: Hashable
@@ -30,31 +30,31 @@ class Gathered(NamedTuple):
     entries: dict[Figure, list[Entry]]
 
 
-class _Part(NamedTuple):
-    source: Source
+class _RunPart(NamedTuple):
+    source: PastResults
     plan: PlanRecord
     target: TargetRecord
 
 
-def gather(sources: Sequence[Source]) -> list[Gathered]:
-    parts: dict[tuple[str, str], dict[int, _Part]] = defaultdict(dict)
+def gather(sources: Sequence[PastResults]) -> list[Gathered]:
+    parts: dict[tuple[str, str], dict[int, _RunPart]] = defaultdict(dict)
     renamed = _named_after_commits(sources)
     for run, source in enumerate(sources):
         for plan in source.results.run.plans:
             for target in source.followed:
                 name = _MANY_NAMES if renamed else target.name
-                parts[plan.name, name][run] = _Part(source, plan, target)
+                parts[plan.name, name][run] = _RunPart(source, plan, target)
     return [_series(plan, target, own) for (plan, target), own in parts.items()]
 
 
-def _named_after_commits(sources: Sequence[Source]) -> bool:
+def _named_after_commits(sources: Sequence[PastResults]) -> bool:
     """Whether each run has one target, with a name and a commit that no other run has."""
     targets = [target for source in sources for target in source.followed]
     names, commits = {t.name for t in targets}, {t.commit for t in targets if t.commit}
     return 1 < len(sources) == len(targets) == len(names) == len(commits)
 
 
-def _basis(parts: Sequence[_Part]) -> Basis:
+def _basis(parts: Sequence[_RunPart]) -> Basis:
     baselines = [part.source.baseline for part in parts if part.source.baseline]
     if len(baselines) < len(parts):
         return "own"
@@ -69,7 +69,7 @@ def _basis(parts: Sequence[_Part]) -> Basis:
     return "chained" if linked else "own"
 
 
-def _series(plan: str, target: str, parts: Mapping[int, _Part]) -> Gathered:
+def _series(plan: str, target: str, parts: Mapping[int, _RunPart]) -> Gathered:
     basis = _basis(list(parts.values()))
     entries: dict[Figure, list[Entry]] = defaultdict(list)
     left_out = {}
@@ -96,7 +96,7 @@ def _series(plan: str, target: str, parts: Mapping[int, _Part]) -> Gathered:
     return Gathered(series, in_order)
 
 
-def _entries(run: int, part: _Part, basis: Basis) -> dict[Figure, Entry] | Omission:
+def _entries(run: int, part: _RunPart, basis: Basis) -> dict[Figure, Entry] | Omission:
     """The run's entry in each trend, or else why it has none."""
     results, plan, name = part.source.results, part.plan, part.target.name
     baseline = None if basis == "own" else part.source.baseline

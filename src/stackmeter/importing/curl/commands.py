@@ -9,7 +9,7 @@ from typing import Any
 from stackmeter.errors import StackmeterError
 from stackmeter.importing.curl import urls
 from stackmeter.importing.curl.flags import DATA_FLAGS, FORM_FLAGS, CurlFlags
-from stackmeter.importing.curl.shell import Command, Shell
+from stackmeter.importing.curl.shell import Command, ShellReader
 from stackmeter.importing.parameters import Parameters, lacking
 from stackmeter.importing.requests import Imported, Request
 from stackmeter.importing.selection import LeftOutError, Selection
@@ -56,7 +56,7 @@ def read_curl(name: str, script: str, parameters: Parameters, site: str | None =
             "cURL (bash)."
         )
     selection, jars = Selection(name), set[str]()
-    shell = Shell(selection, parameters)
+    shell = ShellReader(selection, parameters)
     for command in shell.curl_commands(script):
         with selection.trying(command.name):
             for request in _requests(command, shell, jars, selection):
@@ -71,7 +71,7 @@ def read_curl(name: str, script: str, parameters: Parameters, site: str | None =
 
 
 def _requests(
-    command: Command, shell: Shell, jars: set[str], selection: Selection
+    command: Command, shell: ShellReader, jars: set[str], selection: Selection
 ) -> list[Request]:
     """`jars` are the files that commands so far keep cookies in, as each user will."""
     given = _options(command.words, selection)

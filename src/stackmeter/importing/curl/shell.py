@@ -42,7 +42,7 @@ class Command:
     stdin: bytes | None
 
 
-class Shell:
+class ShellReader:
     def __init__(self, selection: Selection, parameters: Parameters) -> None:
         self.wanted: dict[str, str] = {}  # stand-ins for the variables that are not set
         self.from_environment: dict[str, str] = {}

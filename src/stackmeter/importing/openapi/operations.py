@@ -15,7 +15,7 @@ from stackmeter.importing.documents import as_typed
 from stackmeter.importing.openapi.references import References
 from stackmeter.importing.openapi.styles import as_json, body_in, is_json, styled
 from stackmeter.importing.openapi.swagger import upgraded_operation
-from stackmeter.importing.openapi.values import NOTHING, RunawayError, Values
+from stackmeter.importing.openapi.values import NOTHING, RunawayError, SchemaValues
 from stackmeter.importing.parameters import Parameters, lacking
 from stackmeter.importing.requests import Body, Imported, Request, in_utf8, stand_in
 from stackmeter.importing.selection import ONLY_WITH_WRITES, READS, LeftOutError, Selection
@@ -98,7 +98,7 @@ class _Description:
         return operation | {"parameters": parameters, "servers": resolved(servers)}
 
     def _add(self, method: str, path: str, operation: Mapping[str, Any]) -> None:
-        label, values = f"{method} {path}", Values(self.references, self.parameters, path)
+        label, values = f"{method} {path}", SchemaValues(self.references, self.parameters, path)
         self._refuse_streams(operation)
         logins = list(self._logins(operation["security"] or []))
         filled = [*self._filled(path, operation["parameters"], logins, values), *logins]
@@ -139,7 +139,9 @@ class _Description:
             ]:
                 raise LeftOutError("An answer that never ends cannot be timed.")
 
-    def _filled(self, path: str, described: list[Any], logins: _Filled, values: Values) -> _Filled:
+    def _filled(
+        self, path: str, described: list[Any], logins: _Filled, values: SchemaValues
+    ) -> _Filled:
         in_path = {each["name"] for each in described if each["in"] == "path"}
         names = [name for name in re.findall(r"\{(.*?)\}", path) if name not in in_path]
         taken = {(each["in"], each["name"].lower()) for each, _ in logins}
@@ -158,7 +160,7 @@ class _Description:
                 filled.append((parameter, as_json(value) if is_json(kind) else value))
         return filled
 
-    def _body(self, described: Any, values: Values) -> tuple[str, Body] | None:
+    def _body(self, described: Any, values: SchemaValues) -> tuple[str, Body] | None:
         """With its type: JSON if it may be, or else the first that can be written."""
         content = (described or {}).get("content") or {}
         lacking_before, made_up_before = list(values.lacking), list(values.made_up)

@@ -60,7 +60,7 @@ class _Place:
         return replace(self, within=(*self.within, id(schema)), **changes)
 
 
-class Values:
+class SchemaValues:
     """For one operation."""
 
     def __init__(self, references: References, parameters: Parameters, path: str) -> None:

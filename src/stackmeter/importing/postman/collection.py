@@ -14,7 +14,7 @@ from stackmeter.importing.bodies import Part, file_within, multipart, read_body,
 from stackmeter.importing.choices import Choices
 from stackmeter.importing.parameters import Parameters, lacking
 from stackmeter.importing.postman.format import Auth, Call, Item, Pair, Payload, Url
-from stackmeter.importing.postman.variables import FUNCTIONS, VARIABLE, Variables
+from stackmeter.importing.postman.variables import FUNCTIONS, VARIABLE, CollectionVariables
 from stackmeter.importing.requests import (
     FORM,
     Body,
@@ -63,7 +63,9 @@ def read_postman(
                 for each in _enabled(item.variable)
                 if each.value or (each.key or each.id) not in scripted
             }
-            maker = _Maker(chain, call, Variables(values, parameters), file and file.parent)
+            maker = _Maker(
+                chain, call, CollectionVariables(values, parameters), file and file.parent
+            )
             selection.add(replace(maker.request(with_base=choices.with_base), label=label))
             for each in sorted(scripted.intersection(maker.variables.from_the_file)):
                 selection.note("A script would change these, which keep their saved values", each)
@@ -86,7 +88,7 @@ def _enabled(pairs: Sequence[Pair]) -> list[Pair]:
 class _Maker:
     chain: Sequence[Item]
     call: Call
-    variables: Variables
+    variables: CollectionVariables
     folder: Path | None
 
     def request(self, *, with_base: bool) -> Request:

@@ -14,7 +14,7 @@ def _text(value: object) -> object:
 Text = Annotated[str, BeforeValidator(_text)]
 
 
-class _Part(BaseModel):
+class _Lenient(BaseModel):
     model_config = ConfigDict(extra="ignore")
 
     @model_validator(mode="before")
@@ -31,7 +31,7 @@ class _Part(BaseModel):
         return text
 
 
-class Pair(_Part):
+class Pair(_Lenient):
     """A header, a variable, or a field of a query or a form."""
 
     key: Text = ""
@@ -58,7 +58,7 @@ def _steps(value: object) -> object:
     return [value.removeprefix("/")] if isinstance(value, str) else value
 
 
-class Url(_Part):
+class Url(_Lenient):
     raw: str = ""
     protocol: str = ""
     host: Annotated[list[Text], BeforeValidator(_steps)] = []
@@ -72,7 +72,7 @@ class Url(_Part):
         return {"raw": text}
 
 
-class Payload(_Part):
+class Payload(_Lenient):
     mode: str = ""
     disabled: bool = False
     raw: Text = ""
@@ -83,7 +83,7 @@ class Payload(_Part):
     options: dict[str, Any] = {}
 
 
-class Auth(_Part):
+class Auth(_Lenient):
     model_config = ConfigDict(extra="allow")
 
     type: str = "inherit"
@@ -100,7 +100,7 @@ class Auth(_Part):
         return {key: str(_text(value)) for key, value in pairs if value is not None}
 
 
-class Call(_Part):
+class Call(_Lenient):
     method: str = "GET"
     url: Url = Url()
     header: Annotated[list[Pair], BeforeValidator(_lines)] = []
@@ -112,7 +112,7 @@ class Call(_Part):
         return {"url": text}
 
 
-class _Script(_Part):
+class _Script(_Lenient):
     exec: Annotated[list[str | None], BeforeValidator(_lines)] = []
     src: Any = None
 
@@ -121,12 +121,12 @@ class _Script(_Part):
         return {"exec": text}
 
 
-class _Event(_Part):
+class _Event(_Lenient):
     script: _Script = _Script()
     disabled: bool = False
 
 
-class Item(_Part):
+class Item(_Lenient):
     """The collection, a folder or a request."""
 
     name: Text = ""

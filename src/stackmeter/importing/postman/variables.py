@@ -21,7 +21,7 @@ _DEEPEST = 20
 _MOST_CHARACTERS = 10_000_000  # that variables add to one text
 
 
-class Variables:
+class CollectionVariables:
     """For one request."""
 
     def __init__(self, values: Mapping[str, str], parameters: Parameters) -> None:

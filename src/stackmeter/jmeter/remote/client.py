@@ -25,7 +25,7 @@ _CLOCK_READINGS = 5
 
 
 @dataclass(frozen=True)
-class Part:
+class WorkerPart:
     """One worker's part of a trial."""
 
     outcome: Outcome  # its samples are on this machine's clock
@@ -78,12 +78,12 @@ class Client:
         self._ahead_millis = self._read_clock()
         self._ask({"do": "gather", "order": ORDER.dump_python(order, mode="json")})
 
-    def run(self) -> Part:
+    def run(self) -> WorkerPart:
         reply, samples = self._ask({"do": "run"})
         rows = pl.read_csv(samples, infer_schema=False, encoding="utf8-lossy")
         rows = rows.with_columns(pl.col("timeStamp").cast(pl.Int64) - self._ahead_millis)
         fields = reply.pop("outcome") | {"samples": rows.write_csv().encode()}
-        return Part(OUTCOME.validate_python(fields), **reply)
+        return WorkerPart(OUTCOME.validate_python(fields), **reply)
 
     def disconnect(self) -> None:
         self._ask({"do": "disconnect"})

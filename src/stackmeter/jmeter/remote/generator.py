@@ -10,7 +10,7 @@ from typing import TypeVar
 from stackmeter.generator import Answers, Generator, GeneratorStoppedError, Order, Outcome
 from stackmeter.jmeter.jmx import Node, copy_of_plan, plan_xml
 from stackmeter.jmeter.remote import data_files
-from stackmeter.jmeter.remote.client import Client, Part
+from stackmeter.jmeter.remote.client import Client, WorkerPart
 from stackmeter.jmeter.remote.connection import Job
 from stackmeter.jmeter.remote.dispatch import Dispatch
 from stackmeter.jmeter.remote.key import Key
@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
-class Group:
+class WorkerGroup:
     """The workers of one run."""
 
     names: Sequence[str]
@@ -28,7 +28,9 @@ class Group:
 
 
 class RemoteGenerator(Generator):
-    def __init__(self, group: Group, job: Job, plan: Node, files: set[Path], private: Path) -> None:
+    def __init__(
+        self, group: WorkerGroup, job: Job, plan: Node, files: set[Path], private: Path
+    ) -> None:
         """`files` are sent as well as those that the plan names."""
         self._group = group
         self._names = group.names[: job.users]  # so that each has a user for its arrivals
@@ -99,7 +101,7 @@ class RemoteGenerator(Generator):
         return futures
 
 
-def _together(parts: list[Part]) -> Outcome:
+def _together(parts: list[WorkerPart]) -> Outcome:
     outcomes = [part.outcome for part in parts]
     first, *others = (outcome.samples for outcome in outcomes)
     # Over the whole trial, or a worker with next to nothing to send would look busy.

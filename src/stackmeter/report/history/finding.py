@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from stackmeter.analysis.history.model import Skipped
-from stackmeter.analysis.history.order import Source, tied_commits
+from stackmeter.analysis.history.order import PastResults, tied_commits
 from stackmeter.analysis.results import Results
 from stackmeter.errors import StackmeterError
 from stackmeter.store.run_folder import RunFolder
@@ -17,7 +17,7 @@ from stackmeter.store.run_folder import RunFolder
 _DEEPEST = 4  # folders below a given one, so that a wrong argument does not search a whole disk
 
 
-def find_runs(paths: Sequence[Path]) -> tuple[list[Source], list[Skipped]]:
+def find_runs(paths: Sequence[Path]) -> tuple[list[PastResults], list[Skipped]]:
     """Each run once, however many links and copies lead to it, and what was passed over."""
     for path in paths:
         if not path.exists():
@@ -25,7 +25,7 @@ def find_runs(paths: Sequence[Path]) -> tuple[list[Source], list[Skipped]]:
                 f"{path} does not exist. Give run folders, their results.json files, or a folder "
                 "that holds them, such as reports/."
             )
-    runs: dict[object, Source] = {}
+    runs: dict[object, PastResults] = {}
     skipped, seen = [], set[Path]()
     for found in (each for path in paths for each in _walk(path, seen, _DEEPEST)):
         read = _read(found) if isinstance(found, Path) else found
@@ -61,7 +61,7 @@ def _walk(path: Path, seen: set[Path], depth: int) -> Iterator[Path | Skipped]:
             yield from _walk(folder, seen, depth - 1)
 
 
-def _read(file: Path) -> Source | Skipped:
+def _read(file: Path) -> PastResults | Skipped:
     try:
         results = Results.model_validate_json(file.read_text("utf-8-sig", errors="replace"))
     except OSError as error:
@@ -77,11 +77,11 @@ def _read(file: Path) -> Source | Skipped:
     elif results.files or results.run.began is None:
         reason = "it is a report on result files"
     else:
-        return Source(str(file), results.run.began, results)
+        return PastResults(str(file), results.run.began, results)
     return Skipped(path=str(file), reason=reason)
 
 
-def count_ancestors(sources: Sequence[Source]) -> dict[str, int]:
+def count_ancestors(sources: Sequence[PastResults]) -> dict[str, int]:
     """Of commits made in one second, if the repository here or around their run holds them."""
     tied = {c for each in tied_commits(sources) for c in each if re.fullmatch("[0-9a-f]+", c)}
     counts = {}

@@ -6,7 +6,7 @@ from functools import partial
 from stackmeter.analysis.caveats import Paced
 from stackmeter.analysis.comparisons import compare
 from stackmeter.analysis.files import describe_files, sides_in
-from stackmeter.analysis.files.imported import PLAN, Imported
+from stackmeter.analysis.files.imported import PLAN, ImportedFile
 from stackmeter.analysis.judge import decide
 from stackmeter.analysis.ranking import rank
 from stackmeter.analysis.results import Results
@@ -20,7 +20,7 @@ _FOR_A_VERDICT = (
 )
 
 
-def analyse_files(files: Sequence[Imported], command: str, margin: float) -> Results:
+def analyse_files(files: Sequence[ImportedFile], command: str, margin: float) -> Results:
     """The first file's target is the baseline."""
     results = describe_files(files, command)
     old, *others = sides = list(sides_in(results))

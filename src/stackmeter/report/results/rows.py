@@ -7,7 +7,7 @@ from stackmeter.analysis.caveats import Caveat
 from stackmeter.analysis.comparisons import BETTER, WORSE, Comparison
 from stackmeter.analysis.judge import Decision
 from stackmeter.analysis.observations import Side
-from stackmeter.analysis.ranking import Order
+from stackmeter.analysis.ranking import RankedSides
 from stackmeter.analysis.results import (
     CaveatRow,
     ComparisonRow,
@@ -109,7 +109,7 @@ def metric_rows(decisions: Sequence[Decision]) -> Iterator[MetricComparison]:
         )
 
 
-def ranking(plan: str, order: Order, *, is_judged: bool = True) -> Ranking:
+def ranking(plan: str, order: RankedSides, *, is_judged: bool = True) -> Ranking:
     places = []
     for number, (side, against) in enumerate(zip_longest(*order), 1):
         places.append(place := _place(side, number))

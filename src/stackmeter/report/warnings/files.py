@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from stackmeter.analysis.files.imported import PLAN, Imported
+from stackmeter.analysis.files.imported import PLAN, ImportedFile
 from stackmeter.analysis.files.timeline import idle_gaps
 from stackmeter.analysis.results import Cell, FileResult, LabelCell, RunWarning
 from stackmeter.analysis.trials import grouped
@@ -12,7 +12,7 @@ from stackmeter.report.wording.phrases import listed, what_failed
 USERS_APART = 1.2
 
 
-def file_warnings(file: Imported, total: Cell) -> Iterator[RunWarning]:
+def file_warnings(file: ImportedFile, total: Cell) -> Iterator[RunWarning]:
     def about(code: str, symptom: str, cause: str, remedy: str) -> RunWarning:
         return warning(code, symptom, cause, remedy, targets=[file.target])
 
@@ -93,7 +93,7 @@ def comparison_warnings(
         )
 
 
-def _why_no_throughput(file: Imported, total: Cell) -> tuple[str, str, str] | None:
+def _why_no_throughput(file: ImportedFile, total: Cell) -> tuple[str, str, str] | None:
     if file.seconds or file.digest.source.has_rounded_stamps:
         return None
     unknown = "so its throughput is unknown."
@@ -113,7 +113,7 @@ def _why_no_throughput(file: Imported, total: Cell) -> tuple[str, str, str] | No
     )
 
 
-def _idle_gaps(file: Imported, total: Cell) -> str | None:
+def _idle_gaps(file: ImportedFile, total: Cell) -> str | None:
     if not (gaps := idle_gaps(file, total.requests)):
         return None
     since, longest = max(gaps, key=lambda gap: gap[1])
@@ -126,7 +126,7 @@ def _idle_gaps(file: Imported, total: Cell) -> str | None:
     )
 
 
-def _missing_requests(file: Imported, total: Cell) -> str | None:
+def _missing_requests(file: ImportedFile, total: Cell) -> str | None:
     if file.transactions_only:
         return f"{file.file} holds only transactions, so each was counted as one request."
     if (file.digest.labels["count"] > total.requests).any():

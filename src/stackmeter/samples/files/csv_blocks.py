@@ -10,7 +10,7 @@ import polars as pl
 from stackmeter.samples.csv_rows import end_of_whole_rows, split_rows
 from stackmeter.samples.files.csv_layout import Layout, find_layout
 from stackmeter.samples.files.row_kinds import CLUES
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 
 BLOCK_BYTES = 16 * 2**20
 _LONGEST_ROW = 16 * 2**20
@@ -21,7 +21,7 @@ _STRAY_QUOTE = (
 )
 
 
-def csv_blocks(file: BufferedReader, source: Source) -> Iterator[pl.DataFrame]:
+def csv_blocks(file: BufferedReader, source: ResultFile) -> Iterator[pl.DataFrame]:
     """JMeter's fields as text, with each `row` numbered as a spreadsheet would."""
     layout = _skip_header(file, source)
     row = layout.lines_above + 1
@@ -57,7 +57,7 @@ def _read_lines(file: BufferedReader) -> bytes:
     return file.read(length)
 
 
-def _skip_header(file: BufferedReader, source: Source) -> Layout:
+def _skip_header(file: BufferedReader, source: ResultFile) -> Layout:
     head = codecs.getincrementaldecoder("utf-8-sig")().decode(file.read(_HEAD_BYTES))
     if "\r" in head.strip() and "\n" not in head:
         raise source.refusal(
@@ -78,7 +78,7 @@ def _end_of_text(rows: bytes, layout: Layout) -> int:
     return len(rows) - len(tail) + len(tail.rstrip(f"\r\n {layout.separator}".encode()))
 
 
-def _split(rows: bytes, first: int, layout: Layout, source: Source) -> pl.DataFrame:
+def _split(rows: bytes, first: int, layout: Layout, source: ResultFile) -> pl.DataFrame:
     # An empty type is a clue only beside an empty message.
     clues = [each for each in CLUES if each != "dataType" or "responseMessage" in layout.columns]
     try:

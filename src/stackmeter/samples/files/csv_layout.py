@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from stackmeter.samples.files.row_kinds import CLUES
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.table import FIELDS
 
 _SEPARATORS = ",;\t|"
@@ -47,7 +47,7 @@ class Layout:
         return any(complete) if row.endswith("\n") else all(complete)
 
 
-def find_layout(head: str, source: Source) -> Layout:
+def find_layout(head: str, source: ResultFile) -> Layout:
     lines = head.split("\n")
     for above in range(min(len(lines), _MOST_TITLE_LINES)):
         text = "\n".join(lines[above:])
@@ -93,7 +93,7 @@ def _has_outcome(values: list[str], columns: list[str]) -> bool:
     return at < len(values) and values[at].strip().lower() in ("true", "false")
 
 
-def _without_repeats(names: list[str], source: Source) -> list[str]:
+def _without_repeats(names: list[str], source: ResultFile) -> list[str]:
     for name in (*FIELDS, *CLUES):
         if names.count(name) > 1:
             raise source.refusal(f"its header names `{name}` twice. Remove one of the columns.")

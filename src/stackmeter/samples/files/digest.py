@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from stackmeter.samples.files.read import read_tables
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 
 MOST_LABELS = 500
 OTHER_LABELS = "(other labels)"
@@ -50,7 +50,7 @@ class _RunningGroups:
 
 @dataclass(frozen=True)
 class Digest:
-    source: Source
+    source: ResultFile
     # label, transaction -> count, failed, sized, bytes, start, end
     labels: pl.DataFrame
     latencies: pl.DataFrame  # label, transaction, elapsed -> count
@@ -62,7 +62,7 @@ class Digest:
     step_ms: int
 
 
-def digest(source: Source) -> Digest:
+def digest(source: ResultFile) -> Digest:
     digester = _Digester(source)
     tables = read_tables(source)
     # The next block is read while this one is counted, which keeps a second core busy.
@@ -75,7 +75,7 @@ def digest(source: Source) -> Digest:
 
 
 class _Digester:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ResultFile) -> None:
         self._source = source
         self._origin: int | None = None
         self._reach = 0

@@ -7,7 +7,7 @@ import polars as pl
 
 from stackmeter.samples.files.csv_blocks import csv_blocks
 from stackmeter.samples.files.row_kinds import RowKinds, without_debug_rows
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.files.sub_results import is_sub_result
 from stackmeter.samples.files.values import Values
 from stackmeter.samples.files.xml_blocks import xml_blocks
@@ -18,7 +18,7 @@ from stackmeter.samples.table import to_table
 _LOOK_BACK = 5000
 
 
-def read_tables(source: Source) -> Iterator[pl.DataFrame]:
+def read_tables(source: ResultFile) -> Iterator[pl.DataFrame]:
     """The usual columns, plus `host`, `thread` and the `users` on that host."""
     try:
         yield from without_debug_rows(_tables(source), source)
@@ -26,7 +26,7 @@ def read_tables(source: Source) -> Iterator[pl.DataFrame]:
         raise source.not_utf8() from error
 
 
-def _tables(source: Source) -> Iterator[pl.DataFrame]:
+def _tables(source: ResultFile) -> Iterator[pl.DataFrame]:
     with source.path.open("rb") as file:
         head = file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
         file.seek(0)
@@ -39,7 +39,9 @@ def _tables(source: Source) -> Iterator[pl.DataFrame]:
             yield from tables if source.keep_sub_results else _without_sub_results(tables, source)
 
 
-def _read(blocks: Iterator[pl.DataFrame], values: Values, source: Source) -> Iterator[pl.DataFrame]:
+def _read(
+    blocks: Iterator[pl.DataFrame], values: Values, source: ResultFile
+) -> Iterator[pl.DataFrame]:
     kinds = RowKinds()
     for text in blocks:
         fields = values.read(text)
@@ -54,7 +56,9 @@ def _table(fields: pl.DataFrame) -> pl.DataFrame:
     return table.hstack(fields.select(host="Hostname", thread="threadName", users="allThreads"))
 
 
-def _without_sub_results(tables: Iterator[pl.DataFrame], source: Source) -> Iterator[pl.DataFrame]:
+def _without_sub_results(
+    tables: Iterator[pl.DataFrame], source: ResultFile
+) -> Iterator[pl.DataFrame]:
     earlier: list[pl.DataFrame] = []
     count, example = 0, ""
     for table in tables:
@@ -76,7 +80,7 @@ def _without_sub_results(tables: Iterator[pl.DataFrame], source: Source) -> Iter
         )
 
 
-def _note_batches(fields: pl.DataFrame, source: Source) -> None:
+def _note_batches(fields: pl.DataFrame, source: ResultFile) -> None:
     if (fields["SampleCount"] > 1).any():
         source.note(
             "batched-samples",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.table import TRANSACTION_MESSAGE
 
 # What a file may hold beside the usual fields. One that it lacks is no column of its blocks.
@@ -68,7 +68,9 @@ class RowKinds:
         ).select("transaction", "has_url", debug=pl.col("debug") & ~pl.col("transaction"))
 
 
-def without_debug_rows(tables: Iterator[pl.DataFrame], source: Source) -> Iterator[pl.DataFrame]:
+def without_debug_rows(
+    tables: Iterator[pl.DataFrame], source: ResultFile
+) -> Iterator[pl.DataFrame]:
     """Other rows with no URL stay, since a script or a database query may well be the load."""
     dropped, any_url = 0, False
     debug, unsure = dict[str, None](), dict[str, None]()

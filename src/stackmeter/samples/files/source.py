@@ -25,7 +25,7 @@ class Flaw:
 
 
 @dataclass
-class Source:
+class ResultFile:
     path: Path
     stamps_at_end: bool = False
     date_format: str | None = None  # as in JMeter's `timestamp_format`

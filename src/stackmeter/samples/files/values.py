@@ -4,7 +4,7 @@ import polars as pl
 
 from stackmeter.errors import StackmeterError
 from stackmeter.samples.files.dates import fitting_formats, parse_dates
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.table import FIELDS
 
 _OUTCOMES = ["true", "false"]
@@ -16,7 +16,7 @@ _REPAIR = "Repair or remove it, or give the file as JMeter wrote it."
 class Values:
     """Reads one file's blocks, all with the date format of the first."""
 
-    def __init__(self, source: Source, place: str) -> None:
+    def __init__(self, source: ResultFile, place: str) -> None:
         self._source = source
         self._place = place  # what the `row` column counts: rows or lines
         self._date_format = source.date_format

@@ -10,7 +10,7 @@ from xml.parsers import expat
 import polars as pl
 
 from stackmeter.samples.files.row_kinds import NO_URL
-from stackmeter.samples.files.source import Source
+from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.table import TRANSACTION_MESSAGE, with_every_field
 
 BLOCK_BYTES = 4 * 2**20
@@ -39,7 +39,7 @@ _KEPT_AS_TEXT = re.compile(
 _DECLARATION = re.compile(r"\ufeff?<\?xml .*?\?>")
 
 
-def xml_blocks(file: BufferedReader, source: Source) -> Iterator[pl.DataFrame]:
+def xml_blocks(file: BufferedReader, source: ResultFile) -> Iterator[pl.DataFrame]:
     """JMeter's fields as text. `row` is the line on which the sample begins."""
     reader = _Reader()
     try:
@@ -55,7 +55,7 @@ def xml_blocks(file: BufferedReader, source: Source) -> Iterator[pl.DataFrame]:
         source.note_cut_short()
 
 
-def _text_from_root(file: BufferedReader, source: Source) -> Iterator[str]:
+def _text_from_root(file: BufferedReader, source: ResultFile) -> Iterator[str]:
     """Pieces that end with a tag. The parser never sees a DOCTYPE, so it can expand nothing."""
     pieces = codecs.getincrementaldecoder("utf-8")()
     prolog, root, pending = pieces.decode(file.read(2**16)).partition("<testResults")
