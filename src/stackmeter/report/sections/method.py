@@ -139,8 +139,8 @@ def _on_cross_checks(results: Results) -> Iterator[str]:
         if plan in held_back and plan not in checked:
             yield (
                 f"There was no cross-check of {plan} with wrk, because {obstacle}. Where JMeter "
-                "was the limit, a target's figure is a lower bound, so the only verdict that it "
-                "can get is faster."
+                "was the limit, a target's figure is a lower bound, so it can lose only by more "
+                "than JMeter's share of the time explains."
             )
 
 
