@@ -3,6 +3,7 @@ comparison:
   targets: [express, aspnet]        # the first is the baseline
   users: [10, 100, 200, 500, 1000]
   requests: 1000                    # per trial, shared out among the users
+  precision: 6%                     # of each plan's ratio
   study: iis                        # set the results beside data/studies/iis.yml
 
 execution:

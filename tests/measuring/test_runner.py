@@ -72,8 +72,8 @@ def test_a_cold_run_sends_only_its_check_and_its_trials_each_on_new_connections(
 def test_starts_are_added_until_the_ratio_is_precise_enough(tmp_path):
     noisy = {name: Behaviour(scatter=0.05) for name in "ab"}
     loose, tight = (fake_run(tmp_path / p, noisy, precision=p) for p in ("20%", "3%"))
-    assert len(loose.trials("measured", target="a")) == 12
-    assert len(tight.trials("measured", target="a")) > 12
+    assert len(loose.trials("measured", target="a")) == 8
+    assert len(tight.trials("measured", target="a")) > 8
     ratio = tight.results.comparisons[0].ratio
     assert ratio.high / ratio.value <= 1.03
 

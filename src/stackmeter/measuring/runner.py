@@ -170,7 +170,8 @@ class Runner:
                 continue
             self._servers.callback(server.stop)
             running[name] = RunningTarget(target, server, self._fleet.services(target))
-        self._start, ended = Start(step.start, running, self._instruments), self._instruments.now()
+        self._start = Start(step.start, running, self._instruments, [*self._generators.values()])
+        ended = self._instruments.now()
         self._record(
             Started(step.start, step.rounds, [*running], began, ended, step.without_jmeter)
         )

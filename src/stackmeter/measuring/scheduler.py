@@ -29,9 +29,9 @@ PASSES: Sequence[Pass] = (
     cross_check.record,
     warmup.warm_targets,
     sustain.stretch,
+    cross_check.wrks_rounds,
     slices.jmeters_rounds,
     one_user.rounds,
-    cross_check.wrks_rounds,
     sustain.compare_with_turns,
     sustain.sustained_rounds,
 )

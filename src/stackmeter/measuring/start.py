@@ -1,7 +1,7 @@
 """The targets that run during one start, and how their trials are run and recorded."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -23,7 +23,7 @@ from stackmeter.servers.server import Server
 from stackmeter.store.records import Trial, Usage
 
 _UNMETERED = ("verify", "connect")
-_RESTLESS = ("warmup", "filling", "sustained")  # these do not wait for the servers to be idle
+_RESTLESS = ("warmup", "recording", "filling")  # these wait for nothing to be idle
 _WRKS_TICK_MS = 0.001
 _MOST_CAUSES = 5
 
@@ -58,6 +58,7 @@ class Start:
     number: int
     targets: Mapping[str, RunningTarget]
     instruments: Instruments
+    generators: Sequence[Generator] = ()  # a JMeter that compiles would take wrk's core too
 
     def run(self, id_: int, step: RunTrial, generator: Generator, procedure: Procedure) -> Result:
         """The counters are read just before the trial's timed part and just after it."""
@@ -65,7 +66,7 @@ class Start:
         sides = _sides(step, self.targets[step.target], generator.pid)
         watched = self._own_processes() if sides else {}
         if procedure.manifest.settings.warmup and sides and step.kind not in _RESTLESS:
-            self._await_idle(generator)
+            self._await_idle(generator, with_servers=not step.run_in)
         if step.run_in and isinstance(order.level, TimedLevel):
             part = step.run_in, order.level.duration
             metered = self.instruments.meter_part(generator.run, sides, watched, part)
@@ -107,9 +108,12 @@ class Start:
             left_out=sorted(procedure.plan.left_out),
         )
 
-    def _await_idle(self, generator: Generator) -> None:
-        servers = (each.server.pid for each in self.targets.values())
-        self.instruments.await_idle([generator.pid, *servers])
+    def _await_idle(self, generator: Generator, *, with_servers: bool = True) -> None:
+        """A stretch has its run-in instead of a wait for the servers."""
+        servers = (each.server.pid for each in self.targets.values() if with_servers)
+        self.instruments.await_idle(
+            [generator.pid, *(each.pid for each in self.generators), *servers]
+        )
 
     def _own_processes(self) -> dict[str, Pids]:
         """Two URLs may lead to one process, whose work is then nobody's in particular."""

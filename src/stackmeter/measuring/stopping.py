@@ -73,13 +73,16 @@ class Stopping:
     def cuts_short(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
         """Whether the question is answered, so that the starts that were planned are not needed."""
         has_gate, others = manifest.settings.has_gate, [each.name for each in manifest.targets[1:]]
-        if self.starts_are_set or plan.rounds or (self.precision_is_set and not has_gate):
+        if self.starts_are_set or plan.rounds:
             return False
         judged = _look(manifest, plan, trials)
         if not (others and judged.run.measured) or _generators_disagree(judged):
             return False
         if has_gate:
             return all(_is_decided(judged, plan.name, name) for name in others)
+        if self.precision_is_set:  # two starts that disagree widen the interval
+            had_two = len({trial.start for trial in standing(trials).among(trials)}) > 1
+            return had_two and not self.shortfall(manifest, plan, trials)
         return all(_is_answered(judged.of(plan.name, name)[0]) for name in others)
 
     def needs_jmeter(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
