@@ -205,7 +205,8 @@ class Warming:
 
     def _compiler_is_done(self, jit: Jit) -> bool:
         """A runtime that compiles in tiers looks level between two of them."""
-        if jit.includes_gc and self._has_had(_UNTIL_GARBAGE):
+        was_running = self.target.url and self.coming_seconds
+        if jit.includes_gc and (was_running or self._has_had(_UNTIL_GARBAGE)):
             return True
         stretches = [_quiet_seconds(self.seconds)]
         if jit.may_pause and not self.target.least_warmup:
