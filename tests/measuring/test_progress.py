@@ -5,7 +5,7 @@ import pytest
 from rich.console import Console
 
 from stackmeter.measuring.progress import time_left
-from stackmeter.measuring.provisional import provisional_line
+from stackmeter.measuring.provisional import provisional
 from tests.support.fakes import Behaviour, fake_run
 
 LINE = re.compile(
@@ -20,7 +20,8 @@ def half_as_fast():
 def lines_after_each_trial(run):
     trials, manifest = run.trials(), run.manifest
     counts = range(1, len(trials) + 1)
-    return trials, [provisional_line(manifest, manifest.plans[0], trials[:n]) for n in counts]
+    answers = (provisional(manifest, manifest.plans[0], trials[:n]) for n in counts)
+    return trials, [answer and str(answer) for answer in answers]
 
 
 def test_a_ratio_shows_from_the_first_pair_of_turns_and_narrows_to_the_reports(tmp_path):
@@ -65,6 +66,18 @@ def test_a_log_gets_plain_lines_and_a_terminal_is_redrawn(tmp_path, monkeypatch,
     assert ("\x1b[" in said.getvalue()) == terminal
     assert len(set(LINE.findall(said.getvalue()))) > 3
     assert terminal or len(said.getvalue().splitlines()) < len(run.trials()) / 5
+
+
+def test_a_run_that_is_cut_short_leaves_its_ratio_whole_on_a_narrow_screen(tmp_path, monkeypatch):
+    said = io.StringIO()
+    screen = Console(
+        file=said, force_terminal=True, width=40, soft_wrap=True, _environ={"TERM": "xterm"}
+    )
+    monkeypatch.setattr("stackmeter.measuring.progress.console", screen)
+    fake_run(tmp_path, half_as_fast(), cut_after=8)
+    drawn, left = said.getvalue().rsplit("\x1b[2K", 1)
+    for text in drawn, left:
+        assert re.search(r"page, provisional:\n  a [\d,]+/s\n  b \d+/s, ratio 0\.\d+", text)
 
 
 def test_the_time_left_is_never_nothing():

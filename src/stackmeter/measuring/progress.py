@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Group
 from rich.live import Live
@@ -11,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from stackmeter.console import console, printable
-from stackmeter.measuring.provisional import provisional_line
+from stackmeter.measuring.provisional import Provisional, provisional
 from stackmeter.store.records import Manifest, Trial
 from stackmeter.tools.progress import LogPace
 
@@ -28,10 +29,15 @@ class RunProgress:
         """`trials` grows as the run goes on."""
         self._manifest, self._trials, self._clock = manifest, trials, clock
         self._began = clock()
-        self._answers: dict[str, str] = {}  # by plan
+        self._answers: dict[str, Provisional] = {}  # by plan
         self._answer_due = 0.0
         self._pace = LogPace(clock)
-        self.bar = Live(console=console, auto_refresh=False, transient=True)
+        self._live = Live(console=console, auto_refresh=False, transient=True)
+
+    @property
+    def bar(self) -> AbstractContextManager[None]:
+        """Shown within this. A run that is cut short leaves its answers on the screen."""
+        return self._shown()
 
     def show(
         self, doing: str, plan: str | None, seconds_left: float | None, at_most: bool = False
@@ -50,11 +56,25 @@ class RunProgress:
         if is_due or (is_first and answer):
             console.print(printable(f"{answer} | {status}" if answer else status))
 
+    @contextmanager
+    def _shown(self) -> Iterator[None]:
+        try:
+            with self._live:
+                yield
+        except BaseException:
+            for text in self._texts():
+                console.print(text)
+            raise
+
+    def _texts(self) -> list[Text]:
+        texts = (printable(each.within(console.width)) for each in self._answers.values())
+        return [Text(text, no_wrap=False, overflow="fold") for text in texts]
+
     def _work_out(self, plan: str) -> None:
         began = time.perf_counter()
         record = next(each for each in self._manifest.plans if each.name == plan)
-        if line := provisional_line(self._manifest, record, self._trials):
-            self._answers[plan] = line
+        if answer := provisional(self._manifest, record, self._trials):
+            self._answers[plan] = answer
         self._answer_due = self._clock() + min((time.perf_counter() - began) / _SHARE_OF_TIME, 5)
 
     def _draw(self, status: str, seconds_left: float | None) -> None:
@@ -62,10 +82,10 @@ class RunProgress:
         done = 0 if seconds_left is None else spent / max(spent + seconds_left, spent, 1)
         last = Table.grid(padding=(0, 1))
         last.add_column(width=16)
-        last.add_column(no_wrap=True, overflow="ellipsis", max_width=max(console.width - 17, 1))
+        room = max(console.width - 21, 1)  # with some for the ^C that a terminal echoes
+        last.add_column(no_wrap=True, overflow="ellipsis", max_width=room)
         last.add_row(ProgressBar(1, done, width=16), Text(printable(status)))
-        answers = (Text(printable(line)) for line in self._answers.values())
-        self.bar.update(Group(*answers, last), refresh=True)
+        self._live.update(Group(*self._texts(), last), refresh=True)
 
 
 def time_left(seconds: float | None, at_most: bool) -> str:

@@ -1,4 +1,4 @@
-"""A plan's answer so far, in a line: each target's figure, and its ratio to the baseline's."""
+"""A plan's answer so far: each target's figure, and its ratio to the baseline's."""
 
 import math
 from collections.abc import Sequence
@@ -17,6 +17,20 @@ _VAGUE = math.log(1.2)  # an interval's reach, as after the first two rounds
 
 
 @dataclass(frozen=True)
+class Provisional:
+    heading: str
+    targets: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.heading}: {'; '.join(self.targets)}"
+
+    def within(self, width: int) -> str:
+        """On one line if it fits, or else with a line for each target."""
+        apart = "\n  ".join([f"{self.heading}:", *self.targets])
+        return str(self) if len(str(self)) <= width else apart
+
+
+@dataclass(frozen=True)
 class _Standing:
     """One target against the baseline."""
 
@@ -32,7 +46,9 @@ class _Standing:
         return is_vaguer or (timed.held_back and timed.generator != self.generator)
 
 
-def provisional_line(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> str | None:
+def provisional(
+    manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]
+) -> Provisional | None:
     """None until the baseline and another target, if there is one, have each had a turn."""
     own = [trial for trial in trials if trial.plan == plan.name]
     evidence = Evidence(Run(manifest, own, pl.DataFrame()), plan)
@@ -59,7 +75,7 @@ def provisional_line(manifest: Manifest, plan: PlanRecord, trials: Sequence[Tria
         if others
     ]
     limit = ", held back by the generator" if first.held_back else ""
-    return f"{plan.name}, provisional{limit}: {'; '.join(figures)}"
+    return Provisional(f"{plan.name}, provisional{limit}", figures)
 
 
 def _timed(evidence: Evidence) -> dict[str, _Standing]:
