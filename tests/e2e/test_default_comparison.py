@@ -13,7 +13,15 @@ from tests.support.runs import ROOT, bzt_command, finish, start
 
 pytestmark = pytest.mark.integration
 
-SMALL = ["users=[2,7]", "requests=45", "rounds=2", "starts=2", "warmup=0.2s", "cpus=split"]
+SMALL = [
+    "sustain=0",
+    "users=[2,7]",
+    "requests=45",
+    "rounds=2",
+    "starts=2",
+    "warmup=0.2s",
+    "cpus=split",
+]
 SMALL += ["cross-check=true"]  # at this scale JMeter may be too idle to call for one
 
 

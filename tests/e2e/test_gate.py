@@ -49,7 +49,7 @@ def test_the_slow_label_is_named_first_and_a_percentile_with_few_samples_is_unde
         ]
         flags = ["--name", "main", "--name", "branch", "--plan", "plan.yml", "-o", "run"]
         flags += ["--users", "3", "--requests", "6", "--warmup", "0.2s", "--cpus", "shared"]
-        flags += ["--rounds", "6", "--starts", "1", "--cross-check", "false"]
+        flags += ["--rounds", "6", "--starts", "1", "--cross-check", "false", "--sustain", "0"]
         flags += ["--fail-if-worse", "mean=20%", "--fail-if-worse", "p99=20%"]
         run = run_stackmeter(tmp_path, "run", *urls, *flags, env=BLANK_CHARTS)
     assert run.status == 3, run.output

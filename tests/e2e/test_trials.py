@@ -25,7 +25,7 @@ def run(tmp_path_factory):
         {"module": "final-stats", "dump-csv": str(scratch / "stats.csv")},
         {"module": "passfail", "criteria": ["hits of b/page/70>299, continue as failed"]},
     ]
-    comparison |= {"warmup": "0.3s", "cross-check": False, "fail-if-slower": "90%"}
+    comparison |= {"warmup": "0.3s", "cross-check": False, "slices": False, "fail-if-slower": "90%"}
     config = {"comparison": comparison, "reporting": reporting}
     config["settings"] = {"env": {"DECLARED": "in the file"}}
     return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)

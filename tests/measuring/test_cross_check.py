@@ -136,7 +136,7 @@ def test_a_target_that_hangs_under_wrk_is_named_and_the_run_goes_on(tmp_path):
     run = fake_run(tmp_path, {"a": QUICK["a"], "b": hangs}, **LIMITED)
     assert {trial.kind for trial in run.trials() if trial.invalid} == {"cross-check"}
     assert [incident.code for incident in run.manifest.incidents] == ["no-answer"] * 2
-    assert len(run.trials("measured", invalid=None)) == 8
+    assert len(run.trials("measured", target="a", invalid=None)) == 4
 
 
 def test_a_run_that_is_cut_in_its_cross_check_resumes_with_the_next_start(tmp_path, checked):

@@ -88,6 +88,13 @@ def test_that_wait_is_spared_by_an_earlier_start_or_by_the_users_own_least(known
     assert warming.seconds < 4
 
 
+@pytest.mark.parametrize(("rate", "seconds"), [(200, 10), (2500, 4)])
+def test_a_new_process_gets_enough_calls_though_its_compiler_looks_idle(rate, seconds):
+    warming = warmed(steady(rate), compiling=steady(0), runtime="Node.js")
+    assert warming.levelled
+    assert seconds <= warming.seconds < seconds + 0.5
+
+
 def test_a_least_warmup_carries_a_target_past_a_plateau_whatever_came_before():
     assert round(warmed(step(1000, 4, 2000), least=5, earlier=30).trials[-1].rate) == 2000
 

@@ -14,7 +14,7 @@ from stackmeter.generator import Exchange
 
 class CountingServer:
     def __init__(self, answer=None, *, tls=False, closes=False, idle_seconds=None, workers=10_000):
-        """`answer` takes a request's number, from 1, and gives a status and a body, or None."""
+        """`answer` takes a request's number, from 1, and gives a status and a body, bytes or None."""
         self.requests, self.used_connections = [], 0
         self.connections = self.open = self.in_flight = self.most_in_flight = 0
         self.answer, self._closes, self._idle_seconds = answer, closes, idle_seconds
@@ -92,6 +92,9 @@ class CountingServer:
             self.in_flight -= 1
             if answer is None:
                 return
+            if isinstance(answer, bytes):
+                writer.write(answer)
+                continue
             status, body, *headers = answer
             headers += ["Connection: close"] * self._closes + [f"Content-Length: {len(body)}"]
             writer.write("\r\n".join([f"HTTP/1.1 {status} X", *headers, "", ""]).encode() + body)

@@ -24,6 +24,7 @@ from tests.support.runs import wait_until
 pytestmark = pytest.mark.integration
 
 GOOD = 200, b"x" * 100
+WHOLE = b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n" + GOOD[1]
 
 
 @pytest.fixture(params=[1, 3], ids=["one thread", "three threads"])
@@ -223,6 +224,28 @@ def test_only_answers_like_those_that_jmeter_accepted_are_good(wrk, serve):
     assert not outcome.abandoned
     assert outcome.counts.causes[0].startswith("HTTP 500")
     assert {cause[:8] for cause in outcome.counts.causes} == {"HTTP 500", "HTTP 200", "The conn"}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + WHOLE,
+        b"HTTP/1.1 200 OK\r\nA: b\r\n\r\n" + GOOD[1],
+    ],
+    ids=["early hints", "until close"],
+)
+def test_an_answer_that_wrk_may_misread_is_counted_rightly_or_fails(wrk, serve, answer):
+    """A first trial that fails ends the replay."""
+
+    async def raw(_):
+        return answer
+
+    server = serve(raw, closes=not answer.endswith(WHOLE))
+    wrk.replay("a", [server.exchange()])
+    wrk.gather(order(3, 30, patience=1))
+    before, counts = len(server.requests), wrk.run().counts
+
+    assert counts.failed or counts.requests in (0, len(server.requests) - before)
 
 
 def test_large_answers_are_checked_without_a_copy_for_each_connection(wrk, serve):
