@@ -14,7 +14,7 @@ from stackmeter.generator import Exchange
 
 class CountingServer:
     def __init__(self, answer=None, *, tls=False, closes=False, idle_seconds=None, workers=10_000):
-        """`answer` takes a request's number, from 1, and gives a status and a body, bytes or None."""
+        """`answer` takes a request's number, from 1. It gives a status and body, bytes or None."""
         self.requests, self.used_connections = [], 0
         self.connections = self.open = self.in_flight = self.most_in_flight = 0
         self.answer, self._closes, self._idle_seconds = answer, closes, idle_seconds

@@ -103,7 +103,9 @@ def _sliced(visit: Visit, round_: Sequence[RunTrial]) -> RunSlices | RunWhole:
         return RunWhole(plan=plan, level=level, reason="a slice would take too long")
     if closing := next((trial.target for trial in visit.history if trial.found_closed), None):
         return RunWhole(plan=plan, level=level, reason=f"{closing} closes idle connections")
-    return interleaved(visit, round_, count)
+    # Connections lie idle between slices, however lately they were opened.
+    trials = [replace(each, may_find_closed=visit.plan.keepalive) for each in round_]
+    return interleaved(visit, trials, count)
 
 
 def _seconds_per_iteration(visit: Visit, name: str) -> float:
