@@ -122,6 +122,7 @@ def run(tmp_path_factory):
                 "hosts": hosts,
                 "report": "run",
                 **{"rounds": ROUNDS, "starts": 2, "warmup": "100ms", "cpus": "shared"},
+                "sustain": 0,
             },
             "settings": {"check-updates": False, "artifacts-dir": "bzt"},
         }
