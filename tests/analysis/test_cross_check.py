@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from stackmeter.analysis.limits import generator_was_limit, may_be_held_back
+from stackmeter.analysis.bottleneck import generator_was_limit, may_be_held_back
 from stackmeter.analysis.trials import Run
 from stackmeter.measuring.stopping import Stopping
 from stackmeter.report.results import analyse

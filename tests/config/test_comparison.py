@@ -1,6 +1,6 @@
 import pytest
 
-from stackmeter.config.comparison import Comparison, CoreLists, LoadKeys
+from stackmeter.config.comparison import ComparisonKeys, CoreLists, LoadKeys
 from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.load_choice import fixed_users
 from stackmeter.config.problems import validated
@@ -8,7 +8,7 @@ from stackmeter.errors import StackmeterError
 
 
 def comparison(**keys):
-    return validated(Comparison, {"targets": ["express"], **keys}, "comparison")
+    return validated(ComparisonKeys, {"targets": ["express"], **keys}, "comparison")
 
 
 @pytest.mark.parametrize(

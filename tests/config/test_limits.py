@@ -1,13 +1,13 @@
 import pytest
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.problems import validated
 from stackmeter.errors import StackmeterError
 
 
 def limits_of(typed):
     block = {"targets": "a", "fail-if-worse": typed}
-    return validated(Comparison, block, "comparison").fail_if_worse
+    return validated(ComparisonKeys, block, "comparison").fail_if_worse
 
 
 @pytest.mark.parametrize(

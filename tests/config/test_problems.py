@@ -1,13 +1,13 @@
 import pytest
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.problems import validated
 from stackmeter.errors import StackmeterError
 
 
 def problems(data, where="comparison"):
     with pytest.raises(StackmeterError) as caught:
-        validated(Comparison, data, where)
+        validated(ComparisonKeys, data, where)
     return str(caught.value).splitlines()
 
 

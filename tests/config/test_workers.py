@@ -2,13 +2,13 @@
 
 import pytest
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.problems import validated
 from stackmeter.errors import StackmeterError
 
 
 def workers(value):
-    return validated(Comparison, {"targets": "a", "workers": value}, "comparison").workers
+    return validated(ComparisonKeys, {"targets": "a", "workers": value}, "comparison").workers
 
 
 @pytest.mark.parametrize(

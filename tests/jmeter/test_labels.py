@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.jmx import http_samplers, read_plan
 from stackmeter.jmeter.labels import check_may_differ
@@ -13,7 +13,7 @@ from tests.support.plans import element, feed, group, request, script, variables
 def prepared(folder, label, *others):
     file = write_plan(folder / "plan.jmx", *others, group(request("/", label)))
     scenario = Scenario("plan", file, read_plan(Path(file)), folder, {"n": "25"}, LoadKeys())
-    return prepare_plan(scenario, Comparison(targets=["unused"]), [], folder).scenario.tree
+    return prepare_plan(scenario, ComparisonKeys(targets=["unused"]), [], folder).scenario.tree
 
 
 def label_of(folder, label, *others):

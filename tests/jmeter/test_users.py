@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from stackmeter.analysis.sample_figures import peak_concurrency
-from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.config.loads import Level, Rate
 from stackmeter.errors import StackmeterError
 from stackmeter.generator import Order
@@ -178,7 +178,7 @@ def prepared(folder, workload, **load):
     tree = read_plan(path)
     clean_data_sets(tree, {}, folder, folder)
     scenario = Scenario("plan", "plan.jmx", tree, folder, {}, LoadKeys(**load))
-    prepare_plan(scenario, Comparison(targets=["unused"]), [])
+    prepare_plan(scenario, ComparisonKeys(targets=["unused"]), [])
     path.write_bytes(plan_xml(tree))
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from stackmeter.bundled import bundled
-from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.config.loads import Rate, TimedLevel
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
@@ -476,7 +476,7 @@ def fake_run(
     if not {"rate", "capacity"} & keys.keys():
         usual |= {"users": 2, "requests": 40}
     given = {key.replace("_", "-"): value for key, value in (usual | keys).items()}
-    comparison = Comparison.model_validate({"targets": list(behaviours), **given})
+    comparison = ComparisonKeys.model_validate({"targets": list(behaviours), **given})
     resolved = [
         Target(name=name, url="http://127.0.0.1:9")
         if each.url

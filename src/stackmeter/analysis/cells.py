@@ -5,7 +5,7 @@ from statistics import median, median_low
 
 import polars as pl
 
-from stackmeter.analysis import limits
+from stackmeter.analysis import bottleneck
 from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.loads import judging
 from stackmeter.analysis.results import (
@@ -47,7 +47,9 @@ def cells_of(run: Run) -> tuple[list[Cell], list[LabelCell], list[Cell]]:
                 level_samples = _samples_of(own, samples)
                 cells.append(cell := _cell(run, own, level_samples, level))
                 if not judging(plan).objective:
-                    cell.generator_bound = limits.generator_was_limit(own, run.manifest.environment)
+                    cell.generator_bound = bottleneck.generator_was_limit(
+                        own, run.manifest.environment
+                    )
                     total.generator_bound |= cell.generator_bound
                 if several_kinds:
                     labels += _label_cells(run, own, level_samples, level)
@@ -95,7 +97,7 @@ def _without_samples(run: Run, trials: Sequence[Trial], level: AnyLevel | None) 
         mean_latency_ms=mean,
         generator=trials[0].generator,
         generator_bound=bool(level)
-        and limits.generator_was_limit(trials, run.manifest.environment),
+        and bottleneck.generator_was_limit(trials, run.manifest.environment),
         too_few_starts=has_too_few_starts(trials, restarted),
     )
     return _with_usage(cell, run, trials)
@@ -151,10 +153,12 @@ def _cell(run: Run, trials: Sequence[Trial], samples: pl.DataFrame, level: AnyLe
 
 
 def _with_usage(cell: Cell, run: Run, trials: Sequence[Trial]) -> Cell:
-    cell.target_usage = _resources(run, trials, lambda t: t.target_usage, limits.target_cores)
-    cell.database_usage = _resources(run, trials, lambda t: t.database_usage, limits.database_cores)
+    cell.target_usage = _resources(run, trials, lambda t: t.target_usage, bottleneck.target_cores)
+    cell.database_usage = _resources(
+        run, trials, lambda t: t.database_usage, bottleneck.database_cores
+    )
     cell.generator_usage = _resources(
-        run, trials, lambda t: t.generator_usage, limits.generator_cores
+        run, trials, lambda t: t.generator_usage, bottleneck.generator_cores
     )
     return cell
 

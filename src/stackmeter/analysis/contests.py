@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from stackmeter.analysis.bottleneck import generator_bound
 from stackmeter.analysis.caveats import GeneratorsDisagree
 from stackmeter.analysis.comparisons import BETTER, WORSE, Comparison, Limit, compare
 from stackmeter.analysis.evidence import Evidence
-from stackmeter.analysis.limits import generator_bound
 from stackmeter.analysis.memory import leaks_beside, tracks
 from stackmeter.analysis.metrics import METRICS, Metric
 from stackmeter.analysis.sources import MEASURED, ONE_USER, Source

@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from statistics import median
 
-from stackmeter.analysis import caveats, limits
+from stackmeter.analysis import bottleneck, caveats
 from stackmeter.analysis.capacity import finished_searches, is_lower_bound
 from stackmeter.analysis.caveats import Caveat, FailedRequests, NotMeasured
 from stackmeter.analysis.loads import judging
@@ -115,7 +115,7 @@ class Evidence:
         for source in dict.fromkeys([MEASURED, self.standing]):
             own = [t for t in self.trials_of(target, source) if level in (None, t.level)]
             failed, requests = sum(t.failed for t in own), sum(t.requests for t in own)
-            ran_out = bool(failed) and limits.generator_ran_out(self.run, own)
+            ran_out = bool(failed) and bottleneck.generator_ran_out(self.run, own)
             for found in FailedRequests.of(self.run.name(target), failed, requests, ran_out):
                 if found.bears or source.generator == "jmeter":  # a few may be the replay's doing
                     yield found
@@ -168,8 +168,8 @@ class Evidence:
 
     def _held_back(self, name: str, metric: Metric, trials: Sequence[Trial]) -> Iterator[Caveat]:
         environment = self.run.manifest.environment
-        if metric.unleashed and limits.generator_was_limit(trials, environment):
-            bound = limits.generator_bound(name, trials, environment)
+        if metric.unleashed and bottleneck.generator_was_limit(trials, environment):
+            bound = bottleneck.generator_bound(name, trials, environment)
             if metric.unleashed == "worse":
                 bound = replace(bound, worse_by=bound.better_by, better_by=0)
             yield bound

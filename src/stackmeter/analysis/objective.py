@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from stackmeter.analysis import limits
+from stackmeter.analysis import bottleneck
 from stackmeter.analysis.sample_figures import latency_of, requests_in
 from stackmeter.config.objective import Objective
 from stackmeter.store.records import Environment, Miss, Probe, Trial
@@ -24,13 +24,13 @@ def judge_probe(
     unsent = trial.arrivals.unsent if trial.arrivals else 0
     missed = "backlog" if unsent else _miss(objective, from_due)
     # Answers that were all in time once sent were held up in the generator, or for want of users.
-    held_up = not _miss(objective, from_sent) and not limits.target_was_saturated(
+    held_up = not _miss(objective, from_sent) and not bottleneck.target_was_saturated(
         [trial], environment
     )
     ran_out = any(
-        limits.GENERATOR_RAN_OUT.search(c) for c in from_due["cause"].drop_nulls().unique()
+        bottleneck.GENERATOR_RAN_OUT.search(c) for c in from_due["cause"].drop_nulls().unique()
     )
-    generator = held_up or ran_out or limits.generator_was_limit([trial], environment)
+    generator = held_up or ran_out or bottleneck.generator_was_limit([trial], environment)
     return Probe(
         latency_ms=_percentile(objective, from_due),
         missed=missed,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from stackmeter.analysis.bottleneck import cores_for_targets
 from stackmeter.analysis.caveats import (
     AnswerMix,
     BusyWhileIdle,
@@ -14,7 +15,6 @@ from stackmeter.analysis.caveats import (
     OtherAnswers,
     without,
 )
-from stackmeter.analysis.limits import cores_for_targets
 from stackmeter.analysis.trials import Run, grouped, measured
 from stackmeter.store.records import Trial, UnlikeAnswers
 

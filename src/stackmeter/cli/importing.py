@@ -180,9 +180,9 @@ def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
 
 def hosts_key(given: list[str] | None) -> dict[str, Any]:
     """As a mapping, so that it adds to any that a Taurus file has."""
-    from stackmeter.config.comparison import Comparison
+    from stackmeter.config.comparison import ComparisonKeys
     from stackmeter.config.problems import validated
 
     if not given:
         return {}
-    return {"hosts": validated(Comparison, {"targets": ["any"], "hosts": given}, "").hosts}
+    return {"hosts": validated(ComparisonKeys, {"targets": ["any"], "hosts": given}, "").hosts}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.harmless import is_a_place, is_wordlike
 from stackmeter.config.secrets import (
     MASK,
@@ -44,7 +44,7 @@ def _flag(key: str) -> str:
 
 def _shown(key: str, value: str) -> str:
     """A flag that is not known to be harmless has its value masked."""
-    if key in _OF_THE_RUN or key in Comparison.model_fields:
+    if key in _OF_THE_RUN or key in ComparisonKeys.model_fields:
         return value
     if key == "header":
         name, colon, text = value.partition(":")

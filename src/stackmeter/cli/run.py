@@ -317,7 +317,9 @@ def _no_fewer_than(requests: int, users: str | None) -> int:
 
 def _settings(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that are keys of `comparison:`."""
-    from stackmeter.config.comparison import Comparison
+    from stackmeter.config.comparison import ComparisonKeys
 
     given = {key: value for key, value in flags.items() if value is not None and key != "hosts"}
-    return {key.replace("_", "-"): given[key] for key in Comparison.model_fields if key in given}
+    return {
+        key.replace("_", "-"): given[key] for key in ComparisonKeys.model_fields if key in given
+    }

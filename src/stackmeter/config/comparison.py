@@ -115,7 +115,7 @@ def _labels(value: object) -> object:
 Cpus = Literal["split", "shared"] | CoreLists
 
 
-class Comparison(LoadKeys):
+class ComparisonKeys(LoadKeys):
     targets: Annotated[
         list[Any], Field(min_length=1, max_length=MAX_TARGETS), BeforeValidator(_target_entries)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stackmeter.config.comparison import Comparison, LoadKeys
+from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.config.loads import FixedUsers, Level, Load
 from stackmeter.config.options import Options
 from stackmeter.config.target import Target
@@ -81,7 +81,7 @@ class Plan:
 
 def prepare_plan(
     scenario: Scenario,
-    comparison: Comparison,
+    comparison: ComparisonKeys,
     targets: Sequence[Target],
     copies: Path | None = None,
     options: Options = Options(),  # noqa: B008
@@ -149,7 +149,7 @@ def prepare_plan(
 
 
 def _wrap(
-    scenario: Scenario, comparison: Comparison, targets: Sequence[Target], variables: Variables
+    scenario: Scenario, comparison: ComparisonKeys, targets: Sequence[Target], variables: Variables
 ) -> None:
     tree = scenario.tree
     if scenario.keys.keepalive is not None:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import fmean, median, median_low, pstdev
 from typing import NamedTuple
 
-from stackmeter.analysis.limits import database_cores, generator_cores
+from stackmeter.analysis.bottleneck import database_cores, generator_cores
 from stackmeter.store.records import Endurance, Environment, Habit, Trial
 
 # Each sign is a share of a target's time. One beyond its limit must show twice in three stretches.
@@ -31,7 +31,7 @@ class _Sign(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TurnsAndStretches:
     """One target's, at one level, from one generator."""
 
     stretches: Sequence[Trial]
@@ -109,7 +109,7 @@ class Evidence:
         return min(max(2 * scatter, _WAITING_LIMITS[0]), _WAITING_LIMITS[1])
 
 
-def verdict(own: Evidence, everyones: Sequence[Evidence]) -> Endurance | None:
+def verdict(own: TurnsAndStretches, everyones: Sequence[TurnsAndStretches]) -> Endurance | None:
     """None while it is in doubt, which another stretch or its first turns may end."""
     changes = [each.change(each.stretches[-1]) for each in everyones]
     shared = max(-_SHARED, min(_common_part(changes), _SHARED)) if len(changes) > 1 else 0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.loads import CapacitySearch, FixedUsers
 from stackmeter.config.options import Options, option
@@ -30,7 +30,7 @@ from stackmeter.wrk.generator import WrkGenerator
 
 @dataclass(frozen=True)
 class RunRequest:
-    comparison: Comparison  # with its seed chosen
+    comparison: ComparisonKeys  # with its seed chosen
     targets: Sequence[Target]
     plans: Sequence[Plan]
     generators: Mapping[str, Generator]  # by plan name

@@ -7,8 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from stackmeter.analysis.comparisons import BETTER, WORSE
-from stackmeter.analysis.comparisons import Comparison as Compared
+from stackmeter.analysis.comparisons import BETTER, WORSE, Comparison
 from stackmeter.analysis.contests import disagreement
 from stackmeter.analysis.gate import Culprits, checks_in
 from stackmeter.analysis.judge import Check, Decision
@@ -16,7 +15,7 @@ from stackmeter.analysis.ratios import Ratios
 from stackmeter.analysis.run import JudgedRun, judge_run
 from stackmeter.analysis.sources import standing
 from stackmeter.analysis.trials import Run
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.measuring.rounds import ROUNDS_PER_START
 from stackmeter.measuring.visit import labels_have_limits
 from stackmeter.store.records import Manifest, PlanRecord, Trial
@@ -65,7 +64,7 @@ class Stopping:
     starts_are_set: bool = False
 
     @classmethod
-    def asked_by(cls, comparison: Comparison) -> Self:
+    def asked_by(cls, comparison: ComparisonKeys) -> Self:
         given = comparison.model_fields_set
         wants_figures = "precision" in given or bool(comparison.study)
         return cls(comparison.precision, wants_figures, "starts" in given)
@@ -80,9 +79,8 @@ class Stopping:
             return False
         if has_gate:
             return all(_is_decided(judged, plan.name, name) for name in others)
-        if self.precision_is_set:  # two starts that disagree widen the interval
-            had_two = len({trial.start for trial in standing(trials).among(trials)}) > 1
-            return had_two and not self.shortfall(manifest, plan, trials)
+        if self.precision_is_set:  # figures to publish need three starts for their intervals
+            return False
         return all(_is_answered(judged.of(plan.name, name)[0]) for name in others)
 
     def needs_jmeter(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
@@ -111,7 +109,7 @@ class Stopping:
         ]
         return max(wanting, key=lambda each: each.width, default=None)
 
-    def _wanting(self, judged: JudgedRun, plan: str, target: str) -> Iterator[Compared]:
+    def _wanting(self, judged: JudgedRun, plan: str, target: str) -> Iterator[Comparison]:
         decisions, settings = judged.of(plan, target), judged.run.manifest.settings
         if not settings.has_gate:
             headline = decisions[0]
@@ -133,7 +131,7 @@ class Stopping:
         return min(self.precision, margin / 2)
 
 
-def precision_of(comparison: Compared) -> float:
+def precision_of(comparison: Comparison) -> float:
     """Its relative half-width, or 0 without an interval.
 
     Waiting for what no round can lessen could use up `max-time`, so twice the rest stands in for

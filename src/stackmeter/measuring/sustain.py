@@ -8,7 +8,7 @@ from statistics import fmean
 
 from stackmeter.analysis.trials import valid
 from stackmeter.config.loads import AnyLevel, TimedLevel
-from stackmeter.measuring.habits import Evidence, verdict
+from stackmeter.measuring.habits import TurnsAndStretches, verdict
 from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.steps import RunTrial, Step
 from stackmeter.measuring.visit import Visit
@@ -85,7 +85,7 @@ def _check(visit: Visit, level: AnyLevel, *, with_turns: bool) -> Iterator[Step]
             yield visit.unbroken("stretch", name, level, visit.manifest.settings.sustain)
         turns = _turns(visit, name, level) if with_turns else []
         others = [t for t in _turns(visit, None, None) if t.target != name] if with_turns else []
-        evidence[name] = Evidence(stretches, turns, others, visit.manifest.environment)
+        evidence[name] = TurnsAndStretches(stretches, turns, others, visit.manifest.environment)
     found = {name: verdict(each, list(evidence.values())) for name, each in evidence.items()}
     if any(each and each.habit for each in found.values()):
         yield [e if e and e.habit else evidence[name].at_a_glance() for name, e in found.items()]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stackmeter.analysis.timings import PERCENTILES, requests_needed
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.loads import CapacitySearch, Level, Rate
 from stackmeter.config.options import Options
 from stackmeter.config.target import Target
@@ -15,7 +15,7 @@ _REPEATING = ("LoopController", "WhileController", "ForeachController", "RunTime
 
 
 def uncheckable(
-    comparison: Comparison, targets: Sequence[Target], plans: Sequence[Plan], options: Options
+    comparison: ComparisonKeys, targets: Sequence[Target], plans: Sequence[Plan], options: Options
 ) -> Iterator[str]:
     """Each with its cause and its remedy."""
     if comparison.fail_if_slower is None and not comparison.fail_if_worse:
@@ -31,7 +31,7 @@ def uncheckable(
         yield from _on_plan(comparison, plan, key, options)
 
 
-def _on_targets(comparison: Comparison, targets: Sequence[Target], key: str) -> Iterator[str]:
+def _on_targets(comparison: ComparisonKeys, targets: Sequence[Target], key: str) -> Iterator[str]:
     for target in targets[1:]:
         if target.url and target.is_same_as(targets[0]):
             yield (
@@ -46,7 +46,7 @@ def _on_targets(comparison: Comparison, targets: Sequence[Target], key: str) -> 
         )
 
 
-def _on_plan(comparison: Comparison, plan: Plan, key: str, options: Options) -> Iterator[str]:
+def _on_plan(comparison: ComparisonKeys, plan: Plan, key: str, options: Options) -> Iterator[str]:
     keys, limits = plan.scenario.keys, comparison.fail_if_worse
     if keys.rounds == 1:
         yield (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from stackmeter.analysis.limits import generator_was_limit, may_be_held_back
+from stackmeter.analysis.bottleneck import generator_was_limit, may_be_held_back
 from stackmeter.analysis.trials import grouped, measured
 from stackmeter.config.limits import LATENCY_METRICS
 from stackmeter.config.loads import AnyLevel, TimedLevel

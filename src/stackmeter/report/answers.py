@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, ComparisonRow, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bzt.engine import Engine
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.loads import FixedUsers
 from stackmeter.config.options import option
 from stackmeter.config.problems import validated
@@ -104,16 +104,16 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     return request, executors
 
 
-def _comparison(block: object, problems: Problems) -> Comparison:
+def _comparison(block: object, problems: Problems) -> ComparisonKeys:
     """Without the keys that are wrong, so that the rest of the file can be checked too."""
     with problems.noting():
-        return validated(Comparison, block, "comparison")
+        return validated(ComparisonKeys, block, "comparison")
     usable: dict[str, object] = {"targets": ["http://127.0.0.1"]}
     for key, value in block.items() if isinstance(block, dict) else ():
         with suppress(StackmeterError):
-            validated(Comparison, usable | {key: value}, "comparison")
+            validated(ComparisonKeys, usable | {key: value}, "comparison")
             usable[key] = value
-    return Comparison.model_validate(usable)
+    return ComparisonKeys.model_validate(usable)
 
 
 def _commits_so_far() -> dict[tuple[str, str], str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.loads import FixedUsers
 from stackmeter.config.target import Target
 from stackmeter.config.workers import WorkerAddress
@@ -20,7 +20,9 @@ from stackmeter.jmeter.remote.key import default_key_path
 from stackmeter.taurus.executor import TrialExecutor
 
 
-def worker_group(comparison: Comparison, targets: Sequence[Target], project: Path) -> WorkerGroup:
+def worker_group(
+    comparison: ComparisonKeys, targets: Sequence[Target], project: Path
+) -> WorkerGroup:
     check_reach(comparison.workers, targets, comparison.listen)
     if not comparison.worker_key:
         return WorkerGroup(comparison.workers, default_key_path())

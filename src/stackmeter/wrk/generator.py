@@ -11,7 +11,7 @@ from stackmeter.errors import StackmeterError
 from stackmeter.generator import STEPS, Counts, Exchange, Order, Outcome, Slicing, SlicingGenerator
 from stackmeter.tools.installed import is_managed
 from stackmeter.tools.toolbox import require
-from stackmeter.wrk.process import Turn, WrkEndedError, WrkProcess
+from stackmeter.wrk.process import ThreadReport, WrkEndedError, WrkProcess
 from stackmeter.wrk.workload import Workload
 
 # With one request for each user, a slice would be a burst and no closed loop.
@@ -27,7 +27,9 @@ class WrkGenerator(SlicingGenerator):
         self._processes: dict[tuple[str, int], WrkProcess] = {}
         self._order: Order | None = None
         self._given_up: dict[str, Outcome | None] = {}  # while its users gathered, by target
-        self._under_way: dict[str, tuple[Order, list[list[Turn]]]] = {}  # with its slices so far
+        self._under_way: dict[
+            str, tuple[Order, list[list[ThreadReport]]]
+        ] = {}  # with its slices so far
 
     @property
     def pid(self) -> int | None:
@@ -99,7 +101,7 @@ class WrkGenerator(SlicingGenerator):
     def stop(self) -> None:
         self.disconnect()
 
-    def _send(self, order: Order, each: int, seconds: float) -> list[Turn]:
+    def _send(self, order: Order, each: int, seconds: float) -> list[ThreadReport]:
         run_in = order.run_in if each else 0
         turns = self._processes[_key(order)].send(each, seconds, run_in, order.patience)
         # The next process goes on from here, or every level would repeat the same few requests.
@@ -117,12 +119,12 @@ def _key(order: Order) -> tuple[str, int]:
     return order.target, order.level.users
 
 
-def _is_abandoned(turns: Sequence[Turn]) -> bool:
+def _is_abandoned(turns: Sequence[ThreadReport]) -> bool:
     unanswered = sum(turn.broken + turn.timed_out for turn in turns)
     return any(t.abandoned for t in turns) or 0 < sum(t.requests for t in turns) == unanswered
 
 
-def _outcome(order: Order, slices: Sequence[Sequence[Turn]]) -> Outcome:
+def _outcome(order: Order, slices: Sequence[Sequence[ThreadReport]]) -> Outcome:
     """Each slice has a turn of each thread, and lasts from its first request to its last answer."""
     turns = [turn for threads in slices for turn in threads]
     good, failed = sum(t.good for t in turns), sum(t.requests - t.good for t in turns)
@@ -142,7 +144,7 @@ def _outcome(order: Order, slices: Sequence[Sequence[Turn]]) -> Outcome:
     )
 
 
-def _causes(turns: Sequence[Turn]) -> list[str]:
+def _causes(turns: Sequence[ThreadReport]) -> list[str]:
     """The commonest first."""
     causes: Counter[str] = Counter()
     for turn in turns:

@@ -22,7 +22,7 @@ class WrkEndedError(Exception):
     """wrk has exited, or no longer answers."""
 
 
-class Turn(BaseModel):
+class ThreadReport(BaseModel):
     """What one of wrk's threads did for one order."""
 
     requests: int
@@ -75,7 +75,7 @@ class WrkProcess:
     def pid(self) -> int:
         return self._process.pid
 
-    def send(self, each: int, seconds: float, run_in: float, patience: float) -> list[Turn]:
+    def send(self, each: int, seconds: float, run_in: float, patience: float) -> list[ThreadReport]:
         """Have requests sent for that long, and at least that many for each user.
 
         With none, it only gets every connection open and accepted. That must be the first order.
@@ -98,7 +98,7 @@ class WrkProcess:
         for pipe in self._pipes:
             os.close(pipe)
 
-    def _collect(self, deadline: float) -> list[Turn]:
+    def _collect(self, deadline: float) -> list[ThreadReport]:
         assert self._process.stdout
         pipe, output = self._process.stdout.fileno(), b""
         while True:
@@ -109,7 +109,7 @@ class WrkProcess:
             output += more
             lines = [line for line in output.split(b"\n")[:-1] if line.startswith(b"{")]
             if len(lines) == len(self._pipes):
-                return [Turn.model_validate_json(line) for line in lines]
+                return [ThreadReport.model_validate_json(line) for line in lines]
 
 
 def _wait_for(pipe: int, event: int, deadline: float) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from stackmeter.analysis.bottleneck import cores_for_targets
 from stackmeter.analysis.caveats import Caveat, OtherAnswers
 from stackmeter.analysis.comparisons import BETTER, WORSE, Comparison, compare
 from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.judge import Decision, decide
-from stackmeter.analysis.limits import cores_for_targets
 from stackmeter.analysis.metrics import metric_of_study
 from stackmeter.analysis.observations import Side
 from stackmeter.analysis.results import Doubt

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from stackmeter.analysis.limits import GENERATOR_RAN_OUT
+from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
 from stackmeter.analysis.sample_figures import requests_in
 from stackmeter.analysis.timings import timings_by_trial
 from stackmeter.config.loads import AnyLevel, FixedUsers

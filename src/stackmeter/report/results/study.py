@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from stackmeter.analysis.bottleneck import cores_for_targets
 from stackmeter.analysis.evidence import Evidence
-from stackmeter.analysis.limits import cores_for_targets
 from stackmeter.analysis.results import ClaimResult, Estimate, Finding, StudyResult
 from stackmeter.analysis.study.claims import Grounds, JudgedClaim, judge_claims
 from stackmeter.analysis.study.delays import delays_of

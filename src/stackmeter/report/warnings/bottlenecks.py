@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
-from stackmeter.analysis import limits
+from stackmeter.analysis import bottleneck
 from stackmeter.analysis.results import Cell, RunWarning
 from stackmeter.analysis.sources import MEASURED, standing
 from stackmeter.analysis.timings import RESOLUTION_TICKS
@@ -23,10 +23,10 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         if (source := standing(own)) != MEASURED
         for trial in source.among(own)
     ]
-    for bound in _where(limits.generator_was_limit, run, [*trials, *checks]):
+    for bound in _where(bottleneck.generator_was_limit, run, [*trials, *checks]):
         (plan, target, _), *_ = places = places_of(run, bound)
-        if (load := limits.worker_load(bound)) is None:
-            busy = f"{limits.generator_cores(bound):.2f} cores"
+        if (load := bottleneck.worker_load(bound)) is None:
+            busy = f"{bottleneck.generator_cores(bound):.2f} cores"
         else:
             busy = f"{load:.0%} of a worker's cores"
         generator = GENERATORS[bound[0].generator]
@@ -43,13 +43,13 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
 
 
 def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
-    for bound in _where(limits.database_was_limit, run, trials):
+    for bound in _where(bottleneck.database_was_limit, run, trials):
         (plan, target, _), *_ = places = places_of(run, bound)
         yield warning_at(
             places,
             "database-bound",
             f"The database used more CPU than {target} on {plan} {at_levels(places)}: "
-            f"{limits.database_cores(bound):.2f} cores.",
+            f"{bottleneck.database_cores(bound):.2f} cores.",
             "It shares the targets' cores, so the rate says more about it than about the stack.",
             more_cores(run, "targets"),
         )

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
 from stackmeter.analysis.evidence import Evidence
-from stackmeter.analysis.limits import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, Failure, RunWarning
 from stackmeter.analysis.sources import Unusable, unusable
 from stackmeter.analysis.trials import Run, grouped, timed_by_wrk, whose

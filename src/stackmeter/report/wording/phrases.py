@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from stackmeter.analysis.limits import generator_was_limit
+from stackmeter.analysis.bottleneck import generator_was_limit
 from stackmeter.analysis.results import Failure
 from stackmeter.analysis.sources import Source
 from stackmeter.analysis.trials import Run, grouped

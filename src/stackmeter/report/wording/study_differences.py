@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from stackmeter.analysis.limits import cores_for_targets
+from stackmeter.analysis.bottleneck import cores_for_targets
 from stackmeter.analysis.loads import judging
 from stackmeter.config.study import Scale, Study
 from stackmeter.store.records import Manifest, PlanRecord

@@ -5,7 +5,7 @@ from typing import Any
 from bzt.engine import Engine
 from pydantic import BaseModel
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.problems import validated
 from stackmeter.config.repository import SHORT_HASH
 from stackmeter.config.target import as_mapping
@@ -26,7 +26,7 @@ def apply_overrides(engine: Engine) -> None:
         return
     overrides = validated(Overrides, given, "modules.stackmeter.bisect")
     block = engine.config["comparison"]
-    entries = validated(Comparison, block, "comparison").targets
+    entries = validated(ComparisonKeys, block, "comparison").targets
     entry = as_mapping(entries[overrides.target])
     assert isinstance(entry, dict)
     block.update(overrides.comparison)

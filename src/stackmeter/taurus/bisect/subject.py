@@ -9,7 +9,7 @@ from pathlib import Path
 from bzt import TaurusException
 from bzt.engine import Engine
 
-from stackmeter.config.comparison import Comparison
+from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.target import Target, declared_targets
@@ -21,7 +21,7 @@ from stackmeter.importing.sources import TaurusFile, read_source
 @dataclass(frozen=True)
 class Subject:
     file: Path
-    comparison: Comparison
+    comparison: ComparisonKeys
     target: Target
     index: int  # of its entry
     secrets: Secrets
@@ -35,7 +35,7 @@ def read_subject(file: Path, name: str | None) -> Subject:
             "`stackmeter import` makes one from it."
         )
     block, secrets = _configured(file)
-    comparison = validated(Comparison, block, "comparison")
+    comparison = validated(ComparisonKeys, block, "comparison")
     if not comparison.fail_if_worse and comparison.fail_if_slower is None:
         raise StackmeterError(
             f"{file} sets no limit, so no commit can have broken one. Add one under `comparison`, "
