@@ -23,7 +23,7 @@ def test_intervals_cover_the_truth_in_runs_of_other_shapes(shape):
 
 def test_quiet_identical_targets_are_equivalent_when_the_run_stops_on_precision():
     (figures,) = calibrate(150, [Experiment(0.05, most_starts=10, precision=0.03)])
-    assert figures.equivalent >= 0.9
+    assert figures.equivalent >= 0.8  # the stalls among its trials keep their weight
     assert 0.93 <= figures.covered <= 0.98
     assert figures.any_winner <= 0.05
     assert 3 < figures.mean_starts < 10

@@ -5,7 +5,7 @@ A block below the words "Save this as `PATH`" is that file for every example on 
 Really run, shrunk, with a toy server standing in for each 127.0.0.1 URL and for `node server.js`:
 - a whole Taurus file whose targets are all of those kinds, unless it has `capacity`, `workers` or
   `modules`;
-- `stackmeter run` on such URLs, likewise; `doctor`, `cache` and `init`;
+- `stackmeter run` on such URLs, likewise and unless it is a gate; `doctor`, `cache` and `init`;
 - `stackmeter report` and `compare` on paths that `examples.write_project` makes.
 
 Only checked, by the code that a run would check them with:
@@ -194,6 +194,7 @@ def has_its_inputs(name, given, words):
 
 def try_run(given, words, project, toy_port):
     needs_more = any(given.get(key) for key in ("capacity", "workers", "expect_text"))
+    needs_more |= bool(given.get("fail_if_worse"))  # a gate cannot be shrunk so far
     if all(map(LOOPBACK.search, given["urls"])) and not needs_more:
         shrunk = ["--duration=1s"] if given.get("rate") else ["--users=2", "--requests=4"]
         flags = ["--rounds=1", "--warmup=0", "--expect-status=200", "--out=run", *shrunk]

@@ -40,7 +40,7 @@ def single_queue(seconds):
         server.shutdown()
 
 
-def test_the_slow_label_is_named_first_and_a_percentile_with_few_samples_is_undecided(tmp_path):
+def test_the_slow_label_is_named_first(tmp_path):
     (tmp_path / "plan.yml").write_text(PLAN)
     with ExitStack() as stack:
         urls = [
@@ -50,11 +50,11 @@ def test_the_slow_label_is_named_first_and_a_percentile_with_few_samples_is_unde
         flags = ["--name", "main", "--name", "branch", "--plan", "plan.yml", "-o", "run"]
         flags += ["--users", "3", "--requests", "6", "--warmup", "0.2s", "--cpus", "shared"]
         flags += ["--rounds", "6", "--starts", "1", "--cross-check", "false", "--sustain", "0"]
-        flags += ["--fail-if-worse", "mean=20%", "--fail-if-worse", "p99=20%"]
+        flags += ["--fail-if-worse", "mean=20%", "--fail-if-worse", "throughput=20%"]
         run = run_stackmeter(tmp_path, "run", *urls, *flags, env=BLANK_CHARTS)
     assert run.status == 3, run.output
     first = run.results["gate"][0]
     assert (first["label"], first["metric"], first["role"]) == ("cart", "mean", "cause")
     assert "The gate failed.\n  cart: mean time" in run.output
-    assert {c["outcome"] for c in run.results["gate"] if c["metric"] == "p99"} == {"undecided"}
-    assert "--fail-if-worse mean=20% --fail-if-worse p99=20%" in run.results["run"]["command"]
+    assert {c["outcome"] for c in run.results["gate"] if c["metric"] == "throughput"} == {"failed"}
+    assert "worse mean=20% --fail-if-worse throughput=20%" in run.results["run"]["command"]

@@ -83,9 +83,10 @@ def runs(tmp_path_factory):
     env = {"XDG_STATE_HOME": str(root / "state")}  # so that they see only each other
     odd, plain = root / "my projéct ıİ", root / "plain"
     holds = [Hold(root / "odd.hold"), Hold(root / "plain.hold")]
-    for folder, hold in zip((odd, plain), holds, strict=True):
+    # The toy's record is unlike Express's, so is asked for 16 times before any load.
+    for folder, hold, answered in zip((odd, plain), holds, (2, 18), strict=True):
         folder.mkdir()
-        hold.after(2)
+        hold.after(answered)
     first = start_on_a_bad_machine(odd, holds[0], env)
     second = start_with_a_database(plain, holds[1], env)
     try:

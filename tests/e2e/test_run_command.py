@@ -119,9 +119,7 @@ def test_one_https_url_gives_its_figures_alone(tmp_path):
     (target,) = resolve_targets([{"name": "tls", "command": TOY_SERVER, "tls": True}], tmp_path)
     with Fleet([target], tmp_path) as fleet:
         url = fleet.start(target).address.url
-        run = run_stackmeter(
-            tmp_path, "run", url, *QUICK, "--fail-if-slower", "10%", env=BLANK_CHARTS
-        )
+        run = run_stackmeter(tmp_path, "run", url, *QUICK, env=BLANK_CHARTS)
     assert run.status == 0, run.output
     assert (run.total(url)["trials"], run.total(url)["failed"]) == (6, 0)
     assert run.results["comparisons"] == []

@@ -106,7 +106,9 @@ def test_the_page_sets_wrk_beside_jmeter_and_marks_jmeters_chart(checked, tmp_pa
     assert [row.split("\t")[0] for row in ratios] == ["10 users", "50 users", "All levels"]
     for row in ratios:
         assert numbers(r"\t([\d.]+)[^\t]*\t([\d.]+)", row) == pytest.approx([0.7, 3], rel=0.1)
-    assert panel("Throughput under JMeter").get_by_text("↑", exact=True).count() == 2
+    held_back = page.locator("details:visible", has_text="Throughput in JMeter's short trials")
+    assert not held_back.first.get_attribute("open")
+    assert held_back.first.get_by_text("↑", exact=True).count() == 2
     assert panel("Throughput under wrk").get_by_text("↑").count() == 0
     page.get_by_label("req/min").check()
     last = panel("Throughput under wrk").locator("tbody tr").last.inner_text()

@@ -35,6 +35,9 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
     for evidence in judged.plans:
         own = [each for each in standing if each.comparison.plan == evidence.plan.name]
         _add_headlines(results, evidence, own, [each.comparison for each in measured])
+    for row in (*results.comparisons, *results.cross_checks):
+        if run.plan(row.plan).rounds == 1:  # it was asked for figures alone
+            row.verdict = None
     results.metrics = list(metric_rows(measured))
     fields = {
         each.plan.name: [each.side(target.name, each.judging.metric) for target in manifest.targets]
