@@ -19,6 +19,7 @@ _LIMIT = 0.05
 _PLAIN = 0.2  # this much need not show again
 _WAITING_LIMITS = (0.07, 0.25)  # where no side is kept busy, the limit grows with the scatter
 _BUSY_RATE_LIMIT = math.log(1.5)  # more than the machine's speed explains
+_IDLE_RATE_LIMIT = 0.12
 _SHARED = 0.1  # that turns may cost every target alike
 _SATURATED = 0.08  # from one core, or from all of them
 _SLOWING, _PLAIN_SLOWING = 0.75, 0.55  # of the rate before
@@ -78,7 +79,10 @@ class TurnsAndStretches:
         if abs(change - shared) > limit:
             return _changed(change, is_plain=abs(change) > max(_PLAIN, 2 * limit))
         change = math.log(stretch.rate / median_low(turn.rate for turn in self.turns))
-        return _changed(change, is_plain=False) if abs(change) > _BUSY_RATE_LIMIT else None
+        # The machine's speed moves a rate only by as much of the time as either side is working.
+        working = min(1, (_server_cores(stretch) or 1) + (_generator_cores(stretch) or 1))
+        limit = max(working * _BUSY_RATE_LIMIT, _IDLE_RATE_LIMIT)
+        return _changed(change, is_plain=False) if abs(change) > limit else None
 
     @property
     def _is_saturated(self) -> bool:
