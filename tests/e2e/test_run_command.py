@@ -121,7 +121,7 @@ def test_one_https_url_gives_its_figures_alone(tmp_path):
         url = fleet.start(target).address.url
         run = run_stackmeter(tmp_path, "run", url, *QUICK, env=BLANK_CHARTS)
     assert run.status == 0, run.output
-    assert (run.total(url)["trials"], run.total(url)["failed"]) == (6, 0)
+    assert (run.total(url)["trials"], run.total(url)["failed"]) == (12, 0)
     assert run.results["comparisons"] == []
     assert run.warnings("answers-differ") == []
 

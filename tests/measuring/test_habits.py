@@ -5,9 +5,13 @@ from statistics import fmean
 
 import pytest
 
+from stackmeter.config.loads import Level
+from stackmeter.measuring.habits import TurnsAndStretches, verdict
 from stackmeter.report.answers import answer
 from stackmeter.report.loads import plan_views
+from stackmeter.store.records import Trial, Usage
 from tests.support.fakes import ERROR, OK, Behaviour, fake_run
+from tests.support.simulated_run import ENVIRONMENT
 
 LOAD = {"users": 10, "requests": 200, "warmup": 2, "sustain": 4, "max_time": 60}
 # With what each leaves of a server's 500 requests a second, worked out by hand.
@@ -173,3 +177,19 @@ def test_the_report_says_what_the_server_did_and_a_gate_goes_by_it(tmp_path, hab
     results = run_on(tmp_path, {}, habit, fail_if_worse={"throughput": "10%"}, max_time=120).results
     assert re.search(said, " ".join(answer(plan_views(results)[0]).notes))
     assert results.gate_outcome == ("failed" if habit else "passed")
+
+
+@pytest.mark.parametrize(("cores", "habit"), [(0.1, "slows"), (0.98, None)])
+def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_waits(cores, habit):
+    """As a pool that refills between turns reads. A busy server may have met a slower machine."""
+
+    def trial(kind, rate, seconds, busy):
+        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
+        counts = {"requests": round(rate * seconds), "failed": 0, "seconds": seconds}
+        used = {"cpu_in_turn": busy * seconds, "generator_usage": Usage(cpu_seconds=0.05 * seconds)}
+        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+
+    turns = [trial("cross-check", r, 0.3, cores * 0.97) for r in (2970, 2300, 2500, 2360, 2690)]
+    stretches = [trial("stretch", 1960, 4, cores)] * 2
+    seen = TurnsAndStretches(stretches, turns, [], ENVIRONMENT)
+    assert verdict(seen, [seen]).habit == habit

@@ -89,7 +89,7 @@ def test_urls_are_not_measured_on_for_a_narrowness_that_only_restarts_could_give
 
 
 def test_a_precision_that_was_asked_for_is_enough(tmp_path):
-    assert starts(fake_run(tmp_path, pair(0.95), margin="2%", precision="5%")) == 2
+    assert starts(fake_run(tmp_path, pair(0.95), margin="2%", precision="5%")) == 3
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,7 @@ def record(visit: Visit) -> Iterator[Step]:
     pace = min(
         (max(t.level.requests / t.seconds for t in each) for each in warming if each), default=0
     )
-    is_asked_for = visit.manifest.settings.cross_check is True
-    if pace and not is_asked_for and cycle > max(lightest.requests, pace * LONGEST_CYCLE_SECONDS):
+    if pace and cycle > max(lightest.requests, pace * LONGEST_CYCLE_SECONDS):
         yield NotCrossChecked(plan, "the plan has more data than JMeter can record in good time")
     least = max(users, min(lightest.requests, 1000), pace * _LEAST_RECORDING_SECONDS)
     earlier = (t.level for t in visit.history if t.kind == "recording")
