@@ -212,6 +212,7 @@ def _by_load(plan: PlanView, comparisons: list[ComparisonRow]) -> list[str]:
 
 
 def _no_interval(plan: PlanView) -> list[str]:
-    if not any(cell.too_few_starts for cell in plan.cells + plan.totals):
+    cells = [*plan.cells, *plan.totals, *filter(None, map(plan.checked, plan.totals))]
+    if not any(cell.too_few_starts for cell in cells):
         return []
     return ["Figures without brackets come from too few starts of the server to have an interval."]
