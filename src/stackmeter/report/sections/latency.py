@@ -15,9 +15,14 @@ from stackmeter.report.sections.layout import cell_figures, cell_table, marked, 
 _MOST_ROWS = 15
 
 
+def _caption(plan: PlanView) -> str:
+    whose = " These are from JMeter's short trials." if plan.cross_checks else ""
+    return f"Failed requests included; lower is better.{whose}"
+
+
 def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
     means = cell_figures(plan.cells, mean_latency)
-    caption = "Failed requests included; lower is better."
+    caption = _caption(plan)
     if len(plan.levels) > 1:
         worst = cell_figures(plan.cells, lambda cell: Estimate(value=time_of(cell, "max")))
         ends = [end for each in means + worst for end in (each.figure.value, each.figure.low)]
@@ -39,7 +44,7 @@ def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
 
 
 def percentile_panel(plan: PlanView) -> Panel:
-    caption = "Failed requests included; lower is better."
+    caption = _caption(plan)
     if len(plan.levels) > 1 and len(plan.cells) <= _MOST_ROWS:
         rows = [[plan.level_name(cell.level), *_row(cell)] for cell in plan.cells + plan.totals]
         table = Table(["Milliseconds", "Target", *PERCENTILES.values()], rows, text_columns=2)
