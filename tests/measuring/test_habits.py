@@ -193,3 +193,8 @@ def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_wait
     stretches = [trial("stretch", 1960, 4, cores)] * 2
     seen = TurnsAndStretches(stretches, turns, [], ENVIRONMENT)
     assert verdict(seen, [seen]).habit == habit
+
+
+def test_stretches_come_in_as_many_rounds_as_were_asked_for(tmp_path):
+    run = run_on(tmp_path, {}, {"idle_cores": 0.2}, rounds=4, starts=1)
+    assert len(run.trials("sustained", target="branch")) == 4

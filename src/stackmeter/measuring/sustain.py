@@ -46,6 +46,8 @@ def sustained_rounds(visit: Visit) -> Iterator[Step]:
     levels, first = visit.plan.load.levels, visit.first_round("sustained")
     block = 1 if len(levels) == 1 else 2  # rounds at one level, before the next
     least = math.ceil(_LEAST_PAIRS * visit.length / len(levels))
+    if visit.plan.scenario.keys.rounds:  # no more than were asked for
+        least = min(least, len(visit.rounds))
     trials = visit.of("sustained")
     done = {(trial.level, trial.round, trial.target) for trial in trials}
     order = shuffled([*visit.targets], visit.manifest.settings.seed, visit.plan.name, None, first)
