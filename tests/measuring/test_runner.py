@@ -72,8 +72,8 @@ def test_a_cold_run_sends_only_its_check_and_its_trials_each_on_new_connections(
 def test_starts_are_added_until_the_ratio_is_precise_enough(tmp_path):
     noisy = {name: Behaviour(scatter=0.05) for name in "ab"}
     loose, tight = (fake_run(tmp_path / p, noisy, precision=p) for p in ("20%", "3%"))
-    assert len(loose.trials("measured", target="a")) == 8
-    assert len(tight.trials("measured", target="a")) > 8
+    assert len(loose.trials("measured", target="a")) == 12
+    assert len(tight.trials("measured", target="a")) > 12
     ratio = tight.results.comparisons[0].ratio
     assert ratio.high / ratio.value <= 1.03
 
@@ -209,3 +209,11 @@ def test_searches_alternate_and_find_known_capacities(tmp_path):
     assert first in (list("abab"), list("baba"))
     found = [each.rate.value for each in run.results.capacities]
     assert found == pytest.approx([100, 300], rel=0.08)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_connections_are_not_opened_ahead_for_a_server_that_closes_them(tmp_path, seed):
+    """Trials this long are first tried in slices, for which every target connects at once."""
+    targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=100, closes_idle_after=0.1)}
+    run = fake_run(tmp_path, targets, users=2, requests=40, rounds=4, starts=1, seed=seed)
+    assert not any(trial.failed for trial in run.trials("measured"))

@@ -83,6 +83,10 @@ def _in_round(visit: Visit, round_: Round) -> Step:
     next_trial = visit.procedure.next_trial
     if runs_whole(visit, round_.level) or len(round_.waiting) < 2:
         return next_trial(round_, visit.history, visit.now)
+    # Before any connections are opened, since they would lie idle in the others' trials.
+    if closing := next((trial.target for trial in visit.history if trial.found_closed), None):
+        reason = f"{closing} closes idle connections"
+        return RunWhole(plan=visit.plan.name, level=round_.level, reason=reason)
     alone = (replace(round_, waiting=[name]) for name in round_.waiting)
     steps = [next_trial(each, visit.history, visit.now) for each in alone]
     return next((step for step in steps if step.kind != "measured"), None) or _sliced(visit, steps)
@@ -101,8 +105,6 @@ def _sliced(visit: Visit, round_: Sequence[RunTrial]) -> RunSlices | RunWhole:
         return RunWhole(plan=plan, level=level, reason="slices would be bursts")
     if sum(paces) * level.requests / count > LONGEST_SWEEP_SECONDS:
         return RunWhole(plan=plan, level=level, reason="a slice would take too long")
-    if closing := next((trial.target for trial in visit.history if trial.found_closed), None):
-        return RunWhole(plan=plan, level=level, reason=f"{closing} closes idle connections")
     # Connections lie idle between slices, however lately they were opened.
     trials = [replace(each, may_find_closed=visit.plan.keepalive) for each in round_]
     return interleaved(visit, trials, count)

@@ -35,7 +35,8 @@ class UsersProcedure(Procedure):
         own = [trial for trial in trials if (trial.start, trial.target) == (round_.start, target)]
         last = own[-1]
         if (last.kind, last.level.users) == ("connect", level.users) and not last.found_closed:
-            return measured
+            has_waited = last is not trials[-1] and not any(t.found_closed for t in own)
+            return replace(measured, may_find_closed=has_waited and self.plan.keepalive)
         if any(trial.found_closed for trial in own):
             # Each user's first request may fail on a closed connection; the second opens one.
             return self._opening(target, level.users, each=2)
