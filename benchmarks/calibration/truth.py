@@ -6,7 +6,7 @@ With `--runs 0`, only the references are measured.
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks.calibration.habits import HELD_OUT, KNOWN, USERS, Habit
+from benchmarks.calibration.habits import HELD_OUT, KNOWN, MENDED, USERS, Habit
 from benchmarks.calibration.lab import PATHS
 from benchmarks.calibration.reference import reference
 from benchmarks.calibration.sitting import Reading, Sitting, with_config
@@ -67,10 +67,11 @@ def _losses(sitting: Sitting) -> None:
 PARTS: dict[str, Callable[[Sitting], None]] = {
     "habits": partial(_habits, KNOWN),
     "held-out": partial(_habits, HELD_OUT),
+    "mended": partial(_habits, MENDED),
     "habit-twins": _habit_twins,
     "default": default_against_reference,
     "twins": tidy_twins,
     "loss": _losses,
     "stacks": others_against_reference,
 }
-CASES = [*KNOWN, *HELD_OUT, *PATHS, *_LOSSES]
+CASES = [*KNOWN, *HELD_OUT, *MENDED, *PATHS, *_LOSSES]

@@ -86,8 +86,10 @@ def test_a_missing_result_fails_the_target_that_died():
     ]
 
 
-def test_a_run_that_was_killed_blames_nobody_and_does_not_pass():
-    gate = gate_of(plans=["a", "b"], cut_after=2)
+@pytest.mark.parametrize("codes", [[], ["new-endpoint"], ["answers-differ", "script-error"]])
+def test_a_run_that_was_killed_blames_nobody_and_does_not_pass(codes):
+    noted = [Incident(code=code, target="new", symptom="", cause="", remedy="") for code in codes]
+    gate = gate_of(plans=["a", "b"], cut_after=2, manifest={"incidents": noted})
     assert {check.outcome for check in gate} == {"undecided"}
     assert all("the run was cut short" in check.message for check in gate)
 

@@ -41,11 +41,11 @@ def test_it_has_the_same_starts_and_levels_in_rounds_of_both_orders(checked):
     assert {one.target for one, _ in pairs} == {"a", "b"}
 
 
-def test_a_level_that_takes_a_slow_target_long_gets_only_two_rounds_in_a_start(tmp_path):
+def test_a_level_that_takes_a_slow_target_long_gets_two_rounds_and_then_one_in_a_start(tmp_path):
     targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=3000)}
     run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
     rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
-    assert rounds[2] > 2 * rounds[100] == 8
+    assert rounds[2] > 2 * rounds[100] == 6
 
 
 def recompiling(requests):

@@ -3,10 +3,13 @@
 import re
 from statistics import fmean
 
+import psutil
 import pytest
 
 from stackmeter.config.loads import Level
+from stackmeter.measuring.cores import usable_cores
 from stackmeter.measuring.habits import TurnsAndStretches, verdict
+from stackmeter.measuring.speed_probe import SpeedProbe
 from stackmeter.report.answers import answer
 from stackmeter.report.loads import plan_views
 from stackmeter.store.records import Trial, Usage
@@ -193,6 +196,41 @@ def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_wait
     stretches = [trial("stretch", 1960, 4, cores)] * 2
     seen = TurnsAndStretches(stretches, turns, [], ENVIRONMENT)
     assert verdict(seen, [seen]).habit == habit
+
+
+@pytest.mark.parametrize(
+    ("rate", "speed", "habit"),
+    [(1.25, 1, "speeds-up"), (1.05, 0.8, "speeds-up"), (1.3, 1.25, None), (0.7, 0.75, None)],
+)
+def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate, speed, habit):
+    """Entries of a cache expire while it rests too, so it misses more often in turns."""
+
+    def trial(kind, rate, seconds, speed):
+        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
+        counts = {"requests": round(1000 * rate * seconds), "failed": 0, "seconds": seconds}
+        used = {"cpu_in_turn": seconds, "core_speed": 40 * speed}
+        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+
+    turns = [trial("cross-check", each, 0.25, each) for each in (0.9, 1, 1.1, 1)]
+    seen = TurnsAndStretches([trial("stretch", rate, 4, speed)] * 2, turns, [], ENVIRONMENT)
+    assert verdict(seen, [seen]).habit == habit
+
+
+def test_a_busy_server_that_loses_by_resting_is_measured_unbroken(tmp_path):
+    run = run_on(tmp_path, {}, {"rested_gain": 0.8}, "wrk")
+    assert found(run) == {"main": None, "branch": "speeds-up"}
+    assert run.results.standing()[0].ratio.value == pytest.approx(1, rel=0.03)
+
+
+def test_the_speed_probe_reads_a_core_and_ends_when_it_is_stopped():
+    before = set(psutil.Process().children())
+    probe, speeds = SpeedProbe(usable_cores()[-1]), []
+    (process,) = set(psutil.Process().children()) - before
+    while len(speeds) < 5 and process.status() != psutil.STATUS_ZOMBIE:
+        speeds += probe.take()
+    assert (min(speeds) > 0, process.cpu_affinity()) == (True, usable_cores()[-1:])
+    probe.stop()
+    assert not process.is_running()
 
 
 def test_stretches_come_in_as_many_rounds_as_were_asked_for(tmp_path):

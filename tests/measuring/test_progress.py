@@ -9,7 +9,8 @@ from stackmeter.measuring.provisional import provisional
 from tests.support.fakes import Behaviour, fake_run
 
 LINE = re.compile(
-    r"page, provisional: a ([\d,]+)/s; b ([\d,]+)/s, ratio ([\d.]+)(?: \((.+) to (.+)\))?"
+    r"page, provisional(?:, from the warm-up)?: "
+    r"a ([\d,]+)/s; b ([\d,]+)/s, ratio ([\d.]+)(?: \((.+) to (.+)\))?"
 )
 
 
@@ -77,7 +78,33 @@ def test_a_run_that_is_cut_short_leaves_its_ratio_whole_on_a_narrow_screen(tmp_p
     fake_run(tmp_path, half_as_fast(), cut_after=8)
     drawn, left = said.getvalue().rsplit("\x1b[2K", 1)
     for text in drawn, left:
-        assert re.search(r"page, provisional:\n  a [\d,]+/s\n  b \d+/s, ratio 0\.\d+", text)
+        assert re.search(
+            r"page, provisional, from the warm-up:\n  a [\d,]+/s\n  b \d+/s, ratio 0\.\d+", text
+        )
+
+
+@pytest.mark.parametrize(
+    ("targets", "keys"),
+    [
+        ("ab", {"max_time": 60, "fail_if_slower": "10%"}),
+        ("ab", {"precision": "5%"}),
+        ("ab", {"rounds": 12}),
+        ("ab", {"starts": 4}),
+        ("a", {}),
+    ],
+)
+def test_the_time_left_at_half_way_is_near_the_truth_or_a_true_limit(
+    tmp_path, monkeypatch, targets, keys
+):
+    said = []
+    monkeypatch.setattr(
+        "stackmeter.measuring.progress.RunProgress.show",
+        lambda self, doing, plan, *left: said.append((self._clock(), *left)),
+    )
+    own = {name: half_as_fast()[name] for name in targets}
+    end = fake_run(tmp_path, own, requests=1000, warmup=3, sustain=4, **keys).machine.clock
+    now, left, at_most = [each for each in said if each[0] <= (said[0][0] + end) / 2][-1]
+    assert end - now <= left if at_most else left == pytest.approx(end - now, rel=0.3)
 
 
 def test_the_time_left_is_never_nothing():

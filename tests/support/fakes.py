@@ -169,6 +169,7 @@ class FakeMachine:
         self.turns = []  # whose slices followed whose, in each sliced round
         self.cpu_seconds = {}  # by pid, of the last trial
         self.random = random.Random(1)
+        self.core_speed, self.slowness = None, 1  # by the probe; of the machine in the last trial
 
     def __enter__(self):
         return self
@@ -210,6 +211,12 @@ class FakeMachine:
         began = self.clock
         return lambda: (self.clock - began, 0.0)
 
+    def start_probe(self):
+        self.core_speed = 1
+
+    def stop_probe(self):
+        self.core_speed = None
+
     def await_idle(self, pids):
         self.clock += 0.02
 
@@ -234,7 +241,8 @@ class FakeMachine:
             name: self.cpu_seconds.get(pid, self.behaviours[name].idle_cores * seconds)
             for name, (pid,) in watched.items()
         }
-        return Metered(outcome, began, seconds, used, burnt)
+        speed = self.core_speed and self.core_speed / self.slowness
+        return Metered(outcome, began, seconds, used, burnt, speed)
 
     def meter_part(self, run, sides, watched, part):
         whole = self.meter(run, sides, watched)
@@ -260,7 +268,8 @@ class FakeMachine:
         """Yields each request's user, label, key, start and end, and then moves the clock on."""
         server, level = self.server_of(order), order.level
         own, users = server.behaviour, level.users or 1
-        each = self.random.lognormvariate(0, own.scatter) / own.rate
+        self.slowness = self.random.lognormvariate(0, own.scatter)
+        each = self.slowness / own.rate
         each /= own.rested_gain if order.slices > 1 else 1
         began = free = ended = self.clock
         until = began + level.duration if isinstance(level, TimedLevel) else 0

@@ -61,14 +61,23 @@ HELD_OUT = {
         {},
         flags=["--max-old-space-size=80", "--max-semi-space-size=1"],
     ),
-    "pool": Habit(
-        _HELD_OUT, {"HABIT": "pool", "SIZE": 1000, "QUERY_MS": 2, "RESET_MS": 100}, {"SIZE": 200}
-    ),
     "lock": Habit(_HELD_OUT, {"WORK": 10}, {"HABIT": "lock", "FRESH_MS": 1200, "RELOAD_MS": 800}),
     "log": Habit(_HELD_OUT, {"HABIT": "log", "LINES": 20_000}, {"FLUSH": 1}),
+    "writer": Habit(_HELD_OUT, {"WORK": 20}, {"HABIT": "writer", "BACKLOG": 2000, "HASHES": 800}),
     "throttle": Habit(
         _HELD_OUT,
         {"HABIT": "throttle", "WORK": 20, "QUOTA_MS": 1000, "PERIOD_MS": 100},
         {"QUOTA_MS": 50},
+    ),
+}
+# A rule was written for each of these, so they test nothing new.
+MENDED = {
+    "expiry": Habit(
+        _HELD_OUT,
+        {"HABIT": "expiry", "WORK": 10, "KEYS": 100, "MISS": 200, "TTL_MS": 10**7},
+        {"TTL_MS": 1000},
+    ),
+    "pool": Habit(
+        _HELD_OUT, {"HABIT": "pool", "SIZE": 1000, "QUERY_MS": 2, "RESET_MS": 100}, {"SIZE": 200}
     ),
 }

@@ -1,9 +1,10 @@
-// Habits that test the measuring method. No rule of it is to be chosen by looking at these.
+// Habits that test the measuring method, which was not designed with them in view.
+import { pbkdf2 } from "node:crypto";
 import { closeSync, fsyncSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-import { freeze, serve, setting } from "./serving.mjs";
+import { compute, freeze, serve, setting } from "./serving.mjs";
 
 serve({
   // It holds RECORDS objects, and a request replaces CHURN of them. Node's flags set the heap.
@@ -15,6 +16,21 @@ serve({
     let next = 0;
     return ({ answer }) => {
       for (let left = churn; left > 0; left -= 1) records[++next % records.length] = record(next);
+      answer();
+    };
+  },
+
+  // It goes through KEYS entries, each of which costs MISS units again after TTL_MS.
+  expiry() {
+    const [keys, life] = [setting("KEYS"), setting("TTL_MS")];
+    const filled = Array.from({ length: keys }, () => -Infinity);
+    let next = 0;
+    return ({ arrived, answer }) => {
+      const key = next++ % keys;
+      if (arrived - filled[key] > life * (0.5 + key / keys)) {
+        compute(setting("MISS"));
+        filled[key] = arrived;
+      }
       answer();
     };
   },
@@ -84,6 +100,27 @@ serve({
         lines = [];
       }
       answer();
+    };
+  },
+
+  // Answers leave a line for Node's threads to sign, and wait while BACKLOG are left.
+  writer() {
+    const backlog = setting("BACKLOG");
+    /** @type {(() => void)[]} */
+    const held = [];
+    let left = 0;
+    /** @param {string} path */
+    const save = (path) => {
+      left += 1;
+      pbkdf2(path, "salt", setting("HASHES"), 32, "sha256", () => {
+        left -= 1;
+        held.shift()?.();
+      });
+    };
+    return ({ path, answer }) => {
+      const go = () => (save(path), answer());
+      if (left < backlog) go();
+      else held.push(go);
     };
   },
 

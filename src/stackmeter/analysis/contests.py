@@ -1,7 +1,7 @@
 """Which comparisons a plan of a run has: each target against the baseline, in every metric."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stackmeter.analysis.bottleneck import generator_bound
@@ -21,7 +21,8 @@ _AGREEMENT, _AGREEMENT_CONFIDENCE = math.log(1.15), 0.99
 def headlines(evidence: Evidence) -> list[Comparison]:
     """In what the plan is judged by."""
     others = evidence.run.manifest.targets[1:]
-    return [_against_baseline(evidence, t.name, evidence.judging.metric, None) for t in others]
+    wanted = [(evidence.judging.metric, None)]
+    return [each for t in others for each in _against_baseline(evidence, t.name, wanted)]
 
 
 def in_short_trials(evidence: Evidence, metric: Metric) -> list[Comparison]:
@@ -43,9 +44,9 @@ def comparisons_of(evidence: Evidence, *, limited_only: bool = False) -> list[Co
         if any(_limits(evidence, metric, label)) or (metric.tabulated and not limited_only)
     ]
     return [
-        _against_baseline(evidence, target.name, metric, label)
+        each
         for target in evidence.run.manifest.targets[1:]
-        for metric, label in [headline, *wanted]
+        for each in _against_baseline(evidence, target.name, [headline, *wanted])
     ]
 
 
@@ -81,14 +82,21 @@ def disagreement(evidence: Evidence, target: str) -> GeneratorsDisagree | None:
 
 
 def _against_baseline(
-    evidence: Evidence, target: str, metric: Metric, label: str | None
+    evidence: Evidence, target: str, wanted: Sequence[tuple[Metric, str | None]]
+) -> list[Comparison]:
+    caveat = disagreement(evidence, target)
+    return [_in_metric(evidence, target, metric, label, caveat) for metric, label in wanted]
+
+
+def _in_metric(
+    evidence: Evidence,
+    target: str,
+    metric: Metric,
+    label: str | None,
+    caveat: GeneratorsDisagree | None,
 ) -> Comparison:
     found = _plain(evidence, target, metric, label, None)
-    if (
-        found.source.generator == "wrk"
-        and metric.unleashed
-        and (caveat := disagreement(evidence, target))
-    ):
+    if caveat and found.source.generator == "wrk" and metric.unleashed:
         ours, theirs = ([caveat], []) if caveat.target == found.target else ([], [caveat])
         found, *parts = (
             replace(

@@ -21,6 +21,7 @@ from stackmeter.config.loads import AnyLevel
 from stackmeter.store.records import PlanRecord, Trial
 
 _TIMED = ("cross-check", "sustained")
+_DROP_A_TARGET = ("target-died", "no-answer", "wrong-answer")  # codes of incidents
 _OF_PROCESSES = ("cpu", "cpu-use", "memory")
 
 
@@ -129,7 +130,8 @@ class Evidence:
                 yield caveats.UnsentArrivals(name, unsent, sum(t.level.requests for t in trials))
             levels = len(self.plan.levels)
             lacking = levels - len({trial.level for trial in valid(trials) if trial.rate})
-        named = (each.target == target for each in self.run.manifest.incidents)
+        dropped = (each for each in self.run.manifest.incidents if each.code in _DROP_A_TARGET)
+        named = (each.target == target for each in dropped)
         to_blame = self.run.manifest.complete or any(named) or any(t.invalid for t in trials)
         if lacking > 0:
             yield caveats.NoResult(name, lacking, levels) if to_blame else self._cut_short(name)

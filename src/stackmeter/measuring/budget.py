@@ -33,6 +33,11 @@ class Budget:
     def last_moment(self) -> float:
         return self.began + self.seconds * (1 + _OVERRUN) if self.is_asked_for else math.inf
 
+    @property
+    def latest_end(self) -> float:
+        """Unless the first start alone takes longer."""
+        return self.last_moment if self.is_asked_for else self.began + self.seconds
+
     def warmup_limit(self, warmups: int) -> float:
         return self.seconds * _WARMUP_SHARE / warmups if self.is_asked_for else math.inf
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from stackmeter.analysis.sources import LEAST_TRIALS
 from stackmeter.config.loads import AnyLevel, Level, TimedLevel
 from stackmeter.measuring.log import NotCrossChecked, Started
 from stackmeter.measuring.rounds import shuffled
@@ -15,7 +16,7 @@ from stackmeter.wrk.generator import LEAST_EACH
 _LEAST_RECORDING_SECONDS = 0.2  # for a plan that chooses among its requests
 _TRIAL_SECONDS = 0.2
 # Of each target's turns in a start of the usual length: over all the levels, and at each.
-_START_SECONDS, _LEVEL_SECONDS = 2.0, 0.6
+_START_SECONDS, _LEVEL_SECONDS = 1.4, 0.4
 
 
 def record(visit: Visit) -> Iterator[Step]:
@@ -42,7 +43,7 @@ def record(visit: Visit) -> Iterator[Step]:
 
 
 def wrks_rounds(visit: Visit) -> Iterator[Step]:
-    """Each level gets two rounds at least, and more while its share of the time lasts."""
+    """Each level gets rounds while its share of the time lasts, and two in the run at least."""
     if visit.generator != "wrk" or visit.has_habit:
         return
     plan, levels = visit.plan.name, visit.plan.load.levels
@@ -54,7 +55,8 @@ def wrks_rounds(visit: Visit) -> Iterator[Step]:
         number = max((trial.round or 0 for trial in trials), default=first)
         waiting = visit.targets.keys() - {t.target for t in trials if t.round == number}
         if not waiting:
-            if number > first and sum(trial.seconds for trial in trials) >= seconds:
+            had = {t.round for t in visit.history if (t.kind, t.level) == ("cross-check", level)}
+            if len(had) >= LEAST_TRIALS and sum(trial.seconds for trial in trials) >= seconds:
                 continue
             number, waiting = number + 1, set(visit.targets)
         yield from fill_pools(visit, level)

@@ -1,17 +1,18 @@
 """Tell from one target's unbroken load and its short turns whether it has a habit.
 
 A habit is anything that makes the two differ. Its rate alone says little, since the machine's speed
-changes meanwhile. The share of time for which the busiest side works does not change with that.
+changes meanwhile. The share of time for which the busiest side works does not change with that,
+and where a server is always busy, the speed probe shows how far the machine explains its rate.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median, median_low, pstdev
 from typing import NamedTuple
 
-from stackmeter.analysis.bottleneck import database_cores, generator_cores
+from stackmeter.analysis.bottleneck import cores_for_targets, database_cores, generator_cores
 from stackmeter.store.records import Endurance, Environment, Habit, Trial
 
 # Each sign is a share of a target's time. One beyond its limit must show twice in three stretches.
@@ -19,7 +20,8 @@ _LIMIT = 0.05
 _PLAIN = 0.2  # this much need not show again
 _WAITING_LIMITS = (0.07, 0.25)  # where no side is kept busy, the limit grows with the scatter
 _BUSY_RATE_LIMIT = math.log(1.5)  # more than the machine's speed explains
-_IDLE_RATE_LIMIT = 0.12
+_IDLE_RATE_LIMIT = _PROBED_RATE_LIMIT = 0.12
+_SLOPES = (0.6, 1.5)  # between which a busy server's rate follows the probe, in logarithms
 _SHARED = 0.1  # that turns may cost every target alike
 _SATURATED = 0.08  # from one core, or from all of them
 _SLOWING, _PLAIN_SLOWING = 0.75, 0.55  # of the rate before
@@ -51,7 +53,7 @@ class TurnsAndStretches:
 
     def at_a_glance(self) -> Endurance:
         """Where another target's habit has settled the matter."""
-        return self.finding(self.stretches[-1], self.sign(self.stretches[-1], shared=0))
+        return self.finding(self.stretches[-1], self.sign(self.stretches[-1], []))
 
     def change(self, stretch: Trial) -> float:
         """The logarithm of its rate unbroken over its rate in turns, with the least noise."""
@@ -65,7 +67,19 @@ class TurnsAndStretches:
                 changes.append(own[0] if len(own) < 3 else median(own))
         return _common_part(changes)
 
-    def sign(self, stretch: Trial, shared: float) -> _Sign | None:
+    def probed_change(self, stretch: Trial) -> float:
+        """The same for a server that is always busy: the part that its core's speed leaves."""
+        turns = [turn for turn in self.turns if turn.core_speed]
+        is_busy = self._keeps_busy([stretch]) and self._keeps_busy(turns)
+        if not (is_busy and stretch.core_speed and stretch.rate):
+            return 0
+        seconds = [turn.seconds for turn in turns]
+        rate = math.log(stretch.rate / fmean([turn.rate for turn in turns], seconds))
+        speed = math.log(stretch.core_speed / fmean([t.core_speed or 0 for t in turns], seconds))
+        slopes = _SLOPES if self._cores == 1 else (0, *_SLOPES)  # it may be on another core
+        return _common_part([rate - slope * speed for slope in slopes])
+
+    def sign(self, stretch: Trial, everyones: Sequence["TurnsAndStretches"]) -> _Sign | None:
         if stretch.course and (share := stretch.course.stalled_share) > _LIMIT:
             return _Sign("stalls", share, share > _PLAIN)
         slowing = None if self._keeps_busy([stretch]) else _slowing(stretch)
@@ -75,9 +89,16 @@ class TurnsAndStretches:
             return None
         if (cores := self._idle_cores) > _LIMIT:
             return _Sign("works-on", cores, is_plain=True)  # another stretch would add nothing
-        change, limit = self.change(stretch), self._limit(stretch)
-        if abs(change - shared) > limit:
+        noise = self._noise(stretch)
+        change, limit = self.change(stretch), _LIMIT if self._is_saturated else noise
+        if abs(change - _shared(TurnsAndStretches.change, everyones)) > limit:
             return _changed(change, is_plain=abs(change) > max(_PLAIN, 2 * limit))
+        change, limit = (
+            self.probed_change(stretch),
+            max(_PROBED_RATE_LIMIT, noise * (self._cores > 1)),
+        )
+        if abs(change - _shared(TurnsAndStretches.probed_change, everyones)) > limit:
+            return _changed(change, is_plain=False)
         change = math.log(stretch.rate / median_low(turn.rate for turn in self.turns))
         # The machine's speed moves a rate only by as much of the time as either side is working.
         working = min(1, (_server_cores(stretch) or 1) + (_generator_cores(stretch) or 1))
@@ -88,10 +109,13 @@ class TurnsAndStretches:
     def _is_saturated(self) -> bool:
         return self._keeps_busy(self.turns) or self._keeps_busy(self.stretches)
 
+    @property
+    def _cores(self) -> int:
+        return cores_for_targets(self.environment) or 1
+
     def _keeps_busy(self, trials: Sequence[Trial]) -> bool:
-        cores = len(self.environment.target_cpus or []) or self.environment.cores or 1
         busy = median(list(filter(None, map(_server_cores, trials))) or [0])
-        return any(abs(busy / whole - 1) < _SATURATED for whole in (1, cores))
+        return any(abs(busy / whole - 1) < _SATURATED for whole in (1, self._cores))
 
     @property
     def _idle_cores(self) -> float:
@@ -103,9 +127,8 @@ class TurnsAndStretches:
             used -= max(0, after.compiler_seconds - before.compiler_seconds)
         return used / sum(trial.seconds for trial in others) if others else 0
 
-    def _limit(self, stretch: Trial) -> float:
-        if self._is_saturated:
-            return _LIMIT
+    def _noise(self, stretch: Trial) -> float:
+        """How far its rate may differ by chance."""
         steps = stretch.course.steps if stretch.course else []
         parts = [sum(steps[at : at + 5]) for at in range(0, len(steps), 5)]
         moves = [abs(math.log(b / a)) for a, b in pairwise(parts) if a and b]
@@ -115,15 +138,20 @@ class TurnsAndStretches:
 
 def verdict(own: TurnsAndStretches, everyones: Sequence[TurnsAndStretches]) -> Endurance | None:
     """None while it is in doubt, which another stretch or its first turns may end."""
-    changes = [each.change(each.stretches[-1]) for each in everyones]
-    shared = max(-_SHARED, min(_common_part(changes), _SHARED)) if len(changes) > 1 else 0
-    signs = [(trial, own.sign(trial, shared)) for trial in own.stretches]
+    signs = [(trial, own.sign(trial, everyones)) for trial in own.stretches]
     seen = [(trial, sign) for trial, sign in signs if sign]
     if len(seen) > 1 or any(sign.is_plain for _, sign in seen):
         return own.finding(*seen[-1])
     if len(signs) - len(seen) > len(seen) and (own.turns or own.others_turns or len(signs) > 1):
         return own.finding(own.stretches[-1], None)
     return None
+
+
+def _shared(
+    change: Callable[[TurnsAndStretches, Trial], float], everyones: Sequence[TurnsAndStretches]
+) -> float:
+    changes = [change(each, each.stretches[-1]) for each in everyones]
+    return max(-_SHARED, min(_common_part(changes), _SHARED)) if len(changes) > 1 else 0
 
 
 def _changed(change: float, *, is_plain: bool) -> _Sign:

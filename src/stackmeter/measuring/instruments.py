@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from stackmeter.generator import Outcome
 from stackmeter.measuring.cores import Cores
 from stackmeter.measuring.machine import OthersLoad
+from stackmeter.measuring.speed_probe import SpeedProbe
 from stackmeter.servers.usage import Consumption, Meter, child_processes, cpu_clocks, cpu_counter
 
 _LOOK_SECONDS = 0.015
@@ -27,12 +29,14 @@ class Metered:
     seconds: float  # between the readings of the counters
     used: Mapping[str, Consumption]
     cpu_seconds: dict[str, float]  # that each watched target used meanwhile
+    core_speed: float | None = None
 
 
 class Instruments:
     def __init__(self, cores: Cores) -> None:
         self._cores = cores
         self._waits_in_vain = 0
+        self._probe: SpeedProbe | None = None
 
     def now(self) -> float:
         return time.time()
@@ -41,6 +45,16 @@ class Instruments:
         """What it returns reads the seconds since, and the CPU seconds that others took in them."""
         self._waits_in_vain = 0
         return OthersLoad(self._cores).read
+
+    def start_probe(self) -> None:
+        """Until it is stopped, each trial is given the speed of one of the targets' own cores."""
+        if self._cores.targets and not self._probe:
+            self._probe = SpeedProbe(self._cores.targets[0])
+
+    def stop_probe(self) -> None:
+        if self._probe:
+            self._probe.stop()
+        self._probe = None
 
     def await_idle(self, pids: Iterable[int | None]) -> None:
         """A busy compiler or garbage collector would take its time out of the next trial.
@@ -69,13 +83,15 @@ class Instruments:
         before = {name: counter() for name, counter in counters.items()}
         for meter in meters.values():
             meter.begin(children)
+        self._speeds()
         began, opened = self.now(), time.perf_counter()
         outcome = run()
+        speeds = self._speeds()
         children = child_processes() if meters else None
         seconds = time.perf_counter() - opened
         used = {side: meter.end(children) for side, meter in reversed(meters.items())}
         burnt = {name: max(counter() - before[name], 0) for name, counter in counters.items()}
-        return Metered(outcome, began, seconds, used, burnt)
+        return Metered(outcome, began, seconds, used, burnt, fmean(speeds) if speeds else None)
 
     def meter_part(
         self,
@@ -125,12 +141,15 @@ class Instruments:
         seconds = dict.fromkeys(sides, 0.0)
         during: dict[tuple[str, Pids], float] = defaultdict(float)  # CPU time, by whose turn it was
         before = {pids: clock() for pids, clock in clocks.items()}
+        speeds: dict[str, list[float]] = defaultdict(list)
+        self._speeds()
         for name in (name for name in turns if name not in outcomes):
             began.setdefault(name, self.now())
             opened = time.perf_counter()
             if outcome := run_slice(name):
                 outcomes[name] = outcome
             seconds[name] += time.perf_counter() - opened
+            speeds[name] += self._speeds()
             for pids, clock in clocks.items():
                 during[name, pids] += (reading := clock()) - before[pids]
                 before[pids] = reading
@@ -152,6 +171,10 @@ class Instruments:
                 seconds[name],
                 {side: part_of(name, pids) for side, pids in sides[name].items()},
                 {other: during[name, pids] for other, pids in watched.items()},
+                fmean(speeds[name]) if speeds[name] else None,
             )
             for name in began
         }
+
+    def _speeds(self) -> list[float]:
+        return self._probe.take() if self._probe else []

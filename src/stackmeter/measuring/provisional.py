@@ -8,6 +8,7 @@ import polars as pl
 
 from stackmeter.analysis.contests import headlines
 from stackmeter.analysis.evidence import Evidence
+from stackmeter.analysis.ratios import ratios_of
 from stackmeter.analysis.statistics import LogEstimate, log_mean
 from stackmeter.analysis.trials import Run, valid
 from stackmeter.store.records import Manifest, PlanRecord, Trial
@@ -38,6 +39,7 @@ class _Standing:
     ratio: LogEstimate
     generator: str
     held_back: bool = False  # by its generator
+    is_warming: bool = False
 
     def says_more_than(self, timed: "_Standing") -> bool:
         """Warm-up's ratio stands while the timed one is only vaguer, or is JMeter's ceiling."""
@@ -54,6 +56,8 @@ def provisional(
     evidence = Evidence(Run(manifest, own, pl.DataFrame()), plan)
     timed, by_latency = _timed(evidence), evidence.judging.measure == "latency"
     baseline, *others = (target.name for target in manifest.targets)
+    if not others:
+        timed = _alone(evidence)
     found: dict[str, _Standing] = {}
     for name in others or [baseline]:
         # Warm-up is flat out, which says nothing of a latency at a rate, or of a capacity.
@@ -75,6 +79,7 @@ def provisional(
         if others
     ]
     limit = ", held back by the generator" if first.held_back else ""
+    limit += ", from the warm-up" if first.is_warming else ""
     return Provisional(f"{plan.name}, provisional{limit}", figures)
 
 
@@ -86,6 +91,13 @@ def _timed(evidence: Evidence) -> dict[str, _Standing]:
             held_back = any(caveat.of_generator for caveat in each.caveats)
             found[each.target] = _Standing((old, new), each.ratio, each.source.generator, held_back)
     return found
+
+
+def _alone(evidence: Evidence) -> dict[str, _Standing]:
+    """A single target's figure, as its ratio to itself gives it."""
+    side = evidence.side(evidence.run.manifest.targets[0].name, evidence.judging.metric)
+    values = ratios_of(side, side, paired=True).values.get(None)
+    return {side.name: _Standing(values, LogEstimate(0, 0, 1), "jmeter")} if values else {}
 
 
 def _warming(
@@ -105,7 +117,8 @@ def _warming(
             if len(pairs) < _LEAST_FOR_AN_INTERVAL:
                 ratio = LogEstimate(ratio.mean)
             centre = math.exp(log_mean([math.log(a) for a, _ in pairs]).mean)
-            return _Standing((centre, centre * math.exp(ratio.mean)), ratio, setting[1])
+            values = centre, centre * math.exp(ratio.mean)
+            return _Standing(values, ratio, setting[1], is_warming=True)
     return None
 
 

@@ -158,6 +158,7 @@ class Runner:
 
     def _start_servers(self, step: StartServers) -> None:
         began, running, self._others_load = self._instruments.now(), {}, {}
+        self._servers.callback(self._instruments.stop_probe)
         for name, target in self._targets.items():
             self._progress.show(f"start {step.start}: starting {name}", None, *self._time_left)
             try:
@@ -265,6 +266,7 @@ class Runner:
             if not running.target.url and running.server.alive():
                 self._tear_down(plan, name)
         self._disconnect(plan)
+        self._instruments.stop_probe()
         for name, running in self._start.targets.items():  # its runtime has surely loaded by now
             self._writer.add_notes(name, running.server.notes())
         seconds, taken = self._others_load[plan]()

@@ -71,11 +71,13 @@ class Scheduler:
 
     def time_left(self, log: Log, now: float) -> tuple[float | None, bool]:
         """The seconds if they are known, and whether the run may well end sooner."""
-        plans, seconds = self.manifest.plans, self.budget.deadline - now
-        expected = self._expected_seconds(log, now)
-        if any(not plan.rounds for plan in plans) and len(self.targets) > 1 and seconds > expected:
-            return seconds, True
-        return expected or None, False
+        owed, planned = (self._expected_seconds(log, now, with_added=b) for b in (False, True))
+        allowed = self.budget.latest_end - now
+        if allowed <= owed or all(plan.rounds for plan in self.manifest.plans):
+            return owed or None, False
+        if len(self.targets) > 1:
+            return allowed, True
+        return min(planned, allowed) or None, False
 
     # Within a start.
 
@@ -237,8 +239,11 @@ class Scheduler:
         targets, trials = list(self.targets.values()), log.trials_of(plan.name)
         return least_seconds(self.procedures[plan.name], targets, rounds, trials)
 
-    def _expected_seconds(self, log: Log, now: float) -> float:
-        """Of the starts that are planned. A plan that has had none is taken to be like the rest."""
+    def _expected_seconds(self, log: Log, now: float, *, with_added: bool) -> float:
+        """Of the starts that are due, and perhaps of those that an answer or `max-time` may spare.
+
+        A plan that has had none is taken to be like the rest.
+        """
         if not log.of(Started):
             return 0
         started, visits = log.of(Started)[-1], log.of(MachineLoad)
@@ -252,7 +257,7 @@ class Scheduler:
                 each = cost.of(len(started.rounds.get(plan.name, range(ROUNDS_PER_START))))
             else:
                 each = max(spent + self._least_seconds(log, plan), fmean(firsts or [0]))
-            later = len(self._waiting(log, plan)) + self._starts_lacking(log, plan)
+            later = len(self._waiting(log, plan)) + with_added * self._starts_lacking(log, plan)
             seconds += later * each + (max(each - spent, each / 20) if plan in unvisited else 0)
             restarts = max(restarts, later)
         return seconds + restarts * restart_seconds(log)

@@ -63,6 +63,8 @@ class Start:
     def run(self, id_: int, step: RunTrial, generator: Generator, procedure: Procedure) -> Result:
         """The counters are read just before the trial's timed part and just after it."""
         generator.gather(order := self._order(step, procedure))
+        if step.kind == "stretch":  # it is compared with the short turns that follow
+            self.instruments.start_probe()
         sides = _sides(step, self.targets[step.target], generator.pid)
         watched = self._own_processes() if sides else {}
         if procedure.manifest.settings.warmup and sides and step.kind not in _RESTLESS:
@@ -149,6 +151,7 @@ class Start:
             cpu_in_turn=cpu_seconds.pop(step.target, None),
             idle_cpu_seconds=cpu_seconds,
             slicing=outcome.slicing,
+            core_speed=metered.core_speed,
         )
         for side, used in metered.used.items():
             if side == "target_usage" and (reason := self.targets[step.target].server.stands_in):

@@ -30,8 +30,9 @@ _CLOCK_TICK = 0.01
 # Longer than .NET rests between two tiers on one core, which was up to 12 s.
 _PAUSE_SECONDS = 20
 # Runtimes compile by counts of calls, so a compiler beside slow requests looks idle while it is not
-# done. After three times either of these, the helper threads of Node.js only collect garbage.
-_LEAST_REQUESTS, _LEAST_SECONDS, _UNTIL_GARBAGE = 10_000, 10, 3
+# done. Each pair has requests and seconds, of which either is enough.
+_COMPILED, _COMPILED_BY_NODE = (10_000, 10), (6_000, 10)
+_ONLY_GARBAGE = 30_000, 30  # is then left for the helper threads of Node.js
 # Of load, for a later start to confirm what the first one has taken longer to find.
 _CONFIRMING_SECONDS = 0.5
 _JMETER_SECONDS = 2  # of each target's load, at most, before it is known whether wrk is needed
@@ -96,6 +97,7 @@ def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
         own = [trial for trial in visit.history if trial.target == name and trial.kind in _LOAD]
         earlier = [each for each in ended if each.target == name and each.start != visit.start]
         first = next((each.start for each in earlier if each.levelled), None)
+        elsewhere = (t for t in visit.log.of(Trial) if (t.target, t.start) == (name, visit.start))
         warming = Warming(
             target,
             visit.procedure.warmup_load(target),
@@ -104,6 +106,7 @@ def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
             earlier_seconds=sum(each.seconds for each in earlier) if target.url else 0,
             trials=[trial for trial in own if trial.start == visit.start],
             precedent=[trial for trial in own if trial.start == first],
+            other_requests=sum(t.requests for t in elsewhere if t.plan != visit.plan.name),
             generator=generator,
             data_cycle=visit.procedure.data_cycle,
             coming_seconds=visit.manifest.settings.sustain if is_checked else 0,
@@ -122,6 +125,7 @@ class Warming:
     earlier_seconds: float  # that this plan gave the same process in earlier starts
     trials: Sequence[Trial]
     precedent: Sequence[Trial] = ()  # an earlier start's warm-up that levelled off
+    other_requests: int = 0  # that other plans have sent to this process
     generator: GeneratorName = "jmeter"
     data_cycle: int = 1  # the iterations in which the plan sends all of its data
     coming_seconds: float = 0  # of a stretch that follows, before anything is timed
@@ -136,7 +140,7 @@ class Warming:
 
     @property
     def rate_has_levelled(self) -> bool:
-        return any(_has_levelled(self._from(each), _speed) for each in ("jmeter", "wrk"))
+        return self._has_levelled(_speed)
 
     @property
     def levelled(self) -> bool:
@@ -176,12 +180,17 @@ class Warming:
         if sent < self.data_cycle <= max(t.rate for t in self.trials) * LONGEST_CYCLE_SECONDS:
             return False
         jit = self.trials[-1].jit
-        return not (jit and jit.runtime) or bool(self.target.url) or self._has_had(1)
+        if not (jit and jit.runtime) or self.target.url:
+            return True
+        # The precedent shows how many calls the plan's own code needs. The rest is in every plan.
+        elsewhere = self.other_requests if self.precedent else 0
+        requests, seconds = _COMPILED_BY_NODE if jit.includes_gc else _COMPILED
+        return self._has_had(requests - elsewhere, seconds)
 
-    def _has_had(self, times: int) -> bool:
+    def _has_had(self, requests: int, seconds: float) -> bool:
         coming = self.coming_seconds * max(trial.rate for trial in self.trials)
-        sent, seconds = _requests(self.trials) + coming, self.seconds + self.coming_seconds
-        return sent >= times * _LEAST_REQUESTS or seconds >= times * _LEAST_SECONDS
+        sent = _requests(self.trials) + coming
+        return sent >= requests or self.seconds + self.coming_seconds >= seconds
 
     def _follows_precedent(self) -> bool:
         """The end of a warm-up only shows that it was over, which a later start need not repeat.
@@ -201,12 +210,17 @@ class Warming:
         """Where the generator sets the rate, a climb shows only as less CPU time a request."""
         if not all(trial.target_usage and trial.target_usage.cpu_seconds for trial in self.trials):
             return True
-        return any(_has_levelled(self._from(each), _thrift) for each in ("jmeter", "wrk"))
+        return self._has_levelled(_thrift)
+
+    def _has_levelled(self, read: Callable[[Trial], float]) -> bool:
+        """wrk follows JMeter and gets no less from a server, so the change hides no climb."""
+        jmeter, wrk = self._from("jmeter"), self._from("wrk")
+        return any(_has_levelled(trials, read) for trials in (jmeter, wrk, jmeter + wrk))
 
     def _compiler_is_done(self, jit: Jit) -> bool:
         """A runtime that compiles in tiers looks level between two of them."""
         was_running = self.target.url and self.coming_seconds
-        if jit.includes_gc and (was_running or self._has_had(_UNTIL_GARBAGE)):
+        if jit.includes_gc and (was_running or self._has_had(*_ONLY_GARBAGE)):
             return True
         stretches = [_quiet_seconds(self.seconds)]
         if jit.may_pause and not self.target.least_warmup:

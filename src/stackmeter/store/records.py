@@ -134,6 +134,7 @@ class Trial(BaseModel):
     slicing: Slicing | None = None  # None if it ran whole
     cpu_in_turn: float | None = None  # its own target's seconds, if the process is in sight
     course: Course | None = None  # of a stretch
+    core_speed: float | None = None  # by the speed probe, in a start that has a stretch
     generator: GeneratorName = Field(
         default_factory=lambda own: "wrk" if own.get("kind") in _BY_WRK else "jmeter"
     )
