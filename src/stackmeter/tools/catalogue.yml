@@ -45,6 +45,10 @@ mysql:
   env:
     MYSQL_HOME: "{prefix}"
 
+postgres:
+  package: postgresql=18
+  path: ["{prefix}/bin"]
+
 mariadb-client-lib:
   package: mariadb-connector-c=3.4
   env:
