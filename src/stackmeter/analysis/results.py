@@ -404,6 +404,62 @@ class GateCheck(Described):
     """What sent the requests behind `ratio`."""
 
 
+class Explanation(Described):
+    """A function or a query in which a target differs from the baseline."""
+
+    plan: str
+    """The plan's name."""
+    baseline: str
+    """The first target's name."""
+    target: str
+    """The name of the target that is set against it."""
+    kind: Literal["function", "queries", "query"]
+    """A function's own CPU µs a request, a label's statements a request, or one statement's."""
+    name: str
+    """The function, the label, or the statement without its values."""
+    label: str | None = None
+    """The kind of request that makes the queries. Null for a function."""
+    baseline_value: float
+    """The baseline's figure."""
+    target_value: float
+    """The target's figure."""
+    change: Estimate
+    """The second less the first."""
+    verdict: MetricVerdict
+    """What can be said of the target. A function has a row only if it is better or worse."""
+    file: str | None = None
+    """The function's file, or on the JVM its class."""
+    line: int | None = None
+    """Its line in that file."""
+    caller: str | None = None
+    """For a function of a library: the target's own function from which most of the change came."""
+    share: float | None = None
+    """A function's change over that of the whole request's CPU time, where that is shown."""
+    message: str = ""
+    """The finding, in a sentence. Empty where another row's sentence holds it."""
+
+
+class Profiled(Described):
+    """What profiling found of a target as a whole, or why it found nothing."""
+
+    plan: str
+    """The plan's name."""
+    baseline: str
+    """The first target's name."""
+    target: str
+    """The name of the target that is set against it."""
+    finding: Literal["functions", "waiting", "spread", "nothing", "other-runtime", "no-profile"]
+    """`spread` is more CPU time with no function to name. `waiting` is more time, but not CPU's."""
+    baseline_cpu: float | None = None
+    """The baseline's CPU µs a request while it was profiled."""
+    target_cpu: float | None = None
+    """The same for the target."""
+    obstacle: str | None = None
+    """The code of the reason why one of the two has no profile."""
+    message: str = ""
+    """The finding, in a sentence or two. Empty where `explanations` say it all."""
+
+
 class RunWarning(Described):
     """A reason for doubt, given once for all the places where it was seen."""
 
@@ -696,6 +752,10 @@ class Results(Described):
     """The gravest outcome among those checks. A run that was cut short has not passed."""
     metrics: list[MetricComparison] = Field(default=[])
     """Each target against the baseline in every metric: per plan, label and level."""
+    explanations: list[Explanation] = Field(default=[])
+    """The functions and queries that changed, the largest change first."""
+    profiled: list[Profiled] = Field(default=[])
+    """One for each plan and target that the run set out to explain."""
     rankings: list[Ranking] = Field(default=[])
     """One for each plan, where there are three or more targets."""
     memory: list[MemoryCourse] = Field(default=[])

@@ -139,6 +139,7 @@ class ComparisonKeys(LoadKeys):
     if_undecided: Annotated[Literal["pass", "fail"], BeforeValidator(_lower)] = "pass"
     may_differ: Annotated[list[str], BeforeValidator(_labels)] = Field(default_factory=list)
     cross_check: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
+    explain: Annotated[Literal["auto"] | bool, BeforeValidator(_auto_or_switch)] = "auto"
     slices: Annotated[Literal["auto", False], BeforeValidator(_auto_or_off)] = "auto"
     workers: WorkerAddresses = Field(default_factory=list)
     worker_key: Annotated[str, BeforeValidator(str)] | None = None
