@@ -20,7 +20,10 @@ MAX_TARGET_FILE_BYTES = 1_000_000
 
 _FILE = "target.yml"
 _MERGED_KEYS = ("env", "bundled_env", "properties", "versions")
-_ONLY_WHEN_STARTED = ("command", "build", "setup", "needs", "tls", "credentials", "git")
+_ONLY_WHEN_STARTED = (
+    *("command", "build", "setup", "stop_signal", "teardown"),
+    *("needs", "tls", "credentials", "git"),
+)
 
 
 class Target(TargetKeys):
@@ -182,7 +185,7 @@ def _resolve(entry: object, where: str, folders: _Folders) -> Target:
     keys = validated(TargetEntry, as_mapping(entry), where)
     settings = folders.complete(keys, folders.project_dir, where)
     if "url" in settings:
-        if extra := [key for key in _ONLY_WHEN_STARTED if settings.get(key)]:
+        if extra := [key.replace("_", "-") for key in _ONLY_WHEN_STARTED if settings.get(key)]:
             raise StackmeterError(
                 f"{where}: a url target is already running, so it takes no {extra[0]}. "
                 "Remove one of the two."

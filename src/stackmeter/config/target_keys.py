@@ -1,5 +1,6 @@
 """The keys of a `target.yml`, which an entry of `comparison.targets` may use as well."""
 
+import signal
 from datetime import date
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -10,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 from stackmeter.config.values import Block, Seconds, words
 
 _LEAST_HASH = 1_000_000  # git abbreviates a hash to seven digits or more
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGQUIT", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGWINCH")
 
 
 def _text(value: object) -> object:
@@ -50,6 +52,15 @@ def _revision(value: object) -> object:
     if str(value).strip().startswith("-"):
         raise ValueError("a revision cannot begin with a dash; write a branch, a tag or a hash")
     return value
+
+
+def _stop_signal(written: str) -> str:
+    """As `kill` takes it: SIGINT, INT, int or 2."""
+    word = written.upper().removeprefix("-")
+    for name in _STOP_SIGNALS:
+        if word in (name, name.removeprefix("SIG"), str(getattr(signal, name, name))):
+            return name
+    raise ValueError(f"name a signal that a server can act on: {', '.join(_STOP_SIGNALS)}")
 
 
 def _within_folder(pattern: str) -> str:
@@ -103,6 +114,8 @@ class TargetKeys(BaseModel):
     build: Steps = []
     build_inputs: Annotated[list[Pattern], BeforeValidator(_one_or_more)] = []
     setup: Steps = []
+    stop_signal: Annotated[Name, AfterValidator(_stop_signal)] | None = None
+    teardown: Steps = []
     ready: Text | None = None
     ready_timeout: Annotated[Seconds, Field(gt=0, le=3600)] = 60
     least_warmup: Seconds = 0

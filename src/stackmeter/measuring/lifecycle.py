@@ -50,9 +50,6 @@ class LiveRun:
         self._request, self._resumed, comparison = request, resumed, request.comparison
         self._cores = cores = choose_cores(comparison.cpus, usable_cores())
         allow_connections(max(plan.load.max_users for plan in request.plans) * len(request.targets))
-        self._fleet = fleet or Fleet(
-            request.targets, request.private_logs, cores.targets, comparison.listen
-        )
         self._instruments = instruments or Instruments(cores)
         secrets, now = request.secrets(), datetime.fromtimestamp(self._instruments.now(), UTC)
         self._asked = request.manifest(now, describe_machine(cores), secrets)
@@ -62,6 +59,13 @@ class LiveRun:
             if not (resumed or wanted):
                 stack.callback(_remove_if_empty, folder.path)
             stack.enter_context(folder.locked())
+            self._fleet = fleet or Fleet(
+                request.targets,
+                request.private_logs,
+                cores.targets,
+                comparison.listen,
+                folder.path.absolute(),
+            )
             self._replaces = comparison.overwrite and not resumed and folder.manifest_file.exists()
             if self._replaces:
                 servers = [each.name for each in with_services(request.targets)]

@@ -44,8 +44,13 @@ class Fleet:
         logs: Path | None,
         cpus: Sequence[int] | None = None,
         listen: str | None = None,
+        run_dir: Path | None = None,
     ) -> None:
-        """Targets listen on the address `listen`. The services that they need stay on loopback."""
+        """Targets listen on the address `listen`. The services that they need stay on loopback.
+
+        Where there is no run folder, commands get a temporary `RUN_DIR`.
+        """
+        self._run_dir = run_dir
         self._host = own_address(listen)
         self._targets = targets
         self._logs = logs
@@ -154,7 +159,9 @@ class Fleet:
     def _configured(self, target: Target, given: dict[str, str]) -> Shell:
         """A shell on the targets' cores, with the target's `env` and the variables `given`."""
         shell = self._shell(target)
-        variables = {**shell.variables, **given}
+        self._run_dir = self._run_dir or self._workspace.new_folder()
+        hooks = {"RUN_DIR": str(self._run_dir), "TARGET_NAME": target.name}
+        variables = {**shell.variables, **hooks, **given}
         variables |= expand(target.bundled_env | target.env, users_environment() | variables)
         if clash := [key for key in ("PORT", "SCRATCH_DIR") if key in target.env and key in given]:
             raise StackmeterError(

@@ -2,18 +2,21 @@
 
 It reads its orders as a line of JSON and answers with the pid. It stops the whole process
 tree when its standard input closes, which also happens when the driver is killed outright.
+A tree with a stop signal of its own is first asked with that, and given time to write its files.
 """
 
 import contextlib
 import ctypes
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import psutil
 
@@ -32,7 +35,8 @@ def main() -> int:
         if orders["cpus"]:
             os.sched_setaffinity(0, orders["cpus"])
     # The driver decides when a command stops. Unlike SIG_IGN, a handler is not inherited.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    stop_signal = signal.Signals[orders["stop_signal"] or "SIGTERM"]
+    for number in (signal.SIGINT, signal.SIGTERM, stop_signal):
         signal.signal(number, lambda *_: None)
     try:
         command = subprocess.Popen(
@@ -49,6 +53,8 @@ def main() -> int:
     try:
         os.write(sys.stdout.fileno(), f"{command.pid}\n".encode())
         _wait_for_either(command.wait, lambda: os.read(sys.stdin.fileno(), 1))
+        if orders["stop_signal"]:
+            _ask_to_stop(stop_signal, orders["stop_seconds"])
     finally:
         _stop_tree(command.pid)
     status = command.wait()
@@ -65,6 +71,29 @@ def _wait_for_either(*waits: Callable[[], object]) -> None:
     for wait in waits:
         threading.Thread(target=watch, args=(wait,), daemon=True).start()
     over.wait()
+
+
+def ignores(pid: int, number: int) -> bool:
+    with contextlib.suppress(OSError):
+        status = Path(f"/proc/{pid}/status").read_bytes()
+        if ignored := re.search(rb"^SigIgn:\s+(\w+)$", status, re.MULTILINE):
+            return bool(int(ignored[1], 16) >> (number - 1) & 1)
+    return False
+
+
+def _ask_to_stop(stop_signal: signal.Signals, seconds: float) -> None:
+    """Every process hears it, as with Ctrl-C, since a shell or npm may not pass it on."""
+    asked = {process for process in _living() if not ignores(process.pid, stop_signal)}
+    for process in asked:
+        with contextlib.suppress(psutil.Error):
+            process.send_signal(stop_signal)
+            process.resume()
+    patience = time.monotonic() + seconds
+    while asked.intersection(_living()):
+        if time.monotonic() > patience:
+            print(f"Still running {seconds:g} s after {stop_signal.name}.", file=sys.stderr)
+            return
+        time.sleep(0.02)
 
 
 def _stop_tree(group: int) -> None:

@@ -12,6 +12,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from stackmeter.config.target import Target
+from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
 from stackmeter.servers.http2 import wants_http2
@@ -105,13 +106,15 @@ class StartedServer(Server):
 
     _shell: Shell
     _process: Process | None = None
+    _stopped = False
 
     def start(self) -> None:
         for step in self._target.setup:
             self._shell.run(step, "setup", _STEP_TIMEOUT_SECONDS)
         assert self._target.command
         variables = {**self._shell.variables, **self._tiering}
-        self._process = replace(self._shell, variables=variables).start(self._target.command)
+        shell = replace(self._shell, variables=variables)
+        self._process = shell.start(self._target.command, self._target.stop_signal)
         self.pid = self._process.pid
         self._await_ready(self._process)
         if (status := self._process.status()) is not None:  # it left its listening to a daemon
@@ -138,7 +141,18 @@ class StartedServer(Server):
     def stop(self) -> None:
         if self._process:
             self._process.stop()
+        if not self._stopped:
+            self._stopped = True
+            self._tear_down()
         shutil.rmtree(self._shell.variables["SCRATCH_DIR"], ignore_errors=True)
+
+    def _tear_down(self) -> None:
+        """What was measured stands whatever happens here, and a later step may still clean up."""
+        for step in self._target.teardown:
+            try:
+                self._shell.run(step, "teardown", _STEP_TIMEOUT_SECONDS)
+            except StackmeterError as error:
+                console.print(printable(str(error)), style="yellow")
 
     def _await_ready(self, process: Process) -> None:
         pace = LogPace()

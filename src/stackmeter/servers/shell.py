@@ -19,6 +19,7 @@ from stackmeter.servers.workspace import Workspace
 from stackmeter.tools.progress import LogPace
 
 _KEEPER = Path(__file__).with_name("keeper.py")
+_STOP_SECONDS = 30  # for a command with a stop signal of its own
 _TAIL_BYTES = 8_000
 _TAIL_LINES = 20
 _PUBLISHED_BYTES = 1_000_000  # at a time. A run folder keeps no more than this of a log.
@@ -124,14 +125,15 @@ class Shell:
     workspace: Workspace
     cpus: Sequence[int] = ()
 
-    def start(self, command: Command) -> Process:
+    def start(self, command: Command, stop_signal: str | None = None) -> Process:
         env = {**environment_outside_hooks(), **self.variables}
         if isinstance(command, str):
             argv = ["/bin/sh", "-c", command]
         else:
             argv = [_substitute(_BRACED_OR_BARE, word, env) for word in command]
         orders = {"argv": argv, "cwd": str(self.folder), "env": env, "cpus": list(self.cpus)}
-        return Process(orders, self.log, self.workspace)
+        stopping = {"stop_signal": stop_signal, "stop_seconds": _STOP_SECONDS}
+        return Process({**orders, **stopping}, self.log, self.workspace)
 
     def run(self, command: Command, key: str, timeout: float) -> None:
         """Run the command that the target gives under `key` to its end."""

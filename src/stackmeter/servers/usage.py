@@ -55,7 +55,7 @@ class Meter:
         if before is None or after is None:
             return Consumption(None, None)
         peak = _peak_bytes(tree) if self._peaks_are_fresh else None
-        if any(map(_ignores_sigchld, tree)):
+        if any(keeper.ignores(pid, signal.SIGCHLD) for pid in tree):
             reason = "it ignores SIGCHLD, so the system keeps no CPU time for workers that end"
             return Consumption(None, peak, reason)
         if after < before - _ROUNDING_SECONDS:
@@ -124,15 +124,6 @@ def _keeper_of(pid: int) -> int | None:
         if parent.cmdline()[-1:] == [keeper.__file__]:
             return parent.pid
     return None
-
-
-def _ignores_sigchld(pid: int) -> bool:
-    """The kernel then throws away the CPU time of each child that ends."""
-    with contextlib.suppress(OSError):
-        status = Path(f"/proc/{pid}/status").read_bytes()
-        if ignored := re.search(rb"^SigIgn:\s+(\w+)$", status, re.MULTILINE):
-            return bool(int(ignored[1], 16) >> (signal.SIGCHLD - 1) & 1)
-    return False
 
 
 def _cpu_by_process(tree: list[int]) -> dict[int, float]:
