@@ -1,11 +1,13 @@
 import math
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stackmeter.analysis.sample_figures import failures_of, latency_of, peak_concurrency
+from stackmeter.analysis.statistics import interval_across_starts
 from stackmeter.report.results import analyse
 from stackmeter.samples.recorded import read_run_samples
 from tests.support.simulated_run import SimulatedRun
@@ -37,8 +39,8 @@ def test_only_measured_trials_and_their_samples_count():
     gone = pl.col("trial").is_in([trials[0].id, unrecorded.id])
     whole = analyse(manifest, trials, samples)
     measured = analyse(manifest, trials[1:], samples.filter(~gone))
-    # The course of memory is the one thing that covers the warm-up.
-    assert whole.model_dump(exclude={"memory"}) == measured.model_dump(exclude={"memory"})
+    covers_warmup = {"memory": True, "run": {"passes"}}
+    assert whole.model_dump(exclude=covers_warmup) == measured.model_dump(exclude=covers_warmup)
 
 
 def test_an_invalid_trial_gives_no_rate_and_no_ratio():
@@ -124,7 +126,20 @@ def test_a_url_targets_interval_does_not_depend_on_how_its_rounds_were_numbered(
     assert analyse(manifest, trials, samples).cells[0].throughput == rate
 
 
-def test_two_starts_are_too_few_for_an_interval():
+@pytest.mark.parametrize("spread", [0, 0.02, 0.04])
+def test_an_interval_from_two_starts_is_useful_and_mostly_holds_the_truth(spread):
+    random, held = np.random.default_rng(1), []
+    for _ in range(1000):
+        starts = np.exp(random.normal(0, spread, (2, 1)) + random.normal(0, 0.04, (2, 3)))
+        found = interval_across_starts(starts.mean(), starts.tolist())
+        if found.low:
+            assert found.high < 3 * found.low
+            held.append(found.low <= 1 <= found.high)
+    assert len(held) > 950
+    assert np.mean(held) > (0.95 if spread <= 0.02 else 0.85)
+
+
+def test_two_starts_that_disagree_give_no_interval():
     results = SimulatedRun(starts=2, start_spread=0.5, urls=["old"]).analyse()
     kept_running, restarted = results.totals
     assert (restarted.throughput.high, restarted.too_few_starts) == (None, True)

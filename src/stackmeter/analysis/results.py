@@ -19,6 +19,7 @@ from stackmeter.store.records import (
     RunWhole,
     Settings,
     TargetRecord,
+    TrialKind,
 )
 
 
@@ -152,7 +153,7 @@ class Cell(Described):
     generator_bound: bool = False
     """Whether the generator held the target back (in a total, at any level): a lower bound."""
     too_few_starts: bool = False
-    """Whether its intervals were left out because two starts are too few to give any."""
+    """Whether it rests on two starts. Its intervals are then left out if those two disagree."""
 
 
 class LabelCell(Cell):
@@ -215,7 +216,7 @@ class CapacityResult(Described):
     searches: list[Found]
     """What each search found."""
     too_few_starts: bool = False
-    """Whether its interval was left out because two starts are too few to give one."""
+    """Whether it rests on two starts. Its interval is then left out if those two disagree."""
 
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
@@ -489,6 +490,23 @@ class RunWarning(Described):
     """What to do about it."""
 
 
+class Pass(Described):
+    """All the trials of one kind that one generator ran on one plan, timed or not."""
+
+    plan: str
+    """The plan's name."""
+    kind: TrialKind
+    """As in `trials.jsonl`."""
+    generator: GeneratorName
+    """What sent the requests."""
+    trials: int
+    """Of all targets together."""
+    requests: int
+    """Requests sent, failed ones included."""
+    starts: int
+    """How many starts of the servers had such trials."""
+
+
 class RunDescription(Described):
     """What was run, and how to run it again."""
 
@@ -510,6 +528,12 @@ class RunDescription(Described):
     """Why trials were not cut into slices, for a plan or for one of its levels."""
     endurance: list[Endurance] = Field(default=[])
     """What each target did under unbroken load, and for how long it lasted."""
+    passes: list[Pass] = Field(default=[])
+    """All that was sent, in the order that each kind first ran."""
+    taurus_file: str | None = None
+    """The Taurus file's `comparison` and `execution` as YAML, with what may be secret masked."""
+    provisional: dict[str, str] = Field(default={})
+    """By plan, a rough reading in words, where the run ended before the plan had figures."""
 
 
 class Moment(Described):

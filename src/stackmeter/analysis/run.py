@@ -10,8 +10,8 @@ from stackmeter.analysis.contests import comparisons_of
 from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.judge import Decision, Look, decide
 from stackmeter.analysis.memory import memory_courses
-from stackmeter.analysis.results import Results, RunDescription
-from stackmeter.analysis.trials import Run, run_seconds
+from stackmeter.analysis.results import Pass, Results, RunDescription
+from stackmeter.analysis.trials import Run, grouped, run_seconds
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ def describe(run: Run, plans: Sequence[Evidence]) -> Results:
             not_cross_checked=manifest.not_cross_checked,
             run_whole=manifest.run_whole,
             endurance=manifest.endurance,
+            passes=_passes(run),
+            taurus_file=manifest.taurus_file,
         ),
         environment=manifest.environment,
         cells=cells,
@@ -67,3 +69,18 @@ def describe(run: Run, plans: Sequence[Evidence]) -> Results:
         capacities=capacities(run),
         memory=memory_courses(run),
     )
+
+
+def _passes(run: Run) -> list[Pass]:
+    alike = grouped(run.trials, lambda trial: (trial.plan, trial.kind, trial.generator))
+    return [
+        Pass(
+            plan=plan,
+            kind=kind,
+            generator=generator,
+            trials=len(own),
+            requests=sum(trial.requests for trial in own),
+            starts=len({trial.start for trial in own}),
+        )
+        for (plan, kind, generator), own in alike.items()
+    ]

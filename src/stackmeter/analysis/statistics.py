@@ -11,7 +11,8 @@ from stackmeter.analysis.results import Estimate
 
 # The least that two starts of one program are assumed to differ by: a standard deviation of logs.
 START_SPREAD = 0.02
-TOO_FEW_STARTS = 2  # their one degree of freedom gives intervals such as 0.04 to 12,000,000
+TOO_FEW_STARTS = 2  # to show how starts vary: their one degree of freedom gives no useful interval
+USEFUL_SPAN = 3  # the most that a figure's upper end may be over its lower one, and say anything
 CONFIDENCE = 0.95
 ALPHA = 0.05
 # Keeps the bounds of an absurdly wide interval finite, as JSON needs.
@@ -112,7 +113,7 @@ def satterthwaite(*parts: tuple[float, float]) -> float:
 def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> Estimate:
     """`value` with a t interval from the readings behind it, given start by start."""
     readings = [reading for start in starts for reading in start]
-    if len(readings) < 2 or len(starts) == TOO_FEW_STARTS:
+    if len(readings) < 2 or (len(starts) == TOO_FEW_STARTS and min(readings) <= 0):
         return Estimate(value=value)
     if min(readings) <= 0:  # has no logarithm
         reach = t_half_width(readings)
@@ -120,7 +121,21 @@ def interval_across_starts(value: float, starts: Sequence[Sequence[float]]) -> E
     logs = [[math.log(reading) for reading in start] for start in starts]
     if len(logs) == 1:
         return log_mean(logs[0], START_SPREAD**2).around(value)
-    return log_mean([fmean(start) for start in logs]).around(value)
+    if len(logs) > TOO_FEW_STARTS:
+        return log_mean([fmean(start) for start in logs]).around(value)
+    found = _over_two_starts(*logs)
+    return found.around(value) if found else Estimate(value=value)
+
+
+def _over_two_starts(first: Sequence[float], second: Sequence[float]) -> LogEstimate | None:
+    """As for a ratio: the rounds' scatter, the assumed spread of starts, and any excess over it."""
+    found = log_mean([*first, *second], START_SPREAD**2 / 2)
+    assert found.error is not None
+    if (excess := variance([fmean(first), fmean(second)]) / 2 - found.error**2) > 0:
+        degrees = satterthwaite((found.error**2, found.degrees_of_freedom), (excess, 1))
+        error = math.sqrt(found.error**2 + excess)
+        found = LogEstimate(found.mean, error, min(degrees, found.degrees_of_freedom))
+    return found if 2 * found.half_width() <= math.log(USEFUL_SPAN) else None
 
 
 def holm(p_values: Sequence[float | None], alpha: float = ALPHA) -> list[bool]:

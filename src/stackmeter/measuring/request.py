@@ -7,9 +7,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+import yaml
+
 from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.loads import CapacitySearch, FixedUsers
+from stackmeter.config.masked_settings import masked_command
 from stackmeter.config.options import Options, option
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
@@ -41,6 +44,7 @@ class RunRequest:
     # Each installs something that the generators need, and gives its versions.
     installers: Sequence[Callable[[], Mapping[str, str]]] = ()
     replayer: WrkGenerator = field(default_factory=WrkGenerator)  # sends every cross-check
+    taurus_file: Mapping[str, object] = field(default_factory=dict)  # see `masked_settings`
 
     @property
     def options(self) -> Options:
@@ -100,9 +104,11 @@ class RunRequest:
     def manifest(self, began: datetime, environment: Environment, secrets: Secrets) -> Manifest:
         settings = Settings.model_validate(self.comparison, from_attributes=True)
         settings.own_users = True
+        text = yaml.safe_dump(dict(self.taurus_file), sort_keys=False, allow_unicode=True)
         return Manifest(
             began=began,
             command=shlex.join(map(secrets.hide, self.command)),
+            taurus_file=secrets.hide(text) if self.taurus_file else None,
             settings=settings,
             environment=environment,
             study=self.study,
@@ -118,6 +124,7 @@ def _target_record(target: Target, baseline: Target, secrets: Secrets) -> Target
         title=target.title,
         use=target.use,
         url=target.url,
+        command=secrets.hide(masked_command(target.command)) if target.command else None,
         notes=list(target.notes),
         revision=target.git,
         commit=commit.hash if commit else None,

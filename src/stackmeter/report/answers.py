@@ -1,6 +1,6 @@
 """Say in one plain sentence what each plan showed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, ComparisonRow, Results
@@ -24,6 +24,7 @@ class Answer:
     sentence: str
     failures: list[str]  # which request failed, what it got, and what was expected
     notes: list[str]  # where the levels disagree, and what to run to decide
+    why: list[str] = field(default_factory=list)  # what is known of the cause
 
 
 def answer(plan: PlanView) -> Answer:
@@ -46,7 +47,11 @@ def answer(plan: PlanView) -> Answer:
         *_no_interval(plan),
         *([] if failed else _advice(plan)),
     ]
-    return Answer(" ".join(headline), _failures(plan), list(filter(None, notes)))
+    return Answer(" ".join(headline), _failures(plan), list(filter(None, notes)), _why(plan))
+
+
+def _why(plan: PlanView) -> list[str]:
+    return []
 
 
 def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:

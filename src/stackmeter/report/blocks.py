@@ -59,6 +59,7 @@ class Panel:
     wide: bool = False
     unit: str | None = None  # shown only while the switch is on this unit of throughput
     folded: bool = False  # opened by the reader
+    saved: bool = True  # as files in charts/ and tables/
     name: str = ""  # the stem of the files that it is saved as; see `exports.Names`
 
 

@@ -47,7 +47,8 @@ def write_report(own: OwnFiles, page: Drawable, beside: Mapping[str, bytes]) -> 
     """
     charts = [panel.chart for panel in page.panels if panel.chart]
     undrawn = {**beside, **dict(_table_files(page))}
-    drawn = [f"charts/{chart.name}.{kind}" for chart in charts for kind in ("svg", "pdf")]
+    saved = [panel.chart.name for panel in page.panels if panel.chart and panel.saved]
+    drawn = [f"charts/{name}.{kind}" for name in saved for kind in ("svg", "pdf")]
     own.refuse_to_lose([*undrawn, "index.html", *drawn])
     own.write(undrawn)  # first, so that the figures are safe whatever becomes of the drawing
     own.remove(lambda name: is_of_a_report(name) and name not in undrawn)
@@ -58,12 +59,13 @@ def write_report(own: OwnFiles, page: Drawable, beside: Mapping[str, bytes]) -> 
         raise StackmeterError(
             f"{error} Everything else is in {own.folder}, and index.html has its tables."
         ) from error
-    own.write({"index.html": page.html(drawings).encode(), **dict(_chart_files(drawings))})
+    files = _chart_files({name: drawings[name] for name in saved if name in drawings})
+    own.write({"index.html": page.html(drawings).encode(), **dict(files)})
 
 
 def _table_files(page: Drawable) -> Iterator[tuple[str, bytes]]:
     for panel in page.panels:
-        if table := panel.table:
+        if panel.saved and (table := panel.table):
             title = panel.chart.title if panel.chart else panel.title
             yield f"tables/{panel.name}.csv", table_csv(table)
             yield f"tables/{panel.name}.tex", table_latex(table, title)

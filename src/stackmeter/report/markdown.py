@@ -62,7 +62,7 @@ def _gate(results: Results) -> list[str]:
 
 def _answer(plan: PlanView) -> str:
     found = answer(plan)
-    details = " ".join(found.failures + found.notes)
+    details = " ".join(found.failures + found.why + found.notes)
     return f"- **{_plain(found.sentence.strip())}** {_plain(details)}".rstrip()
 
 

@@ -60,6 +60,7 @@ def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
     for found in map(answer, plans if results.totals else []):
         yield _Paragraph(found.sentence, "bold")
         yield from (_Paragraph(failure, "red", indent=2) for failure in found.failures)
+        yield from (_Paragraph(reason, indent=2) for reason in found.why)
         yield from (_Paragraph(note, indent=2) for note in found.notes)
 
 

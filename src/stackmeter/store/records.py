@@ -231,6 +231,7 @@ class TargetRecord(BaseModel):
     title: str | None = None
     use: str | None = None  # the folder under `targets/` that it is, or is a variant of
     url: str | None = None  # set when it was already running, and so has one start
+    command: str | None = None  # that starts it, masked
     versions: dict[str, str] = {}
     notes: list[str] = []  # what a reader should know before comparing it
     revision: str | None = None  # its `git` key, as the user wrote it
@@ -330,6 +331,7 @@ class Manifest(BaseModel):
     complete: bool = False
     trial_count: int | None = None  # in `trials.jsonl` when the run ended, so that a loss shows
     command: str  # repeats the run, with this seed
+    taurus_file: str | None = None  # its `comparison` and `execution` as YAML, masked
     settings: Settings
     environment: Environment
     targets: list[TargetRecord]  # the first is the baseline

@@ -1,10 +1,11 @@
-"""The command that repeats a run, with its seed and without its secrets."""
+"""The command and the settings that repeat a run, with its seed and without its secrets."""
 
 import re
 import sys
 
 from bzt.engine import Engine
 
+from stackmeter.config.masked_settings import masked_settings
 from stackmeter.config.secrets import CREDENTIAL_NAME, masked, masked_urls_in
 
 # The parts of a Taurus file that can hold what a plan sends, or a password.
@@ -24,6 +25,14 @@ def repeat_command(engine: Engine, seed: int) -> list[str]:
     command = ["bzt", *map(_masked, sys.argv[1:])]
     pinned = f"comparison.seed={seed}"
     return command if pinned in command else [*command, "-o", pinned]
+
+
+def shown_settings(engine: Engine) -> dict[str, object]:
+    """Nothing for `stackmeter run`, whose command says it all."""
+    if engine.config["modules"]["stackmeter"].get("command", None):
+        return {}
+    keys = (key for key in ("comparison", "execution") if key in engine.config)
+    return {key: masked_settings(engine.config[key], key) for key in keys}
 
 
 def _masked(argument: str) -> str:

@@ -31,7 +31,7 @@ from stackmeter.measuring.uncheckable import uncheckable
 from stackmeter.slug import slug
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.bisect.overrides import apply_overrides
-from stackmeter.taurus.command import repeat_command
+from stackmeter.taurus.command import repeat_command, shown_settings
 from stackmeter.taurus.config_files import check_config_files
 from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.executions import read_executions
@@ -61,6 +61,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     with problems.noting():
         group = worker_group(comparison, targets, project) if comparison.workers else None
     values, command = _environment_values(engine, problems), repeat_command(engine, seed)
+    shown = shown_settings(engine)  # before Taurus's executors add their defaults
 
     private = Path(engine.artifacts_dir)
     # Under new names, since that folder may hold an earlier run's files, or the user's.
@@ -77,7 +78,8 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
             executors[plan.name] = executor
     installers = [_install_jmeter, *(executor.install_plugins for executor in executors.values())]
     request = RunRequest(
-        comparison, targets, plans, generators, study, command, values, logs, installers
+        *(comparison, targets, plans, generators, study, command, values, logs, installers),
+        taurus_file=shown,
     ).with_labels_masked()
     for plan in plans:
         with problems.noting():

@@ -1,12 +1,12 @@
 """List what differs between two runs besides their figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 from stackmeter.analysis.results import Difference
-from stackmeter.store.records import Manifest
+from stackmeter.store.records import Manifest, PlanRecord, TargetRecord
 
 # These choose the order of trials or what is said of them, and so cannot move a rate.
 _IMMATERIAL = {"seed", "study", "fail_if_slower", "fail_if_worse", "if_undecided", "cross_check"}
@@ -19,10 +19,18 @@ def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> lis
         *_between("environment", None, old.environment, new.environment),
         *_between("settings", None, old.settings, new.settings, _IMMATERIAL),
     ]
+    for name, before, after in (
+        ("targets", [targets.get(t.name, t.name) for t in old.targets], _names(new.targets)),
+        ("plans", _names(old.plans), _names(new.plans)),
+    ):
+        if set(before) != set(after):
+            was, now = ", ".join(before), ", ".join(after)
+            found.append(Difference(kind="settings", subject=None, name=name, old=was, new=now))
     later_targets = {target.name: target for target in new.targets}
     for target in old.targets:
         if later := later_targets.get(targets.get(target.name, "")):
             unknown = set() if target.commit and later.commit else {"commit", "dirty"}
+            unknown |= set() if target.command and later.command else {"command"}
             ignored = _ONLY_DESCRIBE_A_TARGET | unknown
             found += _between("target", later.name, target, later, ignored)
     later_plans = {plan.name: plan for plan in new.plans}
@@ -30,6 +38,10 @@ def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> lis
         if later_plan := later_plans.get(plan.name):
             found += _between("plan", plan.name, plan, later_plan, {"levels", "samples"})
     return found
+
+
+def _names(records: Sequence[TargetRecord] | Sequence[PlanRecord]) -> list[str]:
+    return [each.name for each in records]
 
 
 def _between(
