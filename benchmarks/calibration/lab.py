@@ -27,6 +27,7 @@ from stackmeter.tools.toolbox import require
 
 CORES = choose_cores("split", usable_cores())
 PATHS = {"page": "/page", "record": "/records/1", "fibonacci": "/fibonacci/25"}
+VERDICT_ONLY = {"explain": False}  # the `why` experiment times what follows a failed gate
 JMETER_ALONE = {"cross-check": False}  # for the experiments that are about JMeter's own trials
 
 
@@ -80,6 +81,8 @@ def timed(
 ) -> Kept:
     """Run `bzt` or `stackmeter`, with its output in the folder's output.txt."""
     programs = checkout / ".venv" / "bin" if checkout else Path(sys.executable).parent
+    if checkout and command[0] == "bzt":  # an earlier release refuses this key
+        command = [*command, "-o", "comparison.^explain="]
     lines, began = [], time.monotonic()
     with (
         (folder / "output.txt").open("w", buffering=1) as output,

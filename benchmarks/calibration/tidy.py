@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchmarks.calibration.lab import with_loss
+from benchmarks.calibration.lab import VERDICT_ONLY, with_loss
 from benchmarks.calibration.sitting import Sitting, with_config
 
 _FIBONACCI = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}  # about a millisecond
@@ -10,7 +10,7 @@ _FIBONACCI = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}  # about
 
 def tidy_config(loss: float, keys: dict[str, Any]) -> dict[str, Any]:
     comparison = {"targets": with_loss(loss), "users": 10, "requests": 1000, "max-time": "2m"}
-    return {"comparison": comparison | keys, "execution": [{"scenario": _FIBONACCI}]}
+    return {"comparison": comparison | VERDICT_ONLY | keys, "execution": [{"scenario": _FIBONACCI}]}
 
 
 def tidy_twins(sitting: Sitting) -> None:

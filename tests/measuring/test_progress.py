@@ -108,6 +108,6 @@ def test_the_time_left_at_half_way_is_near_the_truth_or_a_true_limit(
 
 
 def test_the_time_left_is_never_nothing():
-    assert time_left(61.2, at_most=True) == "at most 1:02 left"
+    assert time_left(61.2, at_most=True) == "at most 1:02 left, less once sure"
     assert time_left(0.1, at_most=False) == "about 0:01 left"
     assert time_left(-5, at_most=True) == "finishing"

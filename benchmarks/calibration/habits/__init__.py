@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from benchmarks.calibration.lab import VERDICT_ONLY
+
 USERS = 10
 
 
@@ -35,7 +37,7 @@ class Habit:
             request = {"url": "/item/${key}", "label": "item"}
             scenario = {"requests": [request], "data-sources": [str(file)]}
         comparison = {"targets": self.targets(twins=twins), "users": USERS, "requests": 1000}
-        comparison |= {"fail-if-worse": {"throughput": "10%"}, "max-time": "60s"}
+        comparison |= {"fail-if-worse": {"throughput": "10%"}, "max-time": "60s"} | VERDICT_ONLY
         return {"comparison": comparison, "execution": [{"scenario": scenario}]}
 
 

@@ -98,7 +98,7 @@ class TurnsAndStretches:
             max(_PROBED_RATE_LIMIT, noise * (self._cores > 1)),
         )
         if abs(change - _shared(TurnsAndStretches.probed_change, everyones)) > limit:
-            return _changed(change, is_plain=False)
+            return _changed(change, is_plain=abs(change) > _BUSY_RATE_LIMIT)
         change = math.log(stretch.rate / median_low(turn.rate for turn in self.turns))
         # The machine's speed moves a rate only by as much of the time as either side is working.
         working = min(1, (_server_cores(stretch) or 1) + (_generator_cores(stretch) or 1))

@@ -94,4 +94,5 @@ def time_left(seconds: float | None, at_most: bool) -> str:
     if seconds <= 0:
         return "finishing"
     minutes, rest = divmod(math.ceil(seconds), 60)
-    return f"{'at most' if at_most else 'about'} {minutes}:{rest:02} left"
+    left = f"{minutes}:{rest:02} left"
+    return f"at most {left}, less once sure" if at_most else f"about {left}"

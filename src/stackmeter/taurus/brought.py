@@ -73,7 +73,7 @@ def imported_scenario(path: Path, imported: Imported, headers: Sequence[Header])
             if exported not in os.environ:
                 console.print(
                     printable(f"{path} asks for {exported}, which is not set and is sent empty. ")
-                    + "Export it, or give the whole header with -H."
+                    + "Export it, or give `stackmeter run` the whole header with -H."
                 )
             values[name] = os.environ.get(exported, "")
     scenario["properties"] = {f"credential.{name}": values[name] for name in credentials.variables}

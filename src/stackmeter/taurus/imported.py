@@ -77,8 +77,8 @@ def explain_expected_statuses(plan: Node) -> None:
             node.set(
                 "Assertion.custom_message",
                 f"A status of {patterns[0][0]}xx is expected, as it was recorded. If a login has "
-                "expired, give -b or -H, or record again. Otherwise edit its `assert` in the file "
-                "from `stackmeter import`.",
+                "expired, record again, or give `stackmeter run` -b or -H. Otherwise edit its "
+                "`assert` in the file from `stackmeter import`.",
             )
 
 
