@@ -34,6 +34,7 @@ class Lock(BaseModel, frozen=True):
 class Tool(BaseModel, frozen=True, extra="forbid"):
     name: str
     package: str
+    companions: list[str] = Field(default=[], alias="with")  # packages in the same folder
     # Such a tool is locked without the runtime, and so works wherever the runtime does.
     runs_on: str | None = Field(default=None, alias="runs-on")
     path: list[str] = []

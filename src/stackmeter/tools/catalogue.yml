@@ -61,3 +61,32 @@ wrk:
 shfmt: # its syntax tree is how curl commands are read
   package: go-shfmt=3.13
   path: ["{prefix}/bin"]
+
+bun:
+  package: bun=1.3
+  path: ["{prefix}/bin"]
+  env:
+    BUN_INSTALL_CACHE_DIR: "{cache}/bun-packages"
+    BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" # it would be written to the user's home
+    DO_NOT_TRACK: "1"
+
+go:
+  package: go-nocgo=1.26 # with cgo it would bring a C compiler
+  path: ["{prefix}/bin"]
+  env:
+    GOROOT: "{prefix}/go"
+    GOCACHE: "{cache}/go-build"
+    GOMODCACHE: "{cache}/go-modules"
+    GOFLAGS: -modcacherw -buildvcs=false # a read-only cache could not be cleared
+    GOTOOLCHAIN: local
+    CGO_ENABLED: "0"
+
+python:
+  package: python=3.14
+  with: [uv, mysqlclient=2.2] # PyPI has that driver for Linux only as C source
+  path: ["{prefix}/bin"]
+  env:
+    PYTHONNOUSERSITE: "1"
+    UV_CACHE_DIR: "{cache}/uv"
+    UV_PYTHON: "{prefix}/bin/python"
+    UV_SYSTEM_CERTS: "1"

@@ -15,7 +15,16 @@ from stackmeter.tools.cache import cache_dir, lock_file, marker_file
 from stackmeter.tools.toolbox import tool_names
 
 # Kept by the tools themselves, with no marker.
-_STORES = ("dotnet-home", "jmeter.log", "maven-repository", "npm")
+_STORES = (
+    "bun-packages",
+    "dotnet-home",
+    "go-build",
+    "go-modules",
+    "jmeter.log",
+    "maven-repository",
+    "npm",
+    "uv",
+)
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,9 @@ def solve(tool: Tool) -> Lock:
         )
         for name, version in _SYSTEM.items()
     ]
+    wanted = [tool.package, *tool.companions]
     solving = rattler.solve(
-        [_CHANNEL], [tool.package], platforms=["linux-64", "noarch"], virtual_packages=system
+        [_CHANNEL], wanted, platforms=["linux-64", "noarch"], virtual_packages=system
     )
     packages = {record.name.normalized: _package(record) for record in asyncio.run(solving)}
     own = packages[tool.package.partition("=")[0]]
