@@ -1,4 +1,5 @@
 title: MySQL
+database: mysql
 tools: [mysql]
 build:
   - [sh, seed.sh]
@@ -16,8 +17,8 @@ credentials: true
 provides:
   DB_HOST: ${HOST}
   DB_PORT: ${PORT}
-  DB_NAME: stackmeter
-  DB_USER: ${AUTH_USER}
+  DB_NAME: ${OWN_DATABASE}
+  DB_USER: ${OWN_DATABASE}
   DB_PASSWORD: ${AUTH_PASSWORD}
   DB_PUBLIC_KEY_FILE: ${SCRATCH_DIR}/data/public_key.pem
   DB_POOL_SIZE: 32

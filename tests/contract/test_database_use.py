@@ -44,7 +44,7 @@ def as_root(started):
 def test_it_logs_in_again_after_losing_its_connections_and_the_authentication_cache(http, as_root):
     assert http.get("/records/1").status_code == 200
     as_root("FLUSH PRIVILEGES")
-    sessions = "SELECT id FROM information_schema.processlist WHERE user = 'stackmeter'"
+    sessions = "SELECT id FROM information_schema.processlist WHERE user LIKE 'stackmeter%'"
     open_now = as_root(sessions)
     assert open_now
     for session in open_now:
@@ -53,9 +53,10 @@ def test_it_logs_in_again_after_losing_its_connections_and_the_authentication_ca
     assert http.get("/records/1").status_code == 200
 
 
-def test_a_record_is_fetched_on_every_request(http, as_root):
+def test_a_record_is_fetched_on_every_request(http, as_root, started, target):
+    own = environment_of(started(target))["DB_NAME"]
     before = http.get("/records/2").json()["quantity"]
-    as_root("UPDATE stackmeter.records SET quantity = quantity + 1 WHERE id = 2")
+    as_root(f"UPDATE {own}.records SET quantity = quantity + 1 WHERE id = 2")
     assert http.get("/records/2").json()["quantity"] == before + 1
 
 

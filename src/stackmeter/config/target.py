@@ -133,6 +133,11 @@ class _Folders:
     def target(self, name: str, settings: dict[str, Any], where: str) -> Target:
         folder_set_at = settings.pop("folder_set_at")
         target = Target(**settings | {"name": name})
+        if target.database and not (target.command and target.credentials):
+            raise StackmeterError(
+                f"{where}: `database` is for the database server itself, which has a command and "
+                f"`credentials: true`. To use one, write `needs: [{target.database}]`."
+            )
         if self._pinned is None:
             return target
         if target.git:

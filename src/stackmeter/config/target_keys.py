@@ -3,7 +3,7 @@
 import signal
 from datetime import date
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
@@ -123,6 +123,7 @@ class TargetKeys(BaseModel):
     env: Variables = Field(default={}, repr=False)
     needs: Names = []
     provides: Variables = {}
+    database: Literal["mysql", "postgres"] | None = None
     tls: bool = False
     credentials: bool = False
     properties: dict[Text, Text] = {}

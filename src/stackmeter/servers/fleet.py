@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from secrets import token_hex
 from typing import Self
@@ -19,6 +20,7 @@ from stackmeter.environment import users_environment
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address, Ports, own_address
 from stackmeter.servers.build import built_folder, built_revision
+from stackmeter.servers.databases import ENGINES, Database
 from stackmeter.servers.export import require_same_large_files
 from stackmeter.servers.server import Server, StartedServer
 from stackmeter.servers.shell import Output, Shell, expand
@@ -60,7 +62,9 @@ class Fleet:
         self._password = token_hex(16)
         self._service_passwords: dict[str, str] = defaultdict(lambda: token_hex(16))
         self._services: dict[str, Server] = {}
-        self._provided: dict[str, dict[str, str]] = {}
+        self._service_shells: dict[str, Shell] = {}
+        self._database_numbers = count(1)
+        self._counts_statements = False
         self._builds: dict[str, Path] = {}
         self._kept_logs: list[tuple[str, Output]] = []
 
@@ -92,6 +96,10 @@ class Fleet:
         server.start()
         return server
 
+    def count_statements(self) -> None:
+        """Let it be done for the targets that start from now on. Measuring must be over."""
+        self._counts_statements = True
+
     def services(self, target: Target) -> list[Server]:
         return [self._services[s.name] for s in _needed_by([target]) if s.name in self._services]
 
@@ -117,24 +125,29 @@ class Fleet:
             for name, log in self._kept_logs:
                 log.append_to(self._logs / f"target-{slug(name)}.log", ended=ended)
 
-    def _provide(self, service: Target) -> dict[str, str]:
+    def _provide(self, service: Target) -> Shell:
         running = self._services.get(service.name)
-        if service.name not in self._provided or (running and not running.alive()):
+        if service.name not in self._service_shells or (running and not running.alive()):
             if service.command:
                 password = self._service_passwords[service.name]
                 server, shell = self._launch(service, LOOPBACK, None, password)
                 self._services[service.name] = server
             else:
                 shell = self._configured(service, {})
-            self._provided[service.name] = expand(service.provides, shell.variables)
-        return self._provided[service.name]
+            self._service_shells[service.name] = shell
+        return self._service_shells[service.name]
 
     def _launch(
         self, target: Target, host: str, port: int | None, password: str
     ) -> tuple[Server, Shell]:
         variables: dict[str, str] = {}
+        databases: list[Database] = []
         for service in target.services:
-            variables |= self._provide(service)
+            own = dict(self._provide(service).variables)
+            if service.database:
+                name = own["OWN_DATABASE"] = f"{_USER}{next(self._database_numbers)}"
+                databases.append(ENGINES[service.database](name, own, self._counts_statements))
+            variables |= expand(service.provides, own)
         variables |= {"HOST": host, "SCRATCH_DIR": str(self._workspace.new_folder())}
         properties = dict(target.properties)
         if target.tls:
@@ -146,6 +159,7 @@ class Fleet:
             shell = self._configured(target, variables | {"PORT": str(port)})
             address = Address("https" if target.tls else "http", host, port)
             server = StartedServer(target, address, properties, shell)
+            server.databases = databases
             self._cleanup.callback(server.stop)
             try:
                 server.start()

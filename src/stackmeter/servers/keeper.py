@@ -83,13 +83,13 @@ def ignores(pid: int, number: int) -> bool:
 
 def _ask_to_stop(stop_signal: signal.Signals, seconds: float) -> None:
     """Every process hears it, as with Ctrl-C, since a shell or npm may not pass it on."""
-    asked = {process for process in _living() if not ignores(process.pid, stop_signal)}
+    asked = [process for process in _living() if not ignores(process.pid, stop_signal)]
     for process in asked:
         with contextlib.suppress(psutil.Error):
             process.send_signal(stop_signal)
             process.resume()
     patience = time.monotonic() + seconds
-    while asked.intersection(_living()):
+    while any(process in asked for process in _living()):
         if time.monotonic() > patience:
             print(f"Still running {seconds:g} s after {stop_signal.name}.", file=sys.stderr)
             return

@@ -15,6 +15,7 @@ from stackmeter.config.target import Target
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.address import LOOPBACK, Address
+from stackmeter.servers.databases import Database
 from stackmeter.servers.http2 import wants_http2
 from stackmeter.servers.jit import Jit
 from stackmeter.servers.relays import RelayWatch
@@ -38,6 +39,7 @@ class Server:
         self.properties = properties
         self.pid: int | None = None
         self.stands_in: str | None = None  # why its processes are not the server's own
+        self.databases: list[Database] = []  # those that it has to itself until it stops
         self._target = target
         self._shell = shell
 
@@ -109,6 +111,11 @@ class StartedServer(Server):
     _stopped = False
 
     def start(self) -> None:
+        for database in self.databases:
+            try:
+                database.create()
+            except StackmeterError as error:
+                raise StackmeterError(f"Target {self.name}: {error}") from None
         for step in self._target.setup:
             self._shell.run(step, "setup", _STEP_TIMEOUT_SECONDS)
         assert self._target.command
@@ -144,6 +151,8 @@ class StartedServer(Server):
         if not self._stopped:
             self._stopped = True
             self._tear_down()
+            for database in self.databases:
+                database.drop()
         shutil.rmtree(self._shell.variables["SCRATCH_DIR"], ignore_errors=True)
 
     def _tear_down(self) -> None:
