@@ -2,6 +2,8 @@ using System.Text.Encodings.Web;
 using System.Text.Unicode;
 using AspNetTarget;
 using AspNetTarget.Data;
+using Microsoft.AspNetCore.DataProtection;
+using Microsoft.AspNetCore.Mvc.ViewFeatures;
 
 var builder = WebApplication.CreateBuilder(args);
 var settings = builder.Configuration;
@@ -15,8 +17,14 @@ builder.WebHost.ConfigureKestrel(kestrel =>
     kestrel.Limits.KeepAliveTimeout = TimeSpan.FromHours(1);
 });
 
-builder.Services.AddControllers().AddJsonOptions(json =>
-    json.JsonSerializerOptions.Encoder = JavaScriptEncoder.Create(UnicodeRanges.All));
+// Views bring a filter that would look for TempData on every request, even to a JSON route.
+builder.Services
+    .AddControllersWithViews(mvc => mvc.Filters.Remove(mvc.Filters.OfType<SaveTempDataAttribute>().Single()))
+    .AddJsonOptions(json => json.JsonSerializerOptions.Encoder = JavaScriptEncoder.Create(UnicodeRanges.All));
+builder.Services.AddWebEncoders(web => web.TextEncoderSettings = new(UnicodeRanges.All));
+// They also bring a key for forms, which nothing here uses. It would go to the user's home.
+builder.Services.AddDataProtection().PersistKeysToFileSystem(new(Required("SCRATCH_DIR")));
+builder.Logging.AddFilter("Microsoft.AspNetCore.DataProtection", LogLevel.Error);
 builder.Services.AddSingleton(new SiteContent(
     Page: File.ReadAllBytes(Path.Combine(Required("DATA_DIR"), "page.html")),
     LargeFilePath: Required("LARGE_FILE")));

@@ -13,7 +13,7 @@ env:
   DOTNET_hostBuilder__reloadConfigOnChange: false
   LD_LIBRARY_PATH: ${MARIADB_CLIENT_LIB_HOME}/lib/mariadb
   MARIADB_PLUGIN_DIR: ${MARIADB_CLIENT_LIB_HOME}/lib/mariadb/plugin
-routes: [health, page, records, fibonacci, delay, primes, file]
+routes: [health, page, records, fibonacci, delay, primes, file, json, table]
 versions:
   .NET: dotnet --list-runtimes | awk '/NETCore.App/ {print $2}'
   ASP.NET Core: dotnet --list-runtimes | awk '/AspNetCore.App/ {print $2}'

@@ -7,6 +7,7 @@ import mysql from "mysql2/promise";
 import { fibonacci, primesUpTo } from "./arithmetic.js";
 
 const FIND_RECORD = "SELECT id, code, name, city, quantity FROM records WHERE id = ?";
+const FIRST_RECORDS = "SELECT id, code, name, city, quantity FROM records WHERE id <= ?";
 const DATABASE_TIMEOUT_MS = 10_000;
 
 /** @param {number} poolSize */
@@ -27,6 +28,7 @@ export function createApp(poolSize) {
   const app = express();
   app.disable("etag");
   app.disable("x-powered-by");
+  app.set("view engine", "ejs");
 
   app.get("/health", (_req, res) => {
     res.json({ status: "ok" });
@@ -66,6 +68,17 @@ export function createApp(poolSize) {
       cacheControl: false,
       lastModified: false,
     });
+  });
+
+  // Express tries routes in order, so these come after the studies' own.
+  app.get("/json", (_req, res) => {
+    res.json({ message: "Hello, World!" });
+  });
+
+  app.get("/table/:rows", async (req, res) => {
+    const [rows] = await inTime(pool.query(FIRST_RECORDS, [wholeNumber(req.params.rows, 1000)]));
+    const records = /** @type {mysql.RowDataPacket[]} */ (rows);
+    res.render("table", { records: records.sort((a, b) => (a.code < b.code ? -1 : 1)) });
   });
 
   app.use(rejectBadParameter);

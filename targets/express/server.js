@@ -1,11 +1,13 @@
 import cluster from "node:cluster";
 import { createServer } from "node:http";
+import { availableParallelism } from "node:os";
 
 import { createApp } from "./app.js";
 
-const workers = Number(process.env.WORKERS ?? 1);
+const wanted = process.env.WORKERS ?? 1;
+const workers = wanted === "auto" ? availableParallelism() : Number(wanted);
 if (!Number.isInteger(workers) || workers < 1) {
-  throw new RangeError("WORKERS must be a whole number, 1 or more");
+  throw new RangeError("WORKERS must be a whole number, 1 or more, or auto");
 }
 
 if (workers > 1 && cluster.isPrimary) {

@@ -1,7 +1,7 @@
 title: Slim on Apache with mod_php
 needs: [mysql, large-file]
 build:
-- [sh, unpack-packages.sh, packages, apache2-bin, libapache2-mod-php, php-mysql, php-slim]
+- [sh, unpack-packages.sh, packages, apache2-bin, libapache2-mod-php, php-mysql, php-slim, php-twig]
 build-inputs: [unpack-packages.sh]
 setup:
 - [sh, stage.sh]
@@ -10,11 +10,12 @@ env:
   PHP_INI_SCAN_DIR: ${TARGET_DIR}/conf.d
 command: [packages/usr/sbin/apache2, -d, $TARGET_DIR/packages, -f, $TARGET_DIR/httpd.conf, -DFOREGROUND]
 ready: /health
-routes: [health, page, records, fibonacci, delay, primes, file]
+routes: [health, page, records, fibonacci, delay, primes, file, json, table]
 versions:
   Apache: packages/usr/sbin/apache2 -v | sed 's|.*Apache/||'
   PHP: PHP_INI_SCAN_DIR= packages/php -n -r 'echo PHP_VERSION;'
   Slim: sed -n "s/.*const VERSION = '\(.*\)';/\1/p" packages/usr/share/php/Slim/App.php
+  Twig: sed -n "s/.*const VERSION = '\(.*\)';/\1/p" packages/usr/share/php/Twig/Environment.php
 notes:
 - >-
   Apache keeps Debian's limit of 150 prefork workers, which it starts as load arrives and retires

@@ -8,6 +8,9 @@ public sealed class ContentController(SiteContent content) : ControllerBase
     [HttpGet("health")]
     public IActionResult GetHealth() => Ok(new { status = "ok" });
 
+    [HttpGet("json")]
+    public IActionResult GetJson() => Ok(new { message = "Hello, World!" });
+
     [HttpGet("page")]
     public IActionResult GetPage() => File(content.Page, "text/html; charset=utf-8");
 

@@ -6,4 +6,6 @@ public sealed record StoredRecord(int Id, string Code, string Name, string City,
 public interface IRecordStore
 {
     Task<StoredRecord?> FindAsync(int id);
+
+    Task<List<StoredRecord>> FirstAsync(int count);
 }

@@ -50,14 +50,14 @@ internal sealed class MySqlConnection : IDisposable
     public static bool WasClosed(Exception error) =>
         error is SocketException or IOException { HResult: ServerGone or ServerLost or ClosedAsIdle };
 
-    public async Task<string[]?> FirstRowAsync(string sql, CancellationToken timeout)
+    public async Task<List<string[]>> RowsAsync(string sql, CancellationToken timeout)
     {
         var query = Encoding.UTF8.GetBytes(sql);
         Check(mysql_send_query(_handle, query, new CULong((uint)query.Length)));
         // Receiving no bytes waits for the answer and leaves it for the library to read.
         await _socket.ReceiveAsync(Memory<byte>.Empty, timeout);
         Check(mysql_read_query_result(_handle));
-        return ReadFirstRow();
+        return ReadRows();
     }
 
     public void Dispose()
@@ -66,7 +66,7 @@ internal sealed class MySqlConnection : IDisposable
         mysql_close(_handle);
     }
 
-    private string[]? ReadFirstRow()
+    private List<string[]> ReadRows()
     {
         var result = mysql_store_result(_handle);
         if (result == 0)
@@ -75,17 +75,17 @@ internal sealed class MySqlConnection : IDisposable
         }
         try
         {
-            var row = mysql_fetch_row(result);
-            if (row == 0)
+            List<string[]> rows = [];
+            while (mysql_fetch_row(result) is var row and not 0)
             {
-                return null;
+                var fields = new string[mysql_num_fields(result)];
+                for (var i = 0; i < fields.Length; i++)
+                {
+                    fields[i] = Marshal.PtrToStringUTF8(Marshal.ReadIntPtr(row, i * nint.Size)) ?? "";
+                }
+                rows.Add(fields);
             }
-            var fields = new string[mysql_num_fields(result)];
-            for (var i = 0; i < fields.Length; i++)
-            {
-                fields[i] = Marshal.PtrToStringUTF8(Marshal.ReadIntPtr(row, i * nint.Size)) ?? "";
-            }
-            return fields;
+            return rows;
         }
         finally
         {

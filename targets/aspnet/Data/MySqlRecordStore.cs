@@ -6,26 +6,16 @@ namespace AspNetTarget.Data;
 /// <summary>Fetches records over a pool of connections, which are opened as they are needed.</summary>
 internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore, IDisposable
 {
+    private const string Select = "SELECT id, code, name, city, quantity FROM records";
+
     private readonly SemaphoreSlim _turns = new(settings.PoolSize);
     private readonly ConcurrentStack<MySqlConnection> _idle = new();
 
-    public async Task<StoredRecord?> FindAsync(int id)
-    {
-        var sql = $"SELECT id, code, name, city, quantity FROM records WHERE id = {id}";
-        // One limit covers the wait for a turn, for a connection and for the answer.
-        using var timeout = new CancellationTokenSource(MySqlConnection.Patience);
-        await _turns.WaitAsync(timeout.Token);
-        try
-        {
-            return await QueryAsync(sql, timeout.Token) is [var key, var code, var name, var city, var quantity]
-                ? new StoredRecord(ToInt(key), code, name, city, ToInt(quantity))
-                : null;
-        }
-        finally
-        {
-            _turns.Release();
-        }
-    }
+    public async Task<StoredRecord?> FindAsync(int id) =>
+        await QueryInTurnAsync($"{Select} WHERE id = {id}") is [var row] ? ToRecord(row) : null;
+
+    public async Task<List<StoredRecord>> FirstAsync(int count) =>
+        (await QueryInTurnAsync($"{Select} WHERE id <= {count}")).ConvertAll(ToRecord);
 
     public void Dispose()
     {
@@ -38,7 +28,25 @@ internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore
 
     private static int ToInt(string text) => int.Parse(text, CultureInfo.InvariantCulture);
 
-    private async Task<string[]?> QueryAsync(string sql, CancellationToken timeout)
+    private static StoredRecord ToRecord(string[] row) =>
+        new(ToInt(row[0]), row[1], row[2], row[3], ToInt(row[4]));
+
+    private async Task<List<string[]>> QueryInTurnAsync(string sql)
+    {
+        // One limit covers the wait for a turn, for a connection and for the answer.
+        using var timeout = new CancellationTokenSource(MySqlConnection.Patience);
+        await _turns.WaitAsync(timeout.Token);
+        try
+        {
+            return await QueryAsync(sql, timeout.Token);
+        }
+        finally
+        {
+            _turns.Release();
+        }
+    }
+
+    private async Task<List<string[]>> QueryAsync(string sql, CancellationToken timeout)
     {
         if (_idle.TryPop(out var pooled))
         {
@@ -77,14 +85,14 @@ internal sealed class MySqlRecordStore(DatabaseSettings settings) : IRecordStore
         }
     }
 
-    private async Task<string[]?> QueryAndKeepAsync(
+    private async Task<List<string[]>> QueryAndKeepAsync(
         MySqlConnection connection, string sql, CancellationToken timeout)
     {
         try
         {
-            var row = await connection.FirstRowAsync(sql, timeout);
+            var rows = await connection.RowsAsync(sql, timeout);
             _idle.Push(connection);
-            return row;
+            return rows;
         }
         catch
         {

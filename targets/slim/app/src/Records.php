@@ -33,4 +33,13 @@ final class Records
         $query->execute();
         return $query->fetch(PDO::FETCH_ASSOC) ?: null;
     }
+
+    /** @return list<array<string, int|string>> */
+    public function first(int $count): array
+    {
+        $query = $this->database->prepare('SELECT id, code, name, city, quantity FROM records WHERE id <= ?');
+        $query->bindValue(1, $count, PDO::PARAM_INT);
+        $query->execute();
+        return $query->fetchAll(PDO::FETCH_ASSOC);
+    }
 }

@@ -4,10 +4,11 @@ declare(strict_types=1);
 
 namespace Stackmeter;
 
-use Exception;
 use Slim\Http\Request;
 use Slim\Http\Response;
 use Slim\Http\Stream;
+use Twig\Environment;
+use Twig\Loader\FilesystemLoader;
 
 final class Routes
 {
@@ -17,7 +18,7 @@ final class Routes
 
     public function health(Request $request, Response $response): Response
     {
-        return self::json($response, ['status' => 'ok']);
+        return Json::answer($response, ['status' => 'ok']);
     }
 
     public function page(Request $request, Response $response): Response
@@ -30,26 +31,26 @@ final class Routes
         $id = self::whole($request, 'id', 2147483647);
         $record = (new Records())->find($id);
         return $record === null
-            ? self::json($response, ['error' => "there is no record $id"], 404)
-            : self::json($response, $record);
+            ? Json::answer($response, ['error' => "there is no record $id"], 404)
+            : Json::answer($response, $record);
     }
 
     public function fibonacci(Request $request, Response $response): Response
     {
         $n = self::whole($request, 'n', 40);
-        return self::json($response, ['n' => $n, 'value' => Maths::fibonacci($n)]);
+        return Json::answer($response, ['n' => $n, 'value' => Maths::fibonacci($n)]);
     }
 
     public function delay(Request $request, Response $response): Response
     {
         $ms = self::whole($request, 'ms', 10000);
         usleep($ms * 1000);
-        return self::json($response, ['ms' => $ms]);
+        return Json::answer($response, ['ms' => $ms]);
     }
 
     public function primes(Request $request, Response $response): Response
     {
-        return self::json($response, Maths::primes(self::whole($request, 'limit', 100000)));
+        return Json::answer($response, Maths::primes(self::whole($request, 'limit', 100000)));
     }
 
     public function file(Request $request, Response $response): Response
@@ -57,13 +58,23 @@ final class Routes
         return $this->send($response, 'large-file.txt', 'text/plain');
     }
 
-    public static function failure(Response $response, Exception $error): Response
+    public function message(Request $request, Response $response): Response
     {
-        if ($error instanceof BadParameter) {
-            return self::json($response, ['error' => $error->getMessage()], 400);
-        }
-        error_log($error->getMessage());
-        return self::json($response, ['error' => 'internal error'], 500);
+        return Json::answer($response, ['message' => 'Hello, World!']);
+    }
+
+    public function table(Request $request, Response $response): Response
+    {
+        $rows = self::whole($request, 'rows', 1000);
+        $records = (new Records())->first($rows);
+        usort($records, fn (array $one, array $other): int => strcmp($one['code'], $other['code']));
+        // PHP loads its libraries anew for each request, so only this route pays for Twig.
+        require_once 'Twig/autoload.php';
+        $templates = new FilesystemLoader(dirname(__DIR__) . '/templates');
+        $twig = new Environment($templates, ['cache' => "$this->dataFolder/compiled-templates"]);
+        return $response
+            ->withHeader('Content-Type', 'text/html; charset=utf-8')
+            ->write($twig->render('table.html.twig', ['records' => $records]));
     }
 
     private function send(Response $response, string $file, string $type): Response
@@ -71,13 +82,6 @@ final class Routes
         return $response
             ->withHeader('Content-Type', "$type; charset=utf-8")
             ->withBody(new Stream(fopen("$this->dataFolder/$file", 'rb')));
-    }
-
-    private static function json(Response $response, array $body, int $status = 200): Response
-    {
-        return $response
-            ->withJson($body, $status, JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES)
-            ->withHeader('Content-Type', 'application/json; charset=utf-8');
     }
 
     private static function whole(Request $request, string $name, int $most): int

@@ -15,8 +15,6 @@ import stackmeter.tomcat.Problem;
 
 @Path("records/{id}")
 public final class RecordResource {
-  public record Row(int id, String code, String name, String city, int quantity) {}
-
   private static final String QUERY =
       "SELECT id, code, name, city, quantity FROM records WHERE id = ?";
 
@@ -37,12 +35,7 @@ public final class RecordResource {
         if (!row.next()) {
           throw new Problem(Status.NOT_FOUND, "no record has the id " + id);
         }
-        return new Row(
-            row.getInt("id"),
-            row.getString("code"),
-            row.getString("name"),
-            row.getString("city"),
-            row.getInt("quantity"));
+        return Row.at(row);
       }
     }
   }

@@ -20,8 +20,13 @@ public final class RoutesServer {
   public static void main(String[] args) throws IOException, LifecycleException {
     byte[] page = Files.readAllBytes(Path.of(setting("DATA_DIR"), "page.html"));
     WebServer server = new WebServer();
+    DataSource database = database();
     server.addResources(
-        new PageResource(page), new RecordResource(database()), new FibonacciResource());
+        new PageResource(page),
+        new RecordResource(database),
+        new FibonacciResource(),
+        new JsonResource(),
+        new TableResource(database));
     server.run();
   }
 
