@@ -99,6 +99,12 @@ def test_node_is_watched_by_threads_that_also_collect_garbage(start):
     assert server.notes() == []
 
 
+def test_bun_is_watched_by_its_compilers_own_threads(start):
+    server = start(use="hono", env={"WORKERS": 1})
+    assert compiles_under_load(server, "/table/100")
+    assert (server.jit().runtime, server.jit().includes_gc) == ("Bun", False)
+
+
 def test_another_runtime_has_nothing_to_watch_or_disclose(start):
     server = start(command=["$PYTHON", *FILES])
     for seen in (server, start(url=server.address.url)):

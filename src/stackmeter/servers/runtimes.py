@@ -26,6 +26,7 @@ class Runtime:
     compiler_threads: tuple[str, ...]  # how their names begin; Linux keeps 15 characters
 
 
+BUN = Runtime("Bun", r"/bun\n", ("JITWorker",))
 DOTNET = Runtime(".NET", r"/libcoreclr\.so", (".NET Tiered",))
 JVM = Runtime("JVM", r"/libjvm\.so", ("C1 Compiler", "C2 Compiler", "JVMCI", "JIT Comp"))
 # Versions differ in what they call its helper threads, so all but the main one count.
@@ -92,7 +93,7 @@ def _with_runtimes(pids: Iterable[int]) -> dict[int, Runtime]:
     for pid in pids:
         with suppress(OSError):
             maps = Path(f"/proc/{pid}/maps").read_text(errors="replace")
-            for runtime in (DOTNET, JVM, NODE):
+            for runtime in (BUN, DOTNET, JVM, NODE):
                 if re.search(runtime.mapped_file, maps):
                     found[pid] = runtime
     return found
