@@ -1,4 +1,4 @@
-"""The paper's three plans and the journey, each run on its own against a server that counts."""
+"""The league's five plans and the journey, each run on its own against a server that counts."""
 
 import csv
 import json
@@ -28,6 +28,13 @@ WRONG_BODIES: dict[str, list[Callable[[str], str]]] = {
         lambda body: body.replace("}", "0}"),
         lambda body: body.replace('"n":40', '"n":4'),
     ],
+    "json": [lambda body: body[:-1]],
+    "table": [
+        lambda body: body.replace(">20 records", ">19 records"),
+        lambda body: body.replace(CODES["20"], CODES["21"]),
+        lambda body: body.replace("&lt;", "<"),
+        lambda body: body.removesuffix("</html>"),
+    ],
 }
 PAGE = bundled("data", "page.html").read_text(encoding="utf-8")
 with bundled("data", "record-ids.csv").open(encoding="utf-8") as feed:
@@ -40,6 +47,11 @@ def right_body(path: str) -> str:
         answer = {"id": int(argument), "code": CODES[argument]}
     elif route == "fibonacci":
         answer = {"n": int(argument), "value": {"40": 102334155}[argument]}
+    elif route == "table":
+        cells = f"<td>{CODES[argument]}</td><td>Fish &amp; &lt;chips&gt;</td>"
+        return f"<html><table><caption>{argument} records</caption><tr>{cells}</tr></table></html>"
+    elif argument == "json":
+        answer = {"message": "Hello, World!"}
     else:
         return PAGE
     return json.dumps(answer, separators=(",", ":"))
