@@ -1,6 +1,6 @@
 #!/bin/sh
 # actionlint, with ShellCheck, on action.yml and on the manual's workflow.
-# To lock newer versions of the two instead: sh scripts/lint/action.sh --lock
 set -eu
 
-exec python scripts/lint/action/lint.py "$@"
+linters=$(python scripts/lint/linters/fetch.py actionlint shellcheck)
+PATH="$linters:$PATH" exec python scripts/lint/action/lint.py

@@ -46,5 +46,7 @@ format --dry-run --set-exit-if-changed @"$scratch/sources" || {
 java -XX:TieredStopAtLevel=1 -cp "$linters" com.puppycrawl.tools.checkstyle.Main \
   -c scripts/lint/java/checkstyle.xml @"$scratch/sources"
 compile src "$JMETER_HOME/lib/*:$JMETER_HOME/lib/ext/*"
-libraries=$(classpath_of targets/tomcat/pom.xml)
-compile targets/tomcat "$libraries"
+for project in targets/*/pom.xml; do
+  libraries=$(classpath_of "$project")
+  compile "$(dirname "$project")" "$libraries"
+done
