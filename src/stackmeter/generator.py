@@ -1,7 +1,7 @@
 """What sends the requests of one given trial. The runner knows a generator by this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -33,6 +33,7 @@ class Order:
     left_out: Sequence[str] = ()  # the labels of requests that are not to be sent
     patience: float = 30  # seconds that an iteration may wait for a user, or wrk for an answer
     slices: int = 1  # more only for a `SlicingGenerator`, and at most one for each iteration
+    stepwise: bool = False  # only for a `SteppingGenerator`
     run_in: float = 0  # of a timed level: if set, only answers from then to its end are counted
 
 
@@ -141,6 +142,16 @@ class Generator(ABC):
 
     @abstractmethod
     def stop(self) -> None: ...
+
+
+class SteppingGenerator(Generator):
+    """It can run a trial one sampler at a time, and wait on either side of each."""
+
+    @abstractmethod
+    def run_stepwise(
+        self, before: Callable[[], None], after: Callable[[], None]
+    ) -> list[str | None]:
+        """Gives each sampler's label, or None where it sent no request that succeeded."""
 
 
 class SlicingGenerator(Generator):

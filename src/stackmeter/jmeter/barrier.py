@@ -3,20 +3,22 @@
 import json
 import secrets
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import Rate, TimedLevel
-from stackmeter.generator import Order, Outcome, Slicing, SlicingGenerator
+from stackmeter.errors import StackmeterError
+from stackmeter.generator import Order, Outcome, Slicing, SlicingGenerator, SteppingGenerator
 from stackmeter.jmeter.local import OUTCOME, Launcher, LocalGenerator
 from stackmeter.jmeter.properties import ARRIVAL_PROPERTIES
 
 
-class BarrierGenerator(LocalGenerator, SlicingGenerator):
+class BarrierGenerator(LocalGenerator, SlicingGenerator, SteppingGenerator):
     """Runs all of a plan's trials in one JMeter, in which each target has users of its own."""
 
     def __init__(
@@ -61,6 +63,7 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
             "iterations": level.requests,
             "stage": order.stage,
             "verify": order.verify,
+            "stepwise": order.stepwise,
             "exchanges": order.keep_exchanges,
         }
         if self._starts.get(order.target) != start:
@@ -92,6 +95,21 @@ class BarrierGenerator(LocalGenerator, SlicingGenerator):
         slicing = Slicing(count=len(seconds), seconds=sum(seconds))
         whole = {"samples": self._header + b"".join(rows), "slicing": slicing}
         return OUTCOME.validate_python(reply["outcome"] | whole)
+
+    def run_stepwise(
+        self, before: Callable[[], None], after: Callable[[], None]
+    ) -> list[str | None]:
+        looks, failure = cycle([before, after]), None
+        while "labels" not in (reply := self._ask({"do": "step"})):
+            try:
+                if not failure:
+                    next(looks)()
+            except StackmeterError as error:  # its users must first get back to the barrier
+                failure = error
+        self._new_rows()
+        if failure:
+            raise failure
+        return list(reply["labels"])
 
     def disconnect(self) -> None:
         if self._connection:

@@ -52,12 +52,17 @@ class ProfiledRound(BaseModel):
     stack_seconds: dict[int, float] = {}  # that CPU time, by the place in `stacks`
 
 
-class LabelStatements(BaseModel):
-    """What the database ran while one user sent requests of one label."""
+class Window(BaseModel):
+    """What a target's database ran in some stretch of time."""
 
-    label: str
-    requests: int
-    counts: dict[str, int]  # over all those requests, by the statement without its values
+    seconds: float = 0
+    counts: dict[str, int] = {}  # by the statement without its values
+
+
+class Statements(BaseModel):
+    engines: list[str]
+    requests: dict[str, list[Window]] = {}  # by label; two targets' pair up by their place
+    idle: Window = Window()  # all the time in which it had no request
 
 
 class Profile(BaseModel):
@@ -72,7 +77,7 @@ class Profile(BaseModel):
     frames: list[Frame] = []
     stacks: list[list[int]] = []  # places in `frames`, the outermost caller first
     rounds: list[ProfiledRound] = []
-    statements: list[LabelStatements] = []
+    statements: Statements | None = None
 
     def microseconds_by_stack(self) -> dict[Stack, float]:
         """CPU time a request over all the rounds, spent in the last function of each stack."""

@@ -63,10 +63,17 @@ public final class Barrier extends AbstractTestElement
     if (trial.verifies()) {
       Verification.reached(sampler);
     }
+    if (trial.steps() != null) {
+      trial.steps().samplerStarts();
+    }
   }
 
   @Override
-  public void sampleEnded(Sampler sampler) {}
+  public void sampleEnded(Sampler sampler) {
+    if (trial.steps() != null) {
+      trial.steps().samplerEnds();
+    }
+  }
 
   private boolean admitted() throws InterruptedException {
     if (trial.arrivals() != null) {

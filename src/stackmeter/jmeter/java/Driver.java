@@ -70,6 +70,8 @@ final class Driver {
         return run(Trial.current());
       case "slice":
         return runSlice(message.get("target"));
+      case "step":
+        return step(Trial.current());
       case "disconnect":
         targets.disconnect();
         return Map.of();
@@ -109,6 +111,14 @@ final class Driver {
     return trial.slices().areOver()
         ? Map.of("seconds", seconds, "outcome", outcomeOf(sliced.remove(target)))
         : Map.of("seconds", seconds);
+  }
+
+  private static Map<String, Object> step(Trial trial) throws InterruptedException {
+    Watchdog.expect(Watchdog.Progress.ITERATIONS);
+    boolean held = trial.steps().next(trial);
+    Watchdog.expect(Watchdog.Progress.NONE);
+    Recorder.flush();
+    return held ? Map.of() : Map.of("labels", trial.steps().labels());
   }
 
   private static Map<String, Object> outcomeOf(Trial trial) {

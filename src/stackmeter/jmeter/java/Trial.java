@@ -30,6 +30,7 @@ final class Trial {
   private final boolean verifies;
   private final Arrivals arrivals; // null when each user sends a share as fast as it can
   private final Slices slices; // null when it runs whole
+  private final Steps steps; // null unless the driver looks at each request
   private final Answers answers;
   private final List<?> leftOut; // labels
   private final List<Group> groups = new ArrayList<>();
@@ -67,6 +68,7 @@ final class Trial {
         order.containsKey("slices")
             ? new Slices(Integer.parseInt(order.get("slices")), iterations)
             : null;
+    steps = Boolean.parseBoolean(order.get("stepwise")) ? new Steps() : null;
     answers = new Answers(Boolean.parseBoolean(order.get("exchanges")), verifies || !load);
     leftOut = (List<?>) JSONValue.parse(order.getOrDefault("left_out", "[]"));
     int[] sizes = new int[parts.size()];
@@ -182,6 +184,10 @@ final class Trial {
 
   Slices slices() {
     return slices;
+  }
+
+  Steps steps() {
+    return steps;
   }
 
   int unsent() {
