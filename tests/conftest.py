@@ -1,10 +1,15 @@
 """Which tests are quick, and what lets the whole suite finish soon on two cores."""
 
+import logging
 import os
+import runpy
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from bzt.engine import Engine
 
 from stackmeter import environment
 from stackmeter.jmeter.class_archive import archive_flags
@@ -12,10 +17,13 @@ from stackmeter.tools.cache import is_cached
 from stackmeter.tools.installed import is_installed
 from stackmeter.tools.jmeter import home_name
 from tests.support.quick_guard import without_tools
-from tests.support.runs import SHORT_LIVED
+from tests.support.runs import BLANK_CHARTS, SHORT_LIVED
 
 os.environ.setdefault("MAVEN_OPTS", SHORT_LIVED)
 os.environ.setdefault("DOTNET_TieredPGO", "0")
+# On tables as small as a test's, threads only wait for each other.
+os.environ.setdefault("POLARS_MAX_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 environment.at_start = lambda: os.environ  # a test plays the user by changing it
 
 # The linters run beside the first of these, so the runs that are timed, in e2e, come after.
@@ -52,6 +60,26 @@ def pytest_runtest_protocol(item):
 def _own_neighbourhood(tmp_path_factory):
     """Runs find each other through this folder, and would warn of another worker's."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_search_for_taurus_plugins():
+    """Each engine would look through every installed package again."""
+    search = Engine._scan_package_configs
+    found = cache(lambda: search(Engine(logging.getLogger("bzt"))))
+    with patch.object(Engine, "_scan_package_configs", lambda _: list(found())):
+        yield
+
+
+@pytest.fixture
+def blank_charts(monkeypatch):
+    """`runs.BLANK_CHARTS`, for a report that is written in the test's own process."""
+    blank = runpy.run_path(f"{BLANK_CHARTS['PYTHONPATH']}/vl_convert.py")
+    monkeypatch.setattr("vl_convert.svg_to_pdf", blank["svg_to_pdf"])
+    monkeypatch.setattr(
+        "stackmeter.report.charts.drawing.render",
+        lambda specs: list(map(blank["vegalite_to_svg"], specs)),
+    )
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -155,6 +155,7 @@ def test_the_manuals_workflow_fails_a_pull_request_that_slows_the_cart(tmp_path)
     config = yaml.safe_load((origin / "gate.yml").read_bytes())
     shrunk = {"users": 1, "requests": 4, "rounds": 6, "starts": 1, "warmup": 0, "cpus": "shared"}
     config["comparison"] |= shrunk | {"cross-check": False, "fail-if-worse": {"mean": "10%"}}
+    config["comparison"]["explain"] = False
     config["settings"]["artifacts-dir"] = str(tmp_path / "bzt")
     (origin / "gate.yml").write_text(yaml.safe_dump(config))
     shop.git(origin, "commit", "--quiet", "--all", "--message=Slow the cart")

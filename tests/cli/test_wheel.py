@@ -92,7 +92,7 @@ def test_the_wheel_holds_every_source_file_and_no_litter(wheel):
 
 
 def test_a_new_project_runs_the_default_comparison(programs, project):
-    assert measured(bzt(programs, project, "taurus.yml")) == {
+    assert measured(bzt(programs, project, "taurus.yml", env=BLANK_CHARTS)) == {
         (plan, target)
         for plan in ("page", "record", "fibonacci")
         for target in ("express", "aspnet")
@@ -100,7 +100,7 @@ def test_a_new_project_runs_the_default_comparison(programs, project):
 
 
 def test_a_new_project_runs_its_own_target(programs, project):
-    run = bzt(programs, project, "mine.yml", env=BLANK_CHARTS)
+    run = bzt(programs, project, "mine.yml")
 
     assert measured(run) == {("fibonacci", "express"), ("fibonacci", "mine")}
 

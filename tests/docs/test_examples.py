@@ -40,10 +40,9 @@ from tests.support.runs import (
     BLANK_CHARTS,
     ROOT,
     bzt_command,
-    finish,
+    run_command,
     run_stackmeter,
     running_toy,
-    start,
 )
 from tests.support.taurus import offline_file, read_arguments
 
@@ -73,7 +72,7 @@ def toy_port(example):
 
 
 @pytest.fixture
-def project(example, tmp_path, monkeypatch):
+def project(example, tmp_path, monkeypatch, blank_charts):
     folder = write_project(tmp_path, example.page)
     monkeypatch.chdir(folder)
     for name in ("SHOP_TOKEN", "SHOP_PASSWORD"):  # the examples ask their reader to export these
@@ -144,7 +143,7 @@ def try_taurus_file(text, project, toy_port):
     overrides = [f"comparison.{each}" for each in ("rounds=1", "warmup=0", *shrunk)]
     env = BLANK_CHARTS | {"PATH": require(["node"]).env["PATH"]}
     command = [*bzt_command(file, project, *overrides), offline_file(project)]
-    assert_whole(finish(start(command, project, env=env), project))
+    assert_whole(run_command(command, project, env=env))
 
 
 def has_stand_in(target):

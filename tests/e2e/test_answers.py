@@ -2,14 +2,14 @@
 
 import json
 import random
-import threading
-from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from stackmeter.store.run_folder import RunFolder
 from tests.support.runs import BLANK_CHARTS, run_bzt
+from tests.support.sites import serving
 
 pytestmark = pytest.mark.integration
 
@@ -21,7 +21,6 @@ REQUESTS = [
 ]
 
 
-@contextmanager
 def shop(answers, seen):
     chance = random.Random(len(answers))
 
@@ -41,13 +40,7 @@ def shop(answers, seen):
             self.end_headers()
             self.wfile.write(body)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    return serving(Handler)
 
 
 def test_unlike_answers_are_recorded_and_endpoints_of_one_side_are_left_out(tmp_path):
@@ -58,7 +51,8 @@ def test_unlike_answers_are_recorded_and_endpoints_of_one_side_are_left_out(tmp_
     }
     seen = {name: [] for name in sides}
     with ExitStack() as stack:
-        targets = [{"name": n, "url": stack.enter_context(shop(sides[n], seen[n]))} for n in sides]
+        urls = {name: stack.enter_context(shop(sides[name], seen[name])).url for name in sides}
+        targets = [{"name": name, "url": url} for name, url in urls.items()]
         comparison = {"targets": targets, "users": 2, "requests": 20, "warmup": 0, "rounds": 3}
         comparison |= {"fail-if-worse": {"mean": "9000%"}, "may-differ": "/help", "starts": 1}
         config = {"comparison": comparison, "execution": [{"scenario": {"requests": REQUESTS}}]}

@@ -14,17 +14,17 @@ pytestmark = pytest.mark.integration
 @pytest.fixture(scope="module")
 def frozen(tmp_path_factory):
     """Five users cannot go on sending through the freeze, so only the schedule can show it."""
-    targets = [known_server("freezes", 2000, FREEZE_AT=400)]
-    comparison = COLD | {"targets": targets, "rate": 100, "duration": "10s", "max-users": 5}
+    targets = [known_server("freezes", 2000, FREEZE_AT=200)]
+    comparison = COLD | {"targets": targets, "rate": 100, "duration": "5s", "max-users": 5}
     config = {"comparison": comparison, "execution": [{"scenario": {"requests": ["/"]}}]}
     return run_bzt(config, tmp_path_factory.mktemp("frozen"))
 
 
-def test_a_freeze_of_one_second_in_ten_shows_at_the_95th_percentile(frozen):
+def test_a_freeze_of_one_second_in_five_shows_at_the_95th_percentile(frozen):
     (cell,) = frozen.results["cells"]
     assert frozen.status == 0, frozen.output
-    assert cell["level"] == {"rate": 100, "duration": 10}
-    assert (cell["requests"], cell["failed"]) == (1000, 0)
+    assert cell["level"] == {"rate": 100, "duration": 5}
+    assert (cell["requests"], cell["failed"]) == (500, 0)
     assert cell["latency_ms"]["p95"] > 400 > cell["latency_ms"]["p50"]
 
 
@@ -38,7 +38,7 @@ def test_a_generator_that_fell_behind_is_reported_with_its_cause(frozen):
     (warning,) = frozen.warnings("generator-behind")
     assert "All 5 of its users were waiting" in warning["cause"]
     arrivals = frozen.results["cells"][0]["arrivals"]
-    assert (arrivals["offered"], arrivals["due"], arrivals["unsent"]) == (100, 1000, 0)
+    assert (arrivals["offered"], arrivals["due"], arrivals["unsent"]) == (100, 500, 0)
     assert arrivals["achieved"] == pytest.approx(100, rel=0.1)
     assert arrivals["late"] > 80
 

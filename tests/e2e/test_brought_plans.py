@@ -19,7 +19,7 @@ from tests.support.plans import (
     variables,
     write_plan,
 )
-from tests.support.runs import BIN, BLANK_CHARTS, finish, requests_in, start, toy
+from tests.support.runs import BIN, BLANK_CHARTS, requests_in, run_command, toy
 from tests.support.sites import sites
 
 pytestmark = pytest.mark.integration
@@ -129,7 +129,7 @@ def run(tmp_path_factory):
         (folder / "theirs" / "test.yml").write_text(yaml.safe_dump(theirs))
         (folder / "ours.yml").write_text(yaml.safe_dump(ours))
         command = [BIN / "bzt", "theirs/test.yml", "ours.yml"]
-        done = finish(start(command, folder, env=BLANK_CHARTS), folder)
+        done = run_command(command, folder, env=BLANK_CHARTS)
     assert done.status == 0, done.output
     done.sites = SimpleNamespace(a=a, old=old, kept=kept, skipped=skipped, unlisted=unlisted)
     done.b = Counter(each["path"] for each in requests_in(folder / "b.log"))

@@ -92,7 +92,7 @@ def test_a_run_names_every_target_that_it_refuses_and_blames_tls_to_a_plain_port
     with sites("a", "b") as (a, b):
         urls = [f"{a.url}/refuse", f"https://{b.address}/"]
         cache = {"STACKMETER_CACHE": str(cache_dir()), "HOME": str(tmp_path)}
-        run = run_stackmeter(tmp_path, "run", *urls, "-o", "run", env=cache)
+        run = run_stackmeter(tmp_path, "run", *urls, "-o", "run", env=cache | BLANK_CHARTS)
     assert run.status == 1
     assert "There are 2 problems" in run.output
     assert "got status 401" in run.output

@@ -38,6 +38,7 @@ def run(tmp_path_factory):
     command = bzt_command(ROOT / "taurus.yml", scratch, *(f"comparison.{each}" for each in SMALL))
     # Nothing listens on the proxy's port, so any use of it would fail.
     env = {"http_proxy": "http://127.0.0.1:9", "LC_ALL": "C", "TERM": "xterm", "DISPLAY": ""}
+    env["POLARS_MAX_THREADS"] = str(len(os.sched_getaffinity(0)))  # as a user has it
     process = start(command, scratch, ROOT, env=env, stdin=terminal, stdout=terminal)
     os.close(terminal)
     shown = b""

@@ -17,7 +17,8 @@ def run(tmp_path_factory):
     targets = [toy("sound", DELAY=0.06), toy("impatient", IDLE=1), *faulty]
     comparison = {"targets": targets, "users": 2, "requests": 40, "rounds": 3, "starts": 1}
     comparison |= {"warmup": "1ms", "timeout": "2s", "cross-check": False}
-    return run_bzt({"comparison": comparison, "execution": PAGE}, tmp_path_factory.mktemp("faults"))
+    config = {"comparison": comparison, "execution": PAGE}
+    return run_bzt(config, tmp_path_factory.mktemp("faults"), env=BLANK_CHARTS)
 
 
 @pytest.mark.parametrize("target", ["500", "wrong"])
@@ -53,7 +54,8 @@ def test_the_other_targets_results_stand_but_the_run_is_not_a_success(run):
 
 def test_a_wrong_answer_ends_the_run_before_any_load_and_names_the_assertion(tmp_path):
     targets = [toy("a", LOG=tmp_path / "a.log"), toy("b", FAULT="wrong")]
-    run = run_bzt({"comparison": {"targets": targets, "users": 1}, "execution": PAGE}, tmp_path)
+    config = {"comparison": {"targets": targets, "users": 1}, "execution": PAGE}
+    run = run_bzt(config, tmp_path, env=BLANK_CHARTS)
     assert run.status == 1
     assert "b does not answer plan page correctly" in run.output
     assert "End of the test" in run.output

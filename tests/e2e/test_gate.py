@@ -2,12 +2,13 @@
 
 import threading
 import time
-from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from tests.support.runs import BLANK_CHARTS, run_stackmeter
+from tests.support.sites import serving
 
 pytestmark = pytest.mark.integration
 
@@ -18,9 +19,8 @@ execution:
 """
 
 
-@contextmanager
 def single_queue(seconds):
-    """The URL of a server that answers one request at a time."""
+    """A server that answers one request at a time."""
     turn = threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):
@@ -31,20 +31,14 @@ def single_queue(seconds):
                 time.sleep(seconds[self.path])
             self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    return serving(Handler)
 
 
 def test_the_slow_label_is_named_first(tmp_path):
     (tmp_path / "plan.yml").write_text(PLAN)
     with ExitStack() as stack:
         urls = [
-            stack.enter_context(single_queue({"/list": 0.005, "/cart": cart}))
+            stack.enter_context(single_queue({"/list": 0.005, "/cart": cart})).url
             for cart in (0.005, 0.06)
         ]
         flags = ["--name", "main", "--name", "branch", "--plan", "plan.yml", "-o", "run"]

@@ -1,14 +1,14 @@
 """A request that a server drops is one failure, and is never sent again unseen."""
 
-import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from tests.support.plans import group, request, write_plan
 from tests.support.plugin_plans import arrivals_group
 from tests.support.runs import BLANK_CHARTS, COLD, run_bzt
+from tests.support.sites import serving
 
 pytestmark = pytest.mark.integration
 
@@ -37,11 +37,9 @@ def test_no_client_repeats_a_request_though_every_setting_asks_for_it(tmp_path):
         "gated": write_plan(tmp_path / "gated.jmx", group(both_clients("gated"))),
         "ungated": write_plan(tmp_path / "ungated.jmx", arrivals_group(both_clients("ungated"))),
     }
-    with ThreadingHTTPServer(("127.0.0.1", 0), Dropper) as server:
+    with serving(Dropper) as server:
         server.counts = Counter()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        target = {"name": "dropper", "url": url, "properties": RETRIES}
+        target = {"name": "dropper", "url": server.url, "properties": RETRIES}
         config = {
             "comparison": COLD | {"targets": [target]},
             "execution": [
@@ -52,7 +50,6 @@ def test_no_client_repeats_a_request_though_every_setting_asks_for_it(tmp_path):
             "modules": {"jmeter": {"properties": RETRIES | {"jmeter.httpsampler": "Java"}}},
         }
         run = run_bzt(config, tmp_path, env=BLANK_CHARTS)
-        server.shutdown()
     assert [plan["gated"] for plan in run.results["run"]["plans"]] == [True, False], run.output
     # The gated plan is checked with one pass first.
     assert server.counts == {

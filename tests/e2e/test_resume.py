@@ -37,6 +37,9 @@ def story(tmp_path_factory):
     folder, hold = scratch / "run", Hold(scratch / "hold")
     story = SimpleNamespace(folder=folder)
 
+    def resume():
+        return run_stackmeter(scratch, "resume", "run", env=BLANK_CHARTS)
+
     def cut_short(command, after, harm):
         hold.after(after)
         cwd = scratch if command[0].name == "bzt" else folder
@@ -48,7 +51,7 @@ def story(tmp_path_factory):
         return SimpleNamespace(status=run.status, output=run.output, trials=run.trials)
 
     def kill(process):
-        story.while_running = run_stackmeter(scratch, "resume", "run")
+        story.while_running = resume()
         process.kill()
 
     def fill_jmeters_disk(process):
@@ -71,15 +74,15 @@ def story(tmp_path_factory):
         edited(scratch / "server.py", ("out of cheese", "out of bread")),
         edited(scratch / "page.jmx", ("End of the test", "of the test")),
     ):
-        story.changed = run_stackmeter(scratch, "resume", "run")
+        story.changed = resume()
     story.untouched = contents(folder) == before
 
     with edited(scratch / "taurus.yml", ("first-token", "second-token")):
         story.jmeter_full = cut_short([*RESUME, "."], 1 + REQUESTS, fill_jmeters_disk)
         story.folder_full = cut_short([*RESUME, "."], 1, fill_the_folders_disk)
         story.left_by_full_disk = contents(folder)
-        story.end = run_stackmeter(scratch, "resume", "run")
-    story.again = run_stackmeter(scratch, "resume", "run")
+        story.end = resume()
+    story.again = resume()
     return story
 
 

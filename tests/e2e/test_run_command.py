@@ -133,8 +133,8 @@ def test_wrk_sends_each_url_the_same_request_and_its_counts_are_the_servers(tmp_
     ):
         flags = ["--name", "a", "--name", "b", "-H", "X-Key: hush", "--cross-check", "true"]
         urls = [f"127.0.0.1:{port}/x?q=1" for port in (a, b)]
-        command = [BIN / "stackmeter", "run", *urls, *flags, *QUICK, "--rounds", "3"]
-        run = finish(start(command, tmp_path, env=BLANK_CHARTS), tmp_path)
+        flags += [*QUICK, "--rounds", "3"]
+        run = run_stackmeter(tmp_path, "run", *urls, *flags, env=BLANK_CHARTS)
     assert run.status == 0, run.output
     for name in "ab":
         seen = requests_in(tmp_path / f"{name}.log")

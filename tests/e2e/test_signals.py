@@ -44,10 +44,10 @@ main()
 """
 
 
-def begin(scratch, target, env=None, **settings):
+def begin(scratch, target, env=BLANK_CHARTS, **settings):
     comparison = COLD | {"targets": [target], "users": 2, "requests": 20} | settings
     command = bzt_command({"comparison": comparison, "execution": PAGE}, scratch)
-    return start(command, scratch, env=env or {}, process_group=0)
+    return start(command, scratch, env=env, process_group=0)
 
 
 def stopped(process, scratch, number):
@@ -64,7 +64,8 @@ def test_a_signal_while_tools_are_fetched_leaves_no_run_and_no_tool_that_looks_w
         proxy = f"http://127.0.0.1:{silent.getsockname()[1]}"
         env = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ""}
         env |= {name.upper(): value for name, value in env.items()}
-        process = begin(tmp_path, toy("a"), env | {"STACKMETER_CACHE": str(tmp_path / "cache")})
+        env["STACKMETER_CACHE"] = str(tmp_path / "cache")
+        process = begin(tmp_path, toy("a"), BLANK_CHARTS | env)
         wait_until(lambda: select([silent], [], [], 0)[0] or process.poll(), "a download")
         assert process.poll() is None, process.communicate()[0]
         run = stopped(process, tmp_path, signal.SIGTERM)
@@ -86,7 +87,7 @@ def test_a_signal_while_a_target_is_built_or_started_leaves_no_run(tmp_path, key
 def test_signals_in_the_warm_up_and_again_in_the_report_still_give_the_report(tmp_path):
     hold = Hold(tmp_path / "hold")
     hold.after(1)
-    process = begin(tmp_path, toy("a", HOLD=hold.file), warmup="20s")
+    process = begin(tmp_path, toy("a", HOLD=hold.file), env={}, warmup="20s")
     hold.wait(process)
     os.killpg(process.pid, signal.SIGINT)
     manifest = tmp_path / "run" / "manifest.json"

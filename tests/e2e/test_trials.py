@@ -10,7 +10,16 @@ import pytest
 
 from stackmeter.tools.jmeter import jmeter_home
 from tests.support.faults import PAGE
-from tests.support.runs import BLANK_CHARTS, COLD, requests_in, run_bzt, toy
+from tests.support.runs import (
+    BLANK_CHARTS,
+    COLD,
+    bzt_command,
+    finish,
+    requests_in,
+    run_bzt,
+    start,
+    toy,
+)
 
 pytestmark = pytest.mark.integration
 
@@ -28,7 +37,9 @@ def run(tmp_path_factory):
     comparison |= {"warmup": "0.3s", "cross-check": False, "slices": False, "fail-if-slower": "90%"}
     config = {"comparison": comparison, "reporting": reporting}
     config["settings"] = {"env": {"DECLARED": "in the file"}}
-    return run_bzt(config | {"execution": PAGE}, scratch, env=BLANK_CHARTS)
+    # Not forked, since a fork is told its environment, and this run must find its own.
+    command = bzt_command(config | {"execution": PAGE}, scratch)
+    return finish(start(command, scratch, env=BLANK_CHARTS), scratch)
 
 
 def measured(run):

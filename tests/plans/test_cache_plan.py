@@ -62,7 +62,7 @@ def run(request, tmp_path_factory):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.seen, server.answers = [], WRONG[interface] + RIGHT[interface] * (PASSES - 1)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         properties = {"port": server.server_port, "requests": PASSES, "base": "/v2"}
         properties |= {"interface": interface, "username": "ann", "password": PASSWORD}
         command = [jmeter_home() / "bin" / "jmeter", "-n", "-t", bundled("plans", "cache.jmx")]

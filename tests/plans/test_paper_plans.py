@@ -3,10 +3,8 @@
 import csv
 import json
 import subprocess
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,6 +12,7 @@ import pytest
 
 from stackmeter.bundled import bundled
 from stackmeter.tools.jmeter import jmeter_home
+from tests.support.sites import running
 
 pytestmark = pytest.mark.integration
 
@@ -83,14 +82,6 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
-def serving() -> Iterator[CountingServer]:
-    with CountingServer() as counting:
-        threading.Thread(target=counting.serve_forever, daemon=True).start()
-        yield counting
-        counting.shutdown()
-
-
 def run_plan(
     name: str, server: CountingServer, folder: Path, **properties: object
 ) -> list[dict[str, str]]:
@@ -105,7 +96,7 @@ def run_plan(
 
 
 def test_a_plan_sends_1000_requests_from_each_group_in_turn_by_default(tmp_path):
-    with serving() as server:
+    with running(CountingServer()) as server:
         samples = run_plan("record", server, tmp_path)
 
     assert [sample["label"] for sample in samples] == [
@@ -121,7 +112,7 @@ def small_run(request, tmp_path_factory):
     """20 requests a level. The first few, all from one user, are answered wrongly."""
     name = request.param
     levels = {f"users{level}": users for level, users in enumerate(UNEVEN_USERS, start=1)}
-    with serving() as server:
+    with running(CountingServer()) as server:
         server.spoilers = [lambda body, of=wrong: (200, of(body)) for wrong in WRONG_BODIES[name]]
         server.spoilers.append(lambda body: (202, body))
         folder = tmp_path_factory.mktemp(name)
@@ -148,7 +139,7 @@ def test_a_wrong_body_or_status_fails_and_a_right_answer_passes(small_run):
 
 def test_the_journey_checks_each_step_and_times_the_whole_without_the_thinking(tmp_path):
     levels = {f"users{level}": int(level == 1) for level in range(1, 6)}
-    with serving() as server:
+    with running(CountingServer()) as server:
         server.spoilers = [lambda body: (200, body[:9])] * 4
         samples = run_plan(
             "journey", server, tmp_path, requests=3, records=2, compute=100, n=40, **levels

@@ -3,14 +3,14 @@
 import csv
 import subprocess
 import sys
-import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from stackmeter.bundled import bundled
 from stackmeter.tools.jmeter import jmeter_home
+from tests.support.sites import serving
 
 
 @pytest.fixture
@@ -34,11 +34,9 @@ def passes(tmp_path):
         command = [jmeter_home() / "bin" / "jmeter", "-n", "-t", bundled("plans", f"{plan}.jmx")]
         command += ["-l", "samples.csv", f"-Jrequests={len(bodies)}", *options]
         command += [f"-Jusers{level}={int(level == 1)}" for level in range(1, 6)]
-        with HTTPServer(("127.0.0.1", 0), Handler) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
+        with serving(Handler) as server:
             port = f"-Jport={server.server_port}"
             subprocess.run([*command, port], cwd=tmp_path, check=True, timeout=300)
-            server.shutdown()
         with (tmp_path / "samples.csv").open(encoding="utf-8") as samples:
             return [sample["success"] == "true" for sample in csv.DictReader(samples)]
 

@@ -1,14 +1,14 @@
 """One real JMeter test, saved as CSV and as XML at once."""
 
 import subprocess
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from threading import Thread
 
 import pytest
 
 from stackmeter.tools.jmeter import jmeter_home
 from tests.support.result_files import read_sides
+from tests.support.sites import serving
 
 pytestmark = pytest.mark.integration
 
@@ -25,15 +25,13 @@ class Shop(BaseHTTPRequestHandler):
 
 
 def test_what_jmeter_writes_as_csv_and_as_xml_gives_the_same_figures(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as server:
-        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    with serving(Shop) as server:
         command = [
             *(jmeter_home() / "bin" / "jmeter", "-n", "-t", Path(__file__).with_name("shop.jmx")),
             *("-l", "results.csv", "-j", "jmeter.log", f"-Jport={server.server_port}"),
             "-Jjmeter.save.saveservice.timestamp_format=yyyy/MM/dd HH:mm:ss.SSS",
         ]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
-        server.shutdown()
 
     files = {kind: [(tmp_path / f"results.{kind}").read_bytes()] for kind in ("csv", "xml")}
     results = read_sides(tmp_path, files)

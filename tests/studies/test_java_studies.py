@@ -12,7 +12,7 @@ TINY = ["comparison.warmup=0", "comparison.rounds=1", "comparison.requests=10"]
 
 
 def test_the_cache_study_times_put_get_and_delete_on_every_cache(tmp_path):
-    run = run_bzt(STUDIES / "cache.yml", tmp_path, *TINY)
+    run = run_bzt(STUDIES / "cache.yml", tmp_path, *TINY, env=BLANK_CHARTS)
 
     assert run.status == 0, run.output
     rows = [row for row in run.results["labels"] if row["level"]]

@@ -16,6 +16,7 @@ import yaml
 
 from stackmeter.servers.address import Ports
 from stackmeter.store.run_folder import RunFolder
+from tests.support.forked import run_forked
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -25,6 +26,8 @@ SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 COLD = {"warmup": 0, "rounds": 1}  # the cheapest run there is
 # Drawing takes a quarter of a small run. One real run of each kind still draws its charts.
 BLANK_CHARTS = {"PYTHONPATH": str(Path(__file__).with_name("blank_charts"))}
+_READ_AT_START = {"HOME", "LC_ALL", "TERM"}  # by Python or a library, so too early for a fork
+_LONGEST_SECONDS = 600
 
 
 @dataclass
@@ -62,12 +65,27 @@ def start(command, scratch, cwd=None, **options):
 
 def finish(process, scratch):
     try:
-        output, _ = process.communicate(timeout=600)
+        output, _ = process.communicate(timeout=_LONGEST_SECONDS)
     finally:
         process.kill()
-    assert "Traceback" not in (output or ""), output
-    wait_until(lambda: not survivors(process.marker), "every process to end", seconds=20)
-    return Run(process.returncode, output, scratch / "run", process.marker)
+    return _ended_cleanly(Run(process.returncode, output, scratch / "run", process.marker))
+
+
+def run_command(command, scratch, env=None, **options):
+    """`bzt` or `stackmeter`, to its end. It is forked unless the test needs it to start anew."""
+    env = env or {}
+    if options or env.keys() & _READ_AT_START:
+        return finish(start(command, scratch, env=env, **options), scratch)
+    marker = uuid.uuid4().hex
+    env = os.environ | env | {"TEST_RUN_MARKER": marker}
+    status, output = run_forked(command, scratch, env, _LONGEST_SECONDS)
+    return _ended_cleanly(Run(status, output, scratch / "run", marker))
+
+
+def _ended_cleanly(run):
+    assert "Traceback" not in (run.output or ""), run.output
+    wait_until(lambda: not survivors(run.marker), "every process to end", seconds=20)
+    return run
 
 
 def survivors(marker):
@@ -83,15 +101,15 @@ def wait_until(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, f"waited too long for {what}"
-        time.sleep(0.1)
+        time.sleep(0.05)
 
 
 def bzt_command(config, scratch, *overrides):
     """`config` is a Taurus file or the content of one. The run folder is `scratch/run`."""
     if isinstance(config, dict):
         config = {"provisioning": "stackmeter", **config}
-        if "comparison" in config:  # it takes seconds, so a test of it asks for it
-            config["comparison"] = {"sustain": 0, **config["comparison"]}
+        if "comparison" in config:  # each takes seconds, so a test of one asks for it
+            config["comparison"] = {"sustain": 0, "explain": False, **config["comparison"]}
         config["settings"] = {"check-updates": False, **config.get("settings", {})}
         text, config = yaml.safe_dump(config), scratch / "taurus.yml"
         config.write_text(text, encoding="utf-8")
@@ -104,11 +122,11 @@ def bzt_command(config, scratch, *overrides):
 
 
 def run_bzt(config, scratch, *overrides, **options):
-    return finish(start(bzt_command(config, scratch, *overrides), scratch, **options), scratch)
+    return run_command(bzt_command(config, scratch, *overrides), scratch, **options)
 
 
 def run_stackmeter(scratch, *arguments, **options):
-    return finish(start([BIN / "stackmeter", *arguments], scratch, **options), scratch)
+    return run_command([BIN / "stackmeter", *arguments], scratch, **options)
 
 
 def toy(name, **env):

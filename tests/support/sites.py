@@ -6,8 +6,9 @@ import threading
 import time
 import uuid
 from collections import Counter
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote
 
 import trustme
@@ -120,13 +121,23 @@ class Site(socketserver.ThreadingTCPServer):
 
 
 @contextmanager
-def sites(*names):
-    servers = [Site(name) for name in names]
-    for server in servers:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+def running(server):
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     try:
-        yield servers
+        yield server
     finally:
-        for server in servers:
-            server.shutdown()
-            server.server_close()
+        server.shutdown()
+        server.server_close()
+
+
+def serving(handler):
+    """For a test that writes its own answers. The server's `url` says where it listens."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server.url = f"http://127.0.0.1:{server.server_port}"
+    return running(server)
+
+
+@contextmanager
+def sites(*names):
+    with ExitStack() as stack:
+        yield [stack.enter_context(running(Site(name))) for name in names]
