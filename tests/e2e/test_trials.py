@@ -50,6 +50,7 @@ def test_a_target_gets_the_users_environment_and_only_the_documented_variables(r
     lines = (run.folder.parent / "environment").read_text().split("\0")[:-1]
     got = dict(line.split("=", 1) for line in lines)
     documented = {"PYTHON", "DATA_DIR", "TARGET_DIR", "HOST", "PORT", "SCRATCH_DIR", "no_proxy"}
+    documented |= {"RUN_DIR", "TARGET_NAME"}
     declared = {"DECLARED", "LOG", "TEST_RUN_MARKER", "PYTHONPATH"}
     assert got.keys() - os.environ.keys() <= documented | declared
     assert got.get("_RJEM_MALLOC_CONF") == os.environ.get("_RJEM_MALLOC_CONF")

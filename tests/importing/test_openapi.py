@@ -217,11 +217,12 @@ def test_a_wide_model_of_optional_objects_is_no_runaway():
     assert posting(to("S0"), schemas=schemas).requests[1].body == "{}"
 
 
-def test_a_cycle_and_a_runaway_are_refused():
+def test_a_cycle_and_a_runaway_are_refused(monkeypatch):
     endless = {"A": {"required": ["a"], "properties": {"a": to("A")}}}
     assert "requires itself" in notes_of(posting(to("A"), schemas=endless))
     doubling = {f"S{n}": {"allOf": [to(f"S{n + 1}")] * 2} for n in range(35)} | {"S35": {}}
     assert "references multiply" in notes_of(posting(to("S0"), schemas=doubling))
+    monkeypatch.setattr("stackmeter.importing.openapi.values.MAX_STEPS", 200)  # for each of many
     get = {"get": {"parameters": [{"name": "a", "in": "query", "schema": to("S0")}]}}
     with pytest.raises(StackmeterError, match=r"is refused.*references multiply"):
         read(described({f"/{n}": get for n in range(500)}, schemas=doubling))

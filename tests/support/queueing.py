@@ -1,5 +1,7 @@
 """Made-up runs at arrival rates, against servers that answer one request at a time."""
 
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,10 +62,16 @@ def run_at_rates(capacities, rates, **arrivals):
 
 
 def searched_run(capacities, top_rate=100_000, settings=None):
-    """Real searches, of fake servers."""
-    targets = {name: Behaviour(rate=rate, scatter=0.02) for name, rate in capacities.items()}
+    """Real searches, of fake servers. Each is made once, and a test may change what it gets."""
+    found = _searched(tuple(capacities.items()), top_rate, tuple((settings or {}).items()))
+    return deepcopy(found)
+
+
+@cache
+def _searched(capacities, top_rate, settings):
+    targets = {name: Behaviour(rate=rate, scatter=0.02) for name, rate in capacities}
     keys = {"capacity": {"p99": "100ms", "failures": "1%", "max-rate": top_rate}, "duration": 2}
-    keys |= {key: f"{share:%}" for key, share in (settings or {}).items()}
+    keys |= {key: f"{share:%}" for key, share in settings}
     with TemporaryDirectory() as place:
         run = fake_run(Path(place), targets, rounds=6, warmup=2, **keys)
         return run.manifest, run.trials("measured"), read_run_samples(run.folder, run.manifest)

@@ -58,7 +58,7 @@ def channel(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.package, server.statuses, server.may_finish = PACKAGE, [], threading.Event()
         server.may_finish.set()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
         server.shutdown()
 

@@ -114,6 +114,8 @@ class Evidence:
     def _failures(self, target: str, level: AnyLevel | None) -> Iterator[Caveat]:
         """Only JMeter runs the plan's assertions, so its failures count against wrk's too."""
         for source in dict.fromkeys([MEASURED, self.standing]):
+            if not any(trial.failed for trial in self.trials_of(target, source)):
+                continue
             own = [t for t in self.trials_of(target, source) if level in (None, t.level)]
             failed, requests = sum(t.failed for t in own), sum(t.requests for t in own)
             ran_out = bool(failed) and bottleneck.generator_ran_out(self.run, own)

@@ -1,5 +1,6 @@
 """The one table that every result file is read into: a row per sample."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -58,17 +59,17 @@ def to_table(fields: pl.DataFrame) -> pl.DataFrame:
         elapsed="elapsed",
         label=pl.col("label").fill_null(""),
         success=success,
-        **_explanations(fields, (~success).arg_true()).to_dict(),
+        **_explanations(fields, (~success).arg_true()),
         bytes="bytes",
         transaction=pl.col("responseMessage").str.starts_with(TRANSACTION_MESSAGE).fill_null(False),
     ).cast(SCHEMA)
 
 
-def _explanations(fields: pl.DataFrame, failed: pl.Series) -> pl.DataFrame:
+def _explanations(fields: pl.DataFrame, failed: pl.Series) -> Mapping[str, pl.Series | None]:
     """Explaining is slow, so it is spared the successes. `failed` has the other rows' numbers."""
     schema = pl.Schema({name: SCHEMA[name] for name in ("cause", "status", "assertion")})
     if failed.is_empty():
-        return schema.to_frame().clear(fields.height)
+        return dict.fromkeys(schema)
     reasons = fields.select("responseCode", "responseMessage", "failureMessage")[failed]
     code, message, assertion = map(pl.col, reasons.columns)
     explained = reasons.select(
@@ -77,7 +78,7 @@ def _explanations(fields: pl.DataFrame, failed: pl.Series) -> pl.DataFrame:
         assertion=failed_assertion(assertion),
     )
     place = pl.Series(dtype=failed.dtype).clear(fields.height).scatter(failed, failed.arg_sort())
-    return explained.cast(schema).select(pl.all().gather(place))
+    return explained.cast(schema).select(pl.all().gather(place)).to_dict()
 
 
 @dataclass(frozen=True)
