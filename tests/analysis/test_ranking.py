@@ -158,3 +158,53 @@ def test_a_lead_that_would_stand_alone_does_not_among_many_pairs():
         return rank({"p": sides}, 0.05, paired=True)["p"].neighbours[0].verdict
 
     assert (leader(2), leader(31)) == ("better", "inconclusive")
+
+
+def tiers(**run):
+    steady = {"users": [10], "rounds": 12, "starts": 6, "scatter": 0.005, "start_spread": 0}
+    (ranking,) = SimulatedRun(**steady | run).analyse().rankings
+    return {place.target: place.tier for place in ranking.places}, ranking.places
+
+
+def test_targets_that_cannot_be_told_apart_share_a_tier():
+    found, _ = tiers(rates={"a": 500, "b": 1000, "c": 1010, "d": 2000})
+
+    assert found == {"d": 1, "c": 2, "b": 2, "a": 3}
+
+
+def test_a_chain_of_ties_is_one_tier_though_its_ends_differ():
+    found, (first, *_) = tiers(rates={"a": 1080, "b": 1040, "c": 1000, "d": 500})
+
+    assert found == {"a": 1, "b": 1, "c": 1, "d": 2}
+    assert first.faster_than == ["c", "d"]
+
+
+def test_there_is_no_tier_for_a_target_that_failed_or_without_a_verdict():
+    assert tiers(rates=RATES, failing={"b": 0.1})[0] == {"a": 1, "c": 2, "b": None}
+    assert set(tiers(rates=RATES, rounds=1)[0].values()) == {None}
+
+
+def test_a_lower_bound_is_never_in_a_tier_below_one_that_it_may_match():
+    assert [place.tier for place in held_back("a").analyse().rankings[0].places] == [1, 1, 2]
+
+
+def test_no_pair_that_one_run_puts_in_different_tiers_is_reversed_by_the_truth_or_another_run():
+    chance, level, parted = random.Random(1), Level(users=10, requests=100), 0
+
+    def run(truths):
+        sides = []
+        for name, truth in truths.items():
+            luck = [chance.gauss(truth, 0.03) for _ in range(3)]
+            sides.append(side({level: [chance.gauss(luck[n // 2], 0.04) for n in range(6)]}, name))
+        return rank({"p": sides}, 0.05, paired=True)["p"].tiers()
+
+    for _ in range(40):
+        truths = {str(number): chance.uniform(0, 1.5) for number in range(10)}
+        first, second = run(truths), run(truths)
+        for one, other in permutations(truths, 2):
+            if first[one] < first[other]:
+                parted += 1
+                assert truths[one] > truths[other]
+                assert second[one] <= second[other]
+
+    assert parted > 40 * 45 / 2

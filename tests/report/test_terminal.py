@@ -36,7 +36,10 @@ def test_the_table_has_intervals_ratios_and_verdicts_within_80_plain_columns():
             r"Against a on page, b was faster .* and c was slower",
         ),
         (
-            {"rates": {"a": 500, "b": 900, "c": 200, "d": 2000, "e": 100}},
+            {
+                "rates": {"a": 500, "b": 900, "c": 200, "d": 2000, "e": 100},
+                "settings": {"fail_if_slower": 0.9},  # without a gate, they would be a league
+            },
             "2 were faster and 2 were slower. The highest, d,",
         ),
         (

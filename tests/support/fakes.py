@@ -17,6 +17,7 @@ from unittest.mock import patch
 from stackmeter.bundled import bundled
 from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.config.loads import Rate, TimedLevel
+from stackmeter.config.sweep import Variant
 from stackmeter.config.target import Target
 from stackmeter.errors import StackmeterError
 from stackmeter.generator import (
@@ -68,6 +69,8 @@ class Behaviour:
     # What it answers, given the server and how many requests it has had in this start.
     answer: Callable[["FakeServer", int], tuple[str, str]] = lambda server, count: OK
     closes_idle_after: float | None = None  # seconds
+    builds: bool = True
+    variant: Variant | None = None
     starts_only: int | None = None  # later starts fail
     log: str = "all is well"
     method: str = "GET"  # of the plan's request to it
@@ -108,6 +111,7 @@ class FakeServer:
     cached: dict = field(default_factory=dict)
 
     stands_in = None
+    start_seconds = 1
     watched = nullcontext
 
     def work(self, now, seconds, key, users):
@@ -177,8 +181,11 @@ class FakeMachine:
     def __exit__(self, *_):
         pass
 
-    def prepare(self):
-        pass
+    def prepare(self, goes_on_without):
+        for name, behaviour in self.behaviours.items():
+            error = StackmeterError(f"Target {name}: its build exited with status 1.")
+            if not (behaviour.builds or goes_on_without(Target(name=name), error)):
+                raise error
 
     def publish_logs(self):
         pass
@@ -489,7 +496,7 @@ def fake_run(
     resolved = [
         Target(name=name, url="http://127.0.0.1:9")
         if each.url
-        else Target(name=name, command="x", reset=each.reset)
+        else Target(name=name, command="x", reset=each.reset, variant=each.variant)
         for name, each in behaviours.items()
     ]
     prepared = []

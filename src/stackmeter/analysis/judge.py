@@ -158,6 +158,17 @@ def differs(comparison: Comparison, margin: float) -> bool:
     return cost is not None and abs(cost.mean) - cost.half_width() > margin
 
 
+def keeps_up(comparison: Comparison, margin: float, rivals: int, look: Look | None = None) -> bool:
+    """Whether it is shown to be within the margin of its baseline, or better.
+
+    Only the true best of the rivals can make that wrong, but it can for any of as many targets, so
+    they share the chance of 5%. These are Hsu's comparisons with the best, by Bonferroni's bound.
+    """
+    test = _Test(comparison, look)
+    reach = test.reach(1 - (1 - EQUIVALENCE_CONFIDENCE) / rivals)
+    return test.is_within(math.log1p(margin), WORSE, reach)
+
+
 def _leaning(comparison: Comparison) -> Direction:
     return BETTER if comparison.cost and comparison.cost.mean < 0 else WORSE
 

@@ -326,6 +326,11 @@ class Place(Described):
     """The target's name."""
     rank: int
     """From 1, for the fastest."""
+    tier: int | None = None
+    """From 1. It is shown to be faster than every target of a later tier. Null if set aside, or
+    with one round."""
+    faster_than: list[str] = Field(default=[])
+    """All that it is shown to be faster than. A chain of ties can put some in its own tier."""
     ahead_by: Estimate | None = None
     """Its speed over that of the next target. Null for the last."""
     verdict: Verdict | None = None
@@ -349,6 +354,63 @@ class Ranking(Described):
     """What sent the requests behind the ranking."""
     places: list[Place]
     """The fastest first."""
+
+
+class SweepPoint(Described):
+    """One target at one value of a sweep. Its figures are in the totals of its plan and target."""
+
+    value: str
+    """The parameter's value."""
+    others: dict[str, str]
+    """The values of the other parameters, where several are swept together."""
+    plan: str
+    """The plan's name, which holds the value if the plan is swept."""
+    target: str
+    """The target's name, which holds the value if the target is swept."""
+    ratio: Estimate
+    """Its speed over that of `reference`. Null where either failed or has no figure."""
+    verdict: Verdict | None = None
+    """Against `reference`. A target's variant is `slower` if it is so against any other."""
+    within_margin: bool | None = None
+    """In a target's sweep: whether that is shown against every other variant."""
+    lower_bound: bool = False
+    """Whether it may be faster than it reads."""
+    note: str | None = None
+    """Why its figure is in doubt for another reason than chance."""
+
+
+class Crossing(Described):
+    """Two targets that change places as a plan's property does."""
+
+    ahead: str
+    """The target that is shown to be faster at the first of `between`."""
+    overtaker: str
+    """The one that is shown to be faster at the second."""
+    between: tuple[str, str]
+    """The nearest values on either side that have a winner."""
+    others: dict[str, str]
+    """The values of the other parameters, where several are swept together."""
+
+
+class SweepResult(Described):
+    """One parameter of a swept target on one plan, or of a swept plan. Values are text."""
+
+    plan: str
+    """The plan's name. If the plan is swept, its name without the values."""
+    parameter: str
+    """The environment variable or the property."""
+    target: str | None = None
+    """The swept target's name without the values. Null if the plan is swept."""
+    best: str | None = None
+    """The value that read fastest, which may be by chance. Null if the plan is swept."""
+    enough: str | None = None
+    """The first value listed that is shown to be within the margin of the best, or null."""
+    reference: str | None
+    """The target under each ratio: the best variant, or the baseline if the plan is swept."""
+    points: list[SweepPoint]
+    """The curve."""
+    crossings: list[Crossing] = Field(default=[])
+    """Where targets change places, if the plan is swept."""
 
 
 class MemoryCourse(Described):
@@ -522,6 +584,12 @@ class RunDescription(Described):
     """Its targets. The first is the baseline."""
     plans: list[PlanRecord]
     """Its plans."""
+    left_out: list[str] = Field(default=[])
+    """Targets that could not be built or started, and that the run went on without."""
+    own_baseline: str | None = None
+    """The run's own baseline, where the report has another. The gate is still against this one."""
+    start_seconds: dict[str, list[float]] = Field(default={})
+    """By target: the time from its command until it was ready, in each start."""
     not_cross_checked: dict[str, str] = Field(default={})
     """What stood in the way of a cross-check, by plan."""
     run_whole: list[RunWhole] = Field(default=[])
@@ -782,6 +850,8 @@ class Results(Described):
     """One for each plan and target that the run set out to explain."""
     rankings: list[Ranking] = Field(default=[])
     """One for each plan, where there are three or more targets."""
+    sweeps: list[SweepResult] = Field(default=[])
+    """One for each swept parameter: of a target on each plan, and then of each plan."""
     memory: list[MemoryCourse] = Field(default=[])
     """One for each plan, target and start in which memory could be read."""
     files: list[FileResult] = Field(default=[])

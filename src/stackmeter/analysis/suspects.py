@@ -78,7 +78,7 @@ def suspicions(run: Run, plan: str, target: str) -> list[Caveat]:
 def _of_answers(run: Run, plan: str, trials: Sequence[Trial], target: str) -> Iterator[Caveat]:
     by_target = grouped((trial for trial in trials if trial.answers), lambda trial: trial.target)
     histories = {name: _histories(own) for name, own in by_target.items()}
-    name, baseline = run.name(target), run.manifest.targets[0].name
+    name, baseline = run.name(target), run.own_baseline or run.manifest.targets[0].name
     unlike: dict[str, UnlikeAnswers | tuple[AnswerMix, AnswerMix]] = {
         each.label: each
         for each in run.manifest.unlike_answers

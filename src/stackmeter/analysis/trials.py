@@ -33,6 +33,7 @@ class Run:
     samples: pl.DataFrame
     path: str = ""
     age: str | None = None  # "old" or "new", when it is set beside another run
+    own_baseline: str | None = None  # that its answers were held to, if another is now first
 
     @cached_property
     def measured(self) -> list[Trial]:

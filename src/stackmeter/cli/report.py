@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +40,14 @@ def report(
         ),
     ] = None,
     as_json: AsJson = False,
+    baseline: Annotated[
+        str | None,
+        typer.Option(
+            help="Set the others against this target. A gate keeps its own baseline and outcome.",
+            metavar="NAME",
+            show_default="the first",
+        ),
+    ] = None,
     end_timestamps: Annotated[
         bool,
         typer.Option(
@@ -94,10 +103,13 @@ def report(
     if len(paths) == 1 and (folder.manifest_file.exists() or folder.trials_file.exists()):
         if options:
             raise StackmeterError(f"{options[0]} is for result files; a run folder needs none.")
+        if baseline is not None:
+            manifest = folder.read_manifest()
+            _check_baseline(baseline, [each.name for each in manifest.targets], manifest.left_out)
         if dashboards:
             check_destination(folder, out)
             write_dashboards(folder, out)
-        _show(build_report(folder, out), out or folder.path, as_json)
+        _show(build_report(folder, out, baseline), out or folder.path, as_json)
         return
     if dashboards:
         raise StackmeterError(
@@ -112,8 +124,20 @@ def report(
         ]
         for name, files in find_sides(paths).items()
     }
+    if baseline is not None:
+        _check_baseline(baseline, list(sides))
+        sides = {baseline: sides[baseline]} | sides
+        options += ["--baseline", baseline]
     command = shlex.join(["stackmeter", "report", *paths, *options])
     _show(*report_on_files(sides, _margin(margin), out, command), as_json)
+
+
+def _check_baseline(name: str, targets: Sequence[str], left_out: Sequence[str] = ()) -> None:
+    if name not in targets:
+        why = "was left out of this run" if name in left_out else "is not among the targets"
+        raise StackmeterError(
+            f"--baseline: {name} {why}. Choose from: {', '.join(map(shlex.quote, targets))}."
+        )
 
 
 def _show(results: "Results", out: Path, as_json: bool) -> None:

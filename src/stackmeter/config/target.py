@@ -1,5 +1,6 @@
 """Turn the entries of `comparison.targets` into complete targets. Nothing is fetched or built."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +11,10 @@ import yaml
 from pydantic import ConfigDict, Field
 
 from stackmeter.bundled import bundled
+from stackmeter.config.comparison import MAX_TARGETS
 from stackmeter.config.problems import suggestion, validated
 from stackmeter.config.repository import Commit, Repository
+from stackmeter.config.sweep import Variant, combinations
 from stackmeter.config.target_keys import TargetEntry, TargetKeys
 from stackmeter.config.yaml_files import check_size, note_repeated_keys
 from stackmeter.errors import Problems, StackmeterError
@@ -22,7 +25,7 @@ _FILE = "target.yml"
 _MERGED_KEYS = ("env", "bundled_env", "properties", "versions")
 _ONLY_WHEN_STARTED = (
     *("command", "build", "setup", "stop_signal", "teardown"),
-    *("needs", "tls", "credentials", "git"),
+    *("needs", "tls", "credentials", "git", "sweep"),
 )
 
 
@@ -39,10 +42,11 @@ class Target(TargetKeys):
     repository: Repository | None = None  # that holds `folder`
     commit: Commit | None = None  # what `git` names, or else what is checked out
     dirty: bool = False
+    variant: Variant | None = None  # its values are in `env`
 
     def is_same_as(self, other: "Target") -> bool:
         """Whether only their names differ, and so no difference between them can be real."""
-        names = {"name", "title", "notes", "git", "repository"}
+        names = {"name", "title", "notes", "git", "repository", "variant"}
         return self.model_dump(exclude=names) == other.model_dump(exclude=names)
 
 
@@ -56,11 +60,27 @@ def resolve_targets(
 
     `pinned` gives commits by a target's name and revision, for branches that may have moved.
     """
-    return _each(entries, where, _Folders(project_dir.resolve(), pinned or {}))
+    targets = _each(entries, where, _Folders(project_dir.resolve(), pinned or {}))
+    variants = [
+        variant
+        for index, target in enumerate(targets)
+        for variant in _variants(target, f"{where}[{index}]")
+    ]
+    if len(variants) > MAX_TARGETS:
+        raise StackmeterError(
+            f"{where}: with their sweeps these are {len(variants):,} targets, and a run can have "
+            f"at most {MAX_TARGETS}. List fewer values or fewer targets."
+        )
+    for name, count in Counter(each.name for each in variants).most_common(1):
+        if count > 1:
+            raise StackmeterError(
+                f"{where}: a sweep makes {name}, which is taken. Rename a target."
+            )
+    return variants
 
 
 def declared_targets(entries: Iterable[object], project_dir: Path) -> list[Target]:
-    """The settings alone. Their folders and revisions need not exist."""
+    """The settings alone, with no sweep spread out. Their folders and revisions need not exist."""
     return _each(entries, "comparison.targets", _Folders(project_dir.resolve(), None))
 
 
@@ -70,6 +90,18 @@ def as_mapping(entry: object) -> object:
     if isinstance(entry, dict):
         return {key: value for key, value in entry.items() if value is not None}
     return entry
+
+
+def _variants(target: Target, where: str) -> list[Target]:
+    """They differ only in `env`, which no build sees, so they share one."""
+    if not target.sweep:
+        return [target]
+    found = []
+    for values, shown in combinations(target.sweep, MAX_TARGETS, "targets", where):
+        variant, env = Variant(of=target.name, values=shown), target.env | values
+        own = {"name": variant.name, "variant": variant, "env": env, "sweep": {}}
+        found.append(target.model_copy(update=own))
+    return found
 
 
 def _each(entries: Iterable[object], where: str, folders: "_Folders") -> list[Target]:
@@ -125,7 +157,14 @@ class _Folders:
             own["services"] = [
                 self.target(need, self.settings(need, where, chain), where) for need in keys.needs
             ]
+            if swept := next((each.name for each in own["services"] if each.sweep), None):
+                raise StackmeterError(
+                    f"{where}: {swept} has a sweep, but what is needed is started once for all "
+                    "targets. Sweep a variable of the target itself."
+                )
         base = self.settings(keys.use, where, chain) if keys.use else {}
+        if "sweep" in base:  # a variable that is set here is no longer swept
+            base["sweep"] = {k: v for k, v in base["sweep"].items() if k not in keys.env}
         if "build" in own or "dir" in own:  # they describe another build
             base.pop("build_inputs", None)
         return base | own | {key: base.get(key, {}) | own.get(key, {}) for key in _MERGED_KEYS}

@@ -1,26 +1,17 @@
 """The keys of a `target.yml`, which an entry of `comparison.targets` may use as well."""
 
 import signal
-from datetime import date
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from stackmeter.config.values import Block, Seconds, words
+from stackmeter.config.sweep import Sweep
+from stackmeter.config.values import Block, Seconds, Text, VariableName, as_text, words
 
 _LEAST_HASH = 1_000_000  # git abbreviates a hash to seven digits or more
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGQUIT", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGWINCH")
-
-
-def _text(value: object) -> object:
-    """YAML reads `4` and `true` as a number and a truth value, but here they are text."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str) and "\0" in value:
-        raise ValueError("cannot hold a NUL character")
-    return str(value) if isinstance(value, int | float | date) else value
 
 
 def _one_or_more(value: object) -> object:
@@ -28,19 +19,13 @@ def _one_or_more(value: object) -> object:
 
 
 def _command(value: object) -> object:
-    parts = [_text(word) for word in (value if isinstance(value, list) else [value])]
+    parts = [as_text(word) for word in (value if isinstance(value, list) else [value])]
     if not parts or not all(isinstance(part, str) for part in parts) or not str(parts[0]).strip():
         raise ValueError(
             "write a command as text or as a list of words, such as [node, server.js]; "
             "quote any that holds a colon or a brace"
         )
     return parts if isinstance(value, list) else parts[0]
-
-
-def _variable(name: str) -> str:
-    if not name or "=" in name:
-        raise ValueError("write each variable as NAME: value")
-    return name
 
 
 def _revision(value: object) -> object:
@@ -90,11 +75,10 @@ def _http_url(url: str) -> str:
     return url
 
 
-Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=500)]
 Pattern = Annotated[Name, AfterValidator(_within_folder)]
 Names = Annotated[list[Name], BeforeValidator(words)]
-Variables = dict[Annotated[Text, AfterValidator(_variable)], Text]
+Variables = dict[VariableName, Text]
 Command = Annotated[list[str] | str, BeforeValidator(_command)]
 Steps = Annotated[list[Command], BeforeValidator(_one_or_more)]
 
@@ -121,6 +105,7 @@ class TargetKeys(BaseModel):
     least_warmup: Seconds = 0
     reset: Command | None = None
     env: Variables = Field(default={}, repr=False)
+    sweep: Sweep = Field(default={}, repr=False)
     needs: Names = []
     provides: Variables = {}
     database: Literal["mysql", "postgres"] | None = None

@@ -1,6 +1,7 @@
-"""Shares, durations and counts, in the spellings that people use for them."""
+"""Texts, shares, durations and counts, in the spellings that people use for them."""
 
 import re
+from datetime import date
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -69,10 +70,27 @@ def words(value: object) -> object:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def as_text(value: object) -> object:
+    """YAML reads `4` and `true` as a number and a truth value, but here they are text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("cannot hold a NUL character")
+    return str(value) if isinstance(value, int | float | date) else value
+
+
+def _variable(name: str) -> str:
+    if not name or "=" in name:
+        raise ValueError("write each variable as NAME: value")
+    return name
+
+
 def _ascending(counts: list[float]) -> list[float]:
     return sorted(set(counts))
 
 
+Text = Annotated[str, BeforeValidator(as_text)]
+VariableName = Annotated[Text, AfterValidator(_variable)]
 Share = Annotated[float, BeforeValidator(share)]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 PerSecond = Annotated[float, BeforeValidator(_per_second)]

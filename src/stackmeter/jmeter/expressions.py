@@ -108,6 +108,16 @@ def check_properties(
     return list(notes.values())
 
 
+def may_read_property(plan: Node, key: str) -> bool:
+    """A name with a dot may be one of JMeter's own settings, and a script may read any."""
+    if "." in key or any(map(_may_do_anything, plan.descendants())):
+        return True
+    quoted, text = re.escape(key), "\n".join(_all_texts(plan))
+    reads = rf"(__P|__property|__V)\(\s*({quoted}\s*[,)]|[^,)]*\$)|\$\{{{quoted}\}}"
+    in_a_script = rf"""\bprops\.{quoted}\b|(props|[pP]rop\w*)\W.*["']{quoted}["']"""
+    return bool(re.search(f"{reads}|{in_a_script}", text))
+
+
 def remedy_for(key: str) -> str:
     return f"Give it with -J {key}=VALUE, or in a Taurus file under the scenario's `properties`."
 

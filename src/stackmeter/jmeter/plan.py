@@ -7,6 +7,7 @@ from pathlib import Path
 from stackmeter.config.comparison import ComparisonKeys, LoadKeys
 from stackmeter.config.loads import FixedUsers, Level, Load
 from stackmeter.config.options import Options
+from stackmeter.config.sweep import Variant
 from stackmeter.config.target import Target
 from stackmeter.errors import Problems
 from stackmeter.generator import Stage
@@ -36,6 +37,7 @@ class Scenario:
     taurus_loads: Sequence[TaurusLoad] = ()  # one for each `execution` entry that states one
     notes: Sequence[str] = ()
     system_properties: Collection[str] = ()  # their names; `__P` reads these too
+    variant: Variant | None = None  # its values are in `properties`
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,16 @@ def not_started(target: str, error: Exception) -> Incident:
     )
 
 
+def left_out(target: str, error: Exception) -> Incident:
+    return Incident(
+        code="left-out",
+        target=target,
+        symptom=f"{target} could not be built or started, and the run went on without it.",
+        cause=str(error),
+        remedy="Mend that and run again to include it. The other targets' results stand.",
+    )
+
+
 def out_of_time(plan: str, seconds: float, options: Options) -> Incident:
     needed = f"It still needed {seconds:.0f} s at least" if seconds >= 1 else "The time was up"
     return Incident(

@@ -4,11 +4,13 @@ import shlex
 import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from stackmeter.config.options import option
 from stackmeter.console import console
+from stackmeter.errors import StackmeterError
 from stackmeter.jmeter.masking import masked_xml
 from stackmeter.measuring import incidents
 from stackmeter.measuring.cores import choose_cores, pin, pinned_to, usable_cores
@@ -52,6 +54,8 @@ class LiveRun:
         allow_connections(max(plan.load.max_users for plan in request.plans) * len(request.targets))
         self._instruments = instruments or Instruments(cores)
         secrets, now = request.secrets(), datetime.fromtimestamp(self._instruments.now(), UTC)
+        if resumed:
+            self._request = request = _without(request, resumed.read_manifest().left_out)
         self._asked = request.manifest(now, describe_machine(cores), secrets)
         with ExitStack() as stack:
             wanted = Path(comparison.report).expanduser() if comparison.report else None
@@ -127,11 +131,16 @@ class LiveRun:
         for generator in self._request.generators.values():  # they load while servers are prepared
             stack.callback(generator.stop)
             generator.start()
-        stack.enter_context(self._fleet).prepare()
+        stack.enter_context(self._fleet).prepare(runner.goes_on_without)
         self.writer.secrets.add(self._fleet.secrets())
         versions |= self._fleet.service_versions()
-        for target, record in zip(self._request.targets, self._asked.targets, strict=True):
-            record.versions = self._fleet.versions(target)
+        targets = {target.name: target for target in self._request.targets}
+        for record in [*self._asked.targets]:
+            try:
+                record.versions = self._fleet.versions(targets[record.name])
+            except StackmeterError as error:
+                if not runner.goes_on_without(targets[record.name], error):
+                    raise
         self._check_unchanged()  # again, now that the versions are known
         stack.enter_context(pinned_to(self._cores.generator))
 
@@ -160,7 +169,8 @@ class LiveRun:
 
     def _digests(self) -> dict[str, str]:
         salt = str(self.writer.manifest.began.timestamp())
-        return digests_of(self._request, self.writer.folder.path, salt)
+        request = _without(self._request, self.writer.manifest.left_out)
+        return digests_of(request, self.writer.folder.path, salt)
 
     def _note_circumstances(self, runner: Runner, own_lock: Path) -> None:
         comparison, manifest = self._request.comparison, self.writer.manifest
@@ -182,6 +192,10 @@ def withdraw_verdict(folder: RunFolder) -> None:
             "The earlier run's report is removed. Until the first load, "
             f"`stackmeter report {shlex.quote(str(folder.path))}` can build it again."
         )
+
+
+def _without(request: RunRequest, left_out: list[str]) -> RunRequest:
+    return replace(request, targets=[each for each in request.targets if each.name not in left_out])
 
 
 def _resume(manifest: Manifest, trials: list[Trial], now: datetime) -> Resume:

@@ -98,6 +98,8 @@ class RunRequest:
                 pair = ":".join(target.url_credentials)
                 secrets.add([*target.url_credentials, base64.b64encode(pair.encode()).decode()])
             secrets.exempt([target.git or "", target.commit.hash if target.commit else ""])
+        variants = [*(t.variant for t in self.targets), *(p.scenario.variant for p in self.plans)]
+        secrets.exempt(value for each in variants if each for value in each.values.values())
         secrets.exempt([str(self.comparison.seed)])
         return secrets
 
@@ -131,6 +133,7 @@ def _target_record(target: Target, baseline: Target, secrets: Secrets) -> Target
         commit_subject=secrets.hide(commit.subject) if commit else None,
         committed=commit.committed if commit else None,
         dirty=target.dirty,
+        variant=target.variant,
         same_as=baseline.name if target is not baseline and target.is_same_as(baseline) else None,
     )
 
@@ -162,5 +165,6 @@ def _record(plan: Plan, values: PlanValues, secrets: Secrets) -> PlanRecord:
             for group in (plan.groups_of("load") if plan.least_users > 1 else ())
         ],
         notes=list(map(secrets.hide, plan.notes)),
+        variant=scenario.variant,
         samples=f"samples/{slug(plan.name)}.jtl",
     )

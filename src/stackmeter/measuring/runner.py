@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 
 from stackmeter.analysis.trials import run_seconds
 from stackmeter.config.options import option
+from stackmeter.config.target import Target
 from stackmeter.console import console, printable
 from stackmeter.errors import Problems, StackmeterError
 from stackmeter.generator import Generator as LoadGenerator
@@ -63,7 +64,7 @@ class Runner:
         self._servers = ExitStack()
         self._start = Start(0, {}, instruments)
         self._others_load: dict[str, Callable[[], tuple[float, float]]] = {}  # by plan
-        self._verifiers = {p.name: Verifier(p, manifest, self._options) for p in request.plans}
+        self._verifiers = self._new_verifiers()
         self._stages = Stages(request.generators)
         self._refusals = Problems()  # found before any load
         self._replays = Replays(request, log, self._forgo_cross_check)
@@ -103,6 +104,28 @@ class Runner:
         scrubbed["remedy"] = scrub(incident.remedy)
         self._record(incident.model_copy(update=scrubbed))
         console.print(printable(scrubbed["symptom"]), style="yellow")
+
+    def goes_on_without(self, target: Target, error: StackmeterError) -> bool:
+        """Leave out a target that cannot be built or started, if a comparison is left without it.
+
+        A gate needs every target, a resumed run those that it began with, and a URL that does not
+        answer is soon put right.
+        """
+        is_needed = self._manifest.settings.has_gate or self._manifest.resumes or target.url
+        if is_needed or self._writer.begun or len(self._targets) <= 2:
+            return False
+        del self._targets[target.name]
+        self._writer.leave_out(target.name)
+        self._verifiers = self._new_verifiers()
+        self._writer.secrets.add(self._fleet.secrets())
+        cause = self._writer.secrets.scrub(str(error))
+        if all(earlier.cause != cause for earlier in self._log.of(Incident)):
+            console.print(printable(cause))
+        self.note(incidents.left_out(target.name, error))
+        return True
+
+    def _new_verifiers(self) -> dict[str, Verifier]:
+        return {p.name: Verifier(p, self._manifest, self._options) for p in self._request.plans}
 
     def _new_scheduler(self) -> Scheduler:
         manifest, comparison = self._manifest, self._request.comparison
@@ -159,16 +182,18 @@ class Runner:
     def _start_servers(self, step: StartServers) -> None:
         began, running, self._others_load = self._instruments.now(), {}, {}
         self._servers.callback(self._instruments.stop_probe)
-        for name, target in self._targets.items():
+        for name, target in [*self._targets.items()]:
             self._progress.show(f"start {step.start}: starting {name}", None, *self._time_left)
             try:
                 server = self._fleet.start(target)
             except StackmeterError as error:
                 if self._writer.begun:
                     self.note(incidents.not_started(name, error))
-                else:
+                elif not self.goes_on_without(target, error):
                     self._refusals.add(str(error))
                 continue
+            if server.start_seconds is not None:
+                self._writer.add_start_seconds(name, server.start_seconds)
             self._servers.callback(server.stop)
             running[name] = RunningTarget(target, server, self._fleet.services(target))
         self._start = Start(step.start, running, self._instruments, [*self._generators.values()])

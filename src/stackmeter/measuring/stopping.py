@@ -14,6 +14,7 @@ from stackmeter.analysis.judge import Check, Decision
 from stackmeter.analysis.ratios import Ratios
 from stackmeter.analysis.run import JudgedRun, judge_run
 from stackmeter.analysis.sources import standing
+from stackmeter.analysis.sweeps import in_one_sweep, open_contests
 from stackmeter.analysis.trials import Run
 from stackmeter.config.comparison import ComparisonKeys
 from stackmeter.measuring.rounds import ROUNDS_PER_START
@@ -24,6 +25,7 @@ MOST_ROUNDS_PER_START = 40
 _MOST_SECONDS_PER_START = 12  # of rounds, so that the next look is not far off
 # An interval this narrow, as a share of its limit, that still holds the limit will go on doing so.
 _NARROW = 0.25
+_SWEEP_SHARE = 2 / 3  # of the margin, since a value has to keep up with several at once
 _LEAST_LIMIT = 0.1  # or a small limit would never end a run
 
 
@@ -77,11 +79,13 @@ class Stopping:
         judged = _look(manifest, plan, trials)
         if not (others and judged.run.measured) or _generators_disagree(judged):
             return False
+        if open_contests(judged.plans[0]):
+            return False
         if has_gate:
             return all(_is_decided(judged, plan.name, name) for name in others)
         if self.precision_is_set:  # figures to publish need three starts for their intervals
             return False
-        return all(_is_answered(judged.of(plan.name, name)[0]) for name in others)
+        return all(_is_answered(judged, plan.name, name) for name in others)
 
     def needs_jmeter(self, manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> bool:
         """Whether its rounds must go on in another start, for more than its own table."""
@@ -99,10 +103,16 @@ class Stopping:
             return None
         judged = _look(manifest, plan, trials)
         latest = max((trial.start for trial in judged.plans[0].trials), default=0)
+        open_ = [c for t in manifest.targets[1:] for c in self._wanting(judged, plan.name, t.name)]
+        open_ += [
+            each.comparison
+            for each in open_contests(judged.plans[0])
+            if precision_of(each.comparison)
+            > self._wanted(each, _SWEEP_SHARE * manifest.settings.margin)
+        ]
         wanting = [
             Shortfall(each.reducible_width, each.scatter)
-            for target in manifest.targets[1:]
-            for each in self._wanting(judged, plan.name, target.name)
+            for each in open_
             # More starts add nothing to a cross-check that has stopped.
             if each.source.generator == "jmeter"
             or any(trial.start == latest for trial in each.source.among(trials))
@@ -113,7 +123,7 @@ class Stopping:
         decisions, settings = judged.of(plan, target), judged.run.manifest.settings
         if not settings.has_gate:
             headline = decisions[0]
-            is_open = self.precision_is_set or not _is_answered(headline)
+            is_open = self.precision_is_set or not _is_answered(judged, plan, target)
             if is_open and precision_of(headline.comparison) > self._wanted(
                 headline, settings.margin
             ):
@@ -145,8 +155,11 @@ def _look(manifest: Manifest, plan: PlanRecord, trials: Sequence[Trial]) -> Judg
     return judge_run(Run(manifest, trials, pl.DataFrame()), plan.name)
 
 
-def _is_answered(headline: Decision) -> bool:
-    return headline.verdict not in (None, "inconclusive")
+def _is_answered(judged: JudgedRun, plan: str, target: str) -> bool:
+    """A sweep does not ask how its values stand against the first of them."""
+    if in_one_sweep(judged.run.manifest.targets[0], judged.run.target(target)):
+        return True
+    return judged.of(plan, target)[0].verdict not in (None, "inconclusive")
 
 
 def _generators_disagree(judged: JudgedRun) -> bool:

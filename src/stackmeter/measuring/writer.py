@@ -104,6 +104,16 @@ class RunWriter:
         record = next(each for each in self.manifest.targets if each.name == target)
         record.notes = list(dict.fromkeys([*record.notes, *notes]))
 
+    def add_start_seconds(self, target: str, seconds: float) -> None:
+        self.manifest.start_seconds.setdefault(target, []).append(round(seconds, 3))
+
+    def leave_out(self, target: str) -> None:
+        """If it was the baseline, the next takes its place."""
+        self.manifest.left_out.append(target)
+        self.manifest.targets = [each for each in self.manifest.targets if each.name != target]
+        for each in self.manifest.targets:
+            each.same_as = None if each.same_as == target else each.same_as
+
     def add_unlike_answers(self, found: Iterable[UnlikeAnswers]) -> None:
         """A resumed run finds them again."""
         scrub, recorded = self.secrets.scrub, self.manifest.unlike_answers

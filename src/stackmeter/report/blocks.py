@@ -64,6 +64,19 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """One answer for several plans or many targets, which every output gives first."""
+
+    title: str
+    findings: list[str]
+    notes: list[str]
+    panels: list[Panel]
+    tables: list[Table]  # in place of the panels, in the terminal and in `summary.md`
+    key: str  # to those tables
+    covers: set[str]  # the plans whose own answers it stands for
+
+
+@dataclass(frozen=True)
 class Section:
     anchor: str
     title: str

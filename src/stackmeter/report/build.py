@@ -13,7 +13,7 @@ from stackmeter.report.file_secrets import without_secrets
 from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
-from stackmeter.report.results import analyse
+from stackmeter.report.results import against, analyse
 from stackmeter.report.results.files import analyse_files
 from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
@@ -26,11 +26,16 @@ from stackmeter.store.replacing import REPORT_FILES
 from stackmeter.store.run_folder import RunFolder
 
 
-def build_report(folder: RunFolder, out: Path | None = None) -> Results:
+def build_report(
+    folder: RunFolder, out: Path | None = None, baseline: str | None = None
+) -> Results:
     """Analyse a run folder, and write its outputs there or into `out`."""
     check_destination(folder, out)
     renderer()  # it gets ready meanwhile
-    results = analyse(*read_whole_run(folder))
+    whole = read_whole_run(folder)
+    results = analyse(*whole)
+    if baseline is not None:
+        results = against(baseline, results, Run(*whole))
     write_outputs(results, out or folder.path)
     return results
 

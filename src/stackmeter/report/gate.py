@@ -31,6 +31,9 @@ class GateView:
 
 def gate_view(results: Results) -> GateView:
     view = _view(results)
+    if own := results.run.own_baseline:
+        whose = f"It is against {own}, the run's own baseline."
+        view = replace(view, headline=f"{view.headline} {whose}")
     twins = [f"{t.name} is the same as {t.same_as}" for t in results.run.targets if t.same_as]
     if twins:
         return replace(view, headline=f"{view.headline} No change was tested: {listed(twins)}.")
@@ -86,7 +89,8 @@ def limits_table(results: Results) -> Table | None:
         name.append("all requests" if label is None else label_shown(label))
         rows.append([", ".join(map(str, name)), *(cells.get(metric, "") for metric in limits)])
     headings = [f"{NOUNS[metric]}, limit {limit * 100:g}%" for metric, limit in limits.items()]
-    return Table([f"Ratio to {results.run.targets[0].name}", *headings], rows[:_MOST_ROWS])
+    baseline = results.run.own_baseline or results.run.targets[0].name
+    return Table([f"Ratio to {baseline}", *headings], rows[:_MOST_ROWS])
 
 
 def _cell(check: GateCheck) -> str:

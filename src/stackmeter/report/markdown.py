@@ -5,10 +5,11 @@ import re
 from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
-from stackmeter.report.blocks import Entry, Table
+from stackmeter.report.blocks import Entry, Opening, Table
 from stackmeter.report.failing import time_of
 from stackmeter.report.gate import gate_view, limits_table
 from stackmeter.report.loads import plan_views
+from stackmeter.report.opening import opening_of, uncovered
 from stackmeter.report.plan_view import PlanView, report_title
 from stackmeter.report.sections.study import claims_table, outcome_counts, stand_ins, study_heading
 from stackmeter.report.text import one_line
@@ -20,13 +21,17 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|:(?=\S)|(?<=www)\.")
 
 
 def summary_markdown(results: Results) -> str:
-    plans = plan_views(results)
-    blocks = [f"## {_plain(report_title(results))}"]
+    opening = opening_of(results, plan_views(results))
+    plans = uncovered(plan_views(results), opening)
+    blocks = [f"## {_plain(opening.title if opening else report_title(results))}"]
     if missing := shortfall(results):
         blocks.append(f"**Incomplete.** {_plain(missing)}")
     if results.gate:
         blocks += _gate(results)
-    blocks.append("\n".join(_answer(plan) for plan in plans))
+    if opening:
+        blocks += _opening(opening)
+    if plans:
+        blocks.append("\n".join(_answer(plan) for plan in plans))
     if measured := [plan for plan in plans if plan.totals]:
         if by_throughput := [plan for plan in measured if not plan.table()]:
             blocks.append(_throughput_table(by_throughput))
@@ -58,6 +63,11 @@ def _gate(results: Results) -> list[str]:
         _table(table) if table else "",
     ]
     return [block for block in blocks if block]
+
+
+def _opening(opening: Opening) -> list[str]:
+    findings = [f"**{_plain(finding)}**" for finding in opening.findings]
+    return [*findings, *map(_table, opening.tables), *map(_plain, [opening.key, *opening.notes])]
 
 
 def _answer(plan: PlanView) -> str:

@@ -20,6 +20,7 @@ from stackmeter.report.exports import Names
 from stackmeter.report.failing import failure_words
 from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
+from stackmeter.report.opening import opening_of, uncovered
 from stackmeter.report.plan_view import report_title, target_names
 from stackmeter.report.sections.files import file_sections
 from stackmeter.report.sections.layout import badge_for
@@ -28,7 +29,7 @@ from stackmeter.report.sections.metrics import metric_sections
 from stackmeter.report.sections.notes import notes_sections, terms
 from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import stand_ins, study_section
-from stackmeter.report.sections.summary import overview_panels, warnings_on
+from stackmeter.report.sections.summary import overview_panels, warnings_on, warnings_within
 from stackmeter.report.sections.trials import trial_sections
 from stackmeter.report.sections.two_runs import two_runs_section
 from stackmeter.report.text import one_line
@@ -45,7 +46,9 @@ class Page:
         only = self._plans[0].palette if len(self._plans) == 1 else None
         self._palette = only or Palette(target_names(results))
         names = Names()
-        self._overview = names.given("overview", overview_panels(self._plans, self._palette))
+        self._opening = opening = opening_of(results, self._plans)
+        first = opening.panels if opening else overview_panels(self._plans, self._palette)
+        self._overview = names.given("overview", first)
         self._sections = [
             replace(each, panels=names.given(each.anchor.removeprefix("plan-"), each.panels))
             for each in self._all_sections(out)
@@ -59,7 +62,9 @@ class Page:
             .get_template("page.html.j2")
             .render(
                 results=self._results,
-                title=report_title(self._results),
+                title=self._opening.title if self._opening else report_title(self._results),
+                opening=self._opening,
+                cards=uncovered(self._plans, self._opening),
                 shortfall=shortfall(self._results),
                 plans=self._plans,
                 overview=self._overview,
@@ -114,6 +119,7 @@ def _templates() -> Environment:
         stand_ins,
         terms,
         warnings_on,
+        warnings_within,
     )
     templates.globals |= {helper.__name__: helper for helper in helpers}
     templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)

@@ -147,7 +147,9 @@ class PlanView(ABC):
     def titled(self, title: str) -> str:
         """With the properties that were set for the plan, but not JMeter's own or secret ones."""
         properties = self.record.properties.items() if self.record else ()
-        own = ", ".join(f"{k}={v}" for k, v in properties if "." not in k and v != MASK)
+        swept = self.record.variant.values if self.record and self.record.variant else ()
+        unsaid = [(key, value) for key, value in properties if key not in swept]
+        own = ", ".join(f"{k}={v}" for k, v in unsaid if "." not in k and v != MASK)
         return f"{title} ({shortened(own, _LONGEST_PROPERTIES)})" if own else title
 
     @property

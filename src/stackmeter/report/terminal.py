@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -13,9 +13,10 @@ from stackmeter.analysis.results import Results
 from stackmeter.console import console as standard_error
 from stackmeter.report import figures
 from stackmeter.report.answers import answer, shortfall
-from stackmeter.report.blocks import Entry
+from stackmeter.report.blocks import Entry, Opening
 from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
+from stackmeter.report.opening import opening_of, uncovered
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
@@ -34,13 +35,31 @@ class _Paragraph(NamedTuple):
 
 
 def print_summary(results: Results, console: Console = standard_error) -> None:
-    plans = plan_views(results)
+    opening = opening_of(results, plan_views(results))
+    plans = uncovered(plan_views(results), opening)
     _print(_gate(results), console)
+    if opening:
+        _print_opening(opening, console)
     for table in _tables([plan for plan in plans if plan.totals]):
         console.print()
         console.print(table, soft_wrap=False)
     _print([*_answers(results, plans), *_warnings(results), *_gate_again(results)], console)
     console.print()
+
+
+def _print_opening(opening: Opening, console: Console) -> None:
+    for content in opening.tables:
+        table = Table(box=None, pad_edge=False)
+        for place, heading in enumerate(content.headings):
+            side: JustifyMethod = "left" if place < content.text_columns else "right"
+            table.add_column(Text(one_line(str(heading))), justify=side, overflow="fold")
+        for row in content.rows:
+            table.add_row(*(_compact(one_line(e) if isinstance(e, str) else e) for e in row))
+        console.print()
+        console.print(table, soft_wrap=False)
+    findings = (_Paragraph(finding, "bold") for finding in opening.findings)
+    notes = (_Paragraph(note, indent=2) for note in opening.notes)
+    _print([_Paragraph(opening.key, "dim"), _Paragraph(), *findings, *notes], console)
 
 
 def _print(paragraphs: Iterable[_Paragraph], console: Console) -> None:
@@ -52,10 +71,12 @@ def _print(paragraphs: Iterable[_Paragraph], console: Console) -> None:
 
 def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
     rates = [total.throughput for plan in plans for total in plan.totals]
-    if any(rate.low is not None for rate in rates + [each.rate for each in results.capacities]):
+    if plans and any(rate.low is not None for rate in rates + [c.rate for c in results.capacities]):
         yield _Paragraph("Brackets hold 95% intervals. Failed requests are not throughput.", "dim")
-    yield _Paragraph()
-    if missing := shortfall(results):
+    missing = shortfall(results)
+    if plans or missing:
+        yield _Paragraph()
+    if missing:
         yield _Paragraph(missing, "bold yellow")
     for found in map(answer, plans if results.totals else []):
         yield _Paragraph(found.sentence, "bold")

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
@@ -35,6 +35,8 @@ _ONLY_COMMITTED = (
     "A revision has only the files that were committed. If it needs others, such as node_modules, "
     "give the target `build` steps that make them."
 )
+
+_Steps = list[tuple[str, Callable[[], object]]]  # each with a name for what it makes
 
 
 class Fleet:
@@ -74,18 +76,45 @@ class Fleet:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def prepare(self) -> None:
-        """Fetch the tools, build everything, and start the services that targets need."""
-        everything = [*_needed_by(self._targets), *self._targets]
-        if tools := sorted({tool for target in everything for tool in target.tools}):
-            require(tools)
-        for target in everything:
-            if target.build or target.git:
-                folder = self._shell(target).folder
-                if target.git and any(_is_checkout_of(target, each) for each in self._targets):
-                    require_same_large_files(target, folder)
-        for service in _needed_by(self._targets):
-            self._provide(service)
+    def prepare(
+        self, goes_on_without: Callable[[Target, StackmeterError], bool] = lambda *_: False
+    ) -> None:
+        """Fetch the tools, build everything, and start the services that targets need.
+
+        What failed for one target is not tried again for another that shares it.
+        """
+        failures: dict[str, StackmeterError] = {}
+        for stage in (self._fetching, self._building, self._providing):
+            for target in self._targets:
+                try:
+                    for what, step in stage(target):
+                        if what in failures:
+                            raise failures[what]
+                        step()
+                except StackmeterError as error:
+                    failures[what] = error
+                    if not goes_on_without(target, error):
+                        raise
+                    self._targets = [each for each in self._targets if each is not target]
+
+    def _fetching(self, target: Target) -> _Steps:
+        tools = sorted({tool for each in (*_needed_by([target]), target) for tool in each.tools})
+        return [(f"tool {tool}", partial(require, [tool])) for tool in tools]
+
+    def _building(self, target: Target) -> _Steps:
+        built = (each for each in (*_needed_by([target]), target) if each.build or each.git)
+        return [
+            (f"build {each.variant.of if each.variant else each.name}", partial(self._build, each))
+            for each in built
+        ]
+
+    def _providing(self, target: Target) -> _Steps:
+        return [(f"start {s.name}", partial(self._provide, s)) for s in _needed_by([target])]
+
+    def _build(self, target: Target) -> None:
+        folder = self._shell(target).folder
+        if target.git and any(_is_checkout_of(target, each) for each in self._targets):
+            require_same_large_files(target, folder)
 
     def start(self, target: Target, port: int | None = None) -> Server:
         """Returns once the server is ready. A service that has died is started again first."""

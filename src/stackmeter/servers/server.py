@@ -5,6 +5,7 @@ import http.client
 import os
 import shutil
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -38,6 +39,7 @@ class Server:
         self.address = address
         self.properties = properties
         self.pid: int | None = None
+        self.start_seconds: float | None = None  # from its command until it was ready
         self.stands_in: str | None = None  # why its processes are not the server's own
         self.databases: list[Database] = []  # those that it has to itself until it stops
         self._target = target
@@ -123,7 +125,9 @@ class StartedServer(Server):
         shell = replace(self._shell, variables=variables)
         self._process = shell.start(self._target.command, self._target.stop_signal)
         self.pid = self._process.pid
+        began = time.monotonic()
         self._await_ready(self._process)
+        self.start_seconds = time.monotonic() - began
         if (status := self._process.status()) is not None:  # it left its listening to a daemon
             raise self._left_foreground(status)
 

@@ -16,6 +16,7 @@ from stackmeter.config.loads import (
 )
 from stackmeter.config.objective import Objective
 from stackmeter.config.study import Study
+from stackmeter.config.sweep import Variant
 from stackmeter.generator import Answers, Slicing
 from stackmeter.servers.jit import Jit
 
@@ -240,6 +241,7 @@ class TargetRecord(BaseModel):
     committed: datetime | None = None
     dirty: bool = False  # its folder had changes that the commit lacks
     same_as: str | None = None  # the baseline, if this is the same program with the same settings
+    variant: Variant | None = None  # set where a sweep made it
 
 
 class ThreadGroupRecord(BaseModel):
@@ -263,6 +265,7 @@ class PlanRecord(BaseModel):
     max_users: int | None = None  # set where iterations start at a fixed rate
     groups: list[ThreadGroupRecord] = []  # where it has several under load
     notes: list[str] = []  # what was changed or dropped in order to measure it
+    variant: Variant | None = None  # set where a sweep made it
     samples: str  # its result file, relative to the run folder
 
     @property
@@ -336,6 +339,8 @@ class Manifest(BaseModel):
     environment: Environment
     targets: list[TargetRecord]  # the first is the baseline
     plans: list[PlanRecord]
+    left_out: list[str] = []  # targets that could not be built or started, and are not above
+    start_seconds: dict[str, list[float]] = {}  # by target: until it was ready, in each start
     warmups: list[Warmup] = []
     machine_load: list[MachineLoad] = []
     incidents: list[Incident] = []

@@ -15,7 +15,10 @@ from stackmeter.errors import Problems
 from stackmeter.jmeter.levels import TaurusLoad
 from stackmeter.jmeter.variables import with_properties
 
-_KNOWN = ("scenario", "comparison", "executor", "env", "files", "criteria", "write-xml-jtl")
+_KNOWN = (
+    *("scenario", "comparison", "sweep"),
+    *("executor", "env", "files", "criteria", "write-xml-jtl"),
+)
 _DROPPED = ("ramp-up", "steps", "delay", "start-at", "locations", "locations-weighted", "name")
 _TRANSLATED = ("concurrency", "iterations", "hold-for", "throughput")
 

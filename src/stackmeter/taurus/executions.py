@@ -8,6 +8,7 @@ from bzt.utils import BetterDict
 
 from stackmeter.config.comparison import MAX_PLANS, LoadKeys
 from stackmeter.config.problems import validated
+from stackmeter.config.sweep import Variant
 from stackmeter.console import console
 from stackmeter.errors import Problems, StackmeterError
 from stackmeter.jmeter.levels import TaurusLoad
@@ -17,7 +18,8 @@ from stackmeter.taurus.brought import NOTES_KEY
 from stackmeter.taurus.execution_keys import drop_other_keys, take_load
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.imported import explain_expected_statuses
-from stackmeter.taurus.scenarios import check_single_values, definition_of, find_file, settle
+from stackmeter.taurus.scenarios import check_single_values, find_file, settle
+from stackmeter.taurus.sweeps import Execution, swept_executions
 from stackmeter.tools.jmeter import JMETER_VERSION
 
 
@@ -29,11 +31,20 @@ class _Entry:
     keys: LoadKeys
     loads: tuple[TaurusLoad, ...]
     notes: tuple[str, ...]
+    swept: dict[str, str]  # its values, if it is a part of a sweep
+
+    @property
+    def variant(self) -> Variant | None:
+        return Variant(of=self.name, values=self.swept) if self.swept else None
+
+    @property
+    def plan_name(self) -> str:
+        return self.variant.name if self.variant else self.name
 
     def is_another_level_of(self, other: "_Entry") -> bool:
         kinds = {bool(load.throughput) for load in (*self.loads, *other.loads)}
-        alike = (self.name, self.definition, self.keys) == (
-            other.name,
+        alike = (self.plan_name, self.definition, self.keys) == (
+            other.plan_name,
             other.definition,
             other.keys,
         )
@@ -52,7 +63,14 @@ def read_executions(
         check_single_values("modules.jmeter.properties", properties)
     for execution in executions:
         with problems.noting():
-            _join(entries, _entry(engine, execution, property_texts(properties), problems))
+            for each in swept_executions(engine, execution):
+                _join(entries, _entry(each, property_texts(properties), problems))
+    if len(entries) > MAX_PLANS and any(entry.swept for entry in entries):
+        problems.add(
+            f"With its sweeps, `execution` has {len(entries)} plans, and a run can have at most "
+            f"{MAX_PLANS}. List fewer values or fewer entries."
+        )
+        return []
     if not executions or len(entries) > MAX_PLANS:
         problems.add(
             f"A comparison needs from 1 to {MAX_PLANS} entries under `execution`, such as "
@@ -62,10 +80,11 @@ def read_executions(
     pairs, names = [], set[str]()
     for entry in entries:
         spellings = (f"{entry.name}-{number}" for number in range(2, MAX_PLANS + 2))
-        name = next(each for each in (entry.name, *spellings) if each not in names)
-        names.add(name)
+        renamed = (replace(entry, name=each) for each in (entry.name, *spellings))
+        named = next(each for each in renamed if each.plan_name not in names)
+        names.add(named.plan_name)
         with problems.noting():
-            pairs.append(_built(engine, replace(entry, name=name), general, problems))
+            pairs.append(_built(engine, named, general, problems))
     return pairs
 
 
@@ -81,22 +100,20 @@ def _note_unused_settings(engine: Engine) -> None:
         )
 
 
-def _entry(
-    engine: Engine, execution: BetterDict, properties: dict[str, str], problems: Problems
-) -> _Entry:
+def _entry(given: Execution, properties: dict[str, str], problems: Problems) -> _Entry:
+    execution, name, definition, swept = given
     notes, keys, load = list[str](), LoadKeys(), None
     with problems.noting():
         notes += drop_other_keys(execution)
     with problems.noting():
         keys = validated(LoadKeys, execution.get("comparison") or {}, "execution.comparison")
-    name, definition = definition_of(engine, execution)
     notes += definition.get(NOTES_KEY, ())
     own = definition.get("properties", None)
     with problems.noting():
         load = take_load(
             execution, properties | property_texts(own if isinstance(own, dict) else {})
         )
-    return _Entry(execution, name, definition, keys, (load,) if load else (), tuple(notes))
+    return _Entry(execution, name, definition, keys, (load,) if load else (), tuple(notes), swept)
 
 
 def _join(entries: list[_Entry], entry: _Entry) -> None:
@@ -126,7 +143,7 @@ def _built(
     if not script:
         explain_expected_statuses(tree)
     scenario = Scenario(
-        entry.name,
+        entry.plan_name,
         source,
         tree,
         script.parent if script else Path.cwd(),
@@ -136,5 +153,6 @@ def _built(
         entry.loads,
         entry.notes,
         executor.system_properties,
+        entry.variant,
     )
     return scenario, executor

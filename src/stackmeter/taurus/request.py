@@ -37,6 +37,7 @@ from stackmeter.taurus.embedded import RESUMED
 from stackmeter.taurus.executions import read_executions
 from stackmeter.taurus.executor import TrialExecutor
 from stackmeter.taurus.imported import settle_brought
+from stackmeter.taurus.sweeps import refuse_idle_sweep, restore_typed_values
 from stackmeter.taurus.workers import remote_generator, worker_group
 from stackmeter.tools.toolbox import require
 
@@ -48,6 +49,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     problems, project = Problems(), _project_folder(engine)
     with problems.noting():
         check_config_files(engine)
+        restore_typed_values(engine)
         apply_overrides(engine)
     settle_brought(engine)
     comparison = _comparison(engine.config.get("comparison") or {}, problems)
@@ -70,6 +72,7 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
     plans, executors, generators = [], {}, dict[str, Generator]()
     for scenario, executor in read_executions(engine, comparison, problems):
         with problems.noting():
+            refuse_idle_sweep(scenario, targets)
             options = option(shlex.join(command))
             plan = prepare_plan(
                 scenario, comparison, targets, private, options, executor.check_unnamed_plugins
@@ -108,6 +111,11 @@ def read_request(engine: Engine) -> tuple[RunRequest, dict[str, TrialExecutor]]:
 
 def _comparison(block: object, problems: Problems) -> ComparisonKeys:
     """Without the keys that are wrong, so that the rest of the file can be checked too."""
+    if isinstance(block, dict) and block.pop("sweep", None):
+        problems.add(
+            "comparison.sweep: put it in a target to vary an environment variable, or in an entry "
+            "of `execution` to vary a plan's property."
+        )
     with problems.noting():
         return validated(ComparisonKeys, block, "comparison")
     usable: dict[str, object] = {"targets": ["http://127.0.0.1"]}
@@ -121,7 +129,11 @@ def _comparison(block: object, problems: Problems) -> ComparisonKeys:
 def _commits_so_far() -> dict[tuple[str, str], str]:
     """A resumed run goes on with the commits that it began with, wherever a branch is now."""
     targets = RunFolder(path).read_manifest().targets if (path := RESUMED.get()) else []
-    return {(t.name, t.revision): t.commit for t in targets if t.revision and t.commit}
+    return {
+        (t.variant.of if t.variant else t.name, t.revision): t.commit
+        for t in targets
+        if t.revision and t.commit
+    }
 
 
 def _join_hosts(problems: Problems) -> None:

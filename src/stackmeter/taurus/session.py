@@ -175,6 +175,9 @@ def _exit_by(results: Results) -> None:
         raise _RunError("Not every planned trial was measured. The report says why.")
     if not all(check.passed for check in results.gate):
         raise _GateFailed(printable(gate_view(results).in_brief))
+    if left_out := results.run.left_out:
+        names = printable(", ".join(left_out))
+        raise _RunError(f"Left out, and so not measured: {names}. The report says why.")
     if silent := [cell for cell in results.totals if cell.failed == cell.requests]:
         raise _RunError(
             printable(f"No request to {silent[0].target} succeeded in {silent[0].plan}.")

@@ -10,11 +10,12 @@ MUTED = "#5b6576"
 GRID = "#e4e8ee"
 BAND = "#e9edf3"
 SURFACE = "#ffffff"
+BLUE = "#0072b2"
 
 # Okabe and Ito's colour-blind-safe set, with indigo and grey for its yellow and black, which
 # vanish on one background or the other. Each is paired with its tint for dark mode.
 _COLOURS = {
-    "#0072b2": "#3d9be0",
+    BLUE: "#3d9be0",
     "#d55e00": "#f08138",
     "#009e73": "#2bbf94",
     "#cc79a7": "#e096c0",

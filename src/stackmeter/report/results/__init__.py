@@ -1,6 +1,7 @@
 """`results.json`: the figures and decisions of `analysis`, as rows with their sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -11,7 +12,7 @@ from stackmeter.analysis.contests import in_short_trials
 from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.judge import Decision, decide
 from stackmeter.analysis.metrics import METRICS
-from stackmeter.analysis.ranking import rank
+from stackmeter.analysis.ranking import LEAST_TARGETS, rank_plans
 from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import describe, judge_run
 from stackmeter.analysis.sources import MEASURED
@@ -19,15 +20,36 @@ from stackmeter.analysis.trials import Run
 from stackmeter.report.results.gate import gate_outcome, gate_rows
 from stackmeter.report.results.rows import comparison_rows, cross_check_rows, metric_rows, ranking
 from stackmeter.report.results.study import study_result
+from stackmeter.report.results.sweeps import sweep_rows
 from stackmeter.report.warnings import find_warnings
 from stackmeter.report.wording import advice
 from stackmeter.store.records import Manifest, Trial
 
+_OF_THE_RUN = ("gate", "gate_outcome", "warnings", "study", "explanations")
+
 
 def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) -> Results:
     """Of a run. Only the samples of trials that finished count."""
-    run = Run(manifest, trials, samples)
-    judged, margin = judge_run(run), manifest.settings.margin
+    return _results_of(Run(manifest, trials, samples))
+
+
+def against(baseline: str, own: Results, run: Run) -> Results:
+    """The same run with that target first. `own` has its results with its own baseline.
+
+    The gate has passed or failed once and for all, and neither that nor a warning can be undone by
+    looking from another side.
+    """
+    manifest, first = run.manifest, run.manifest.targets[0].name
+    if baseline == first:
+        return own
+    targets = sorted(manifest.targets, key=lambda target: target.name != baseline)
+    turned = manifest.model_copy(update={"targets": targets})
+    results = _results_of(replace(run, manifest=turned, own_baseline=first))
+    return results.model_copy(update={name: getattr(own, name) for name in _OF_THE_RUN})
+
+
+def _results_of(run: Run) -> Results:
+    manifest, judged = run.manifest, judge_run(run)
     results = describe(run, judged.plans)
     results.warnings = find_warnings(run, judged.plans, results)
     measured = list(filter(_was_measured, judged.decisions))
@@ -39,15 +61,10 @@ def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) 
         if run.plan(row.plan).rounds == 1:  # it was asked for figures alone
             row.verdict = None
     results.metrics = list(metric_rows(measured))
-    fields = {
-        each.plan.name: [each.side(target.name, each.judging.metric) for target in manifest.targets]
-        for each in judged.plans
-        if any(decision.comparison.plan == each.plan.name for decision in standing)
-    }
-    results.rankings = [
-        ranking(plan, order, is_judged=run.plan(plan).rounds != 1)
-        for plan, order in rank(fields, margin, paired=True).items()
-    ]
+    ranked = rank_plans(judged.plans)
+    if len(manifest.targets) >= LEAST_TARGETS:
+        results.rankings = [ranking(*each) for each in ranked.items()]
+    results.sweeps = sweep_rows(manifest, ranked)
     results.study = study_result(run, {each.plan.name: each for each in judged.plans})
     results.gate = gate_rows(judged)
     results.gate_outcome = gate_outcome(results)

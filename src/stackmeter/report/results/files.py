@@ -8,7 +8,7 @@ from stackmeter.analysis.comparisons import compare
 from stackmeter.analysis.files import describe_files, sides_in
 from stackmeter.analysis.files.imported import PLAN, ImportedFile
 from stackmeter.analysis.judge import decide
-from stackmeter.analysis.ranking import rank
+from stackmeter.analysis.ranking import LEAST_TARGETS, rank
 from stackmeter.analysis.results import Results
 from stackmeter.report.results.rows import comparison_rows, ranking
 from stackmeter.report.warnings.files import comparison_warnings, file_warnings
@@ -31,9 +31,8 @@ def analyse_files(files: Sequence[ImportedFile], command: str, margin: float) ->
         if row.verdict is None or min(counts[row.baseline], counts[row.target]) < 2:
             row.verdict, row.advice = None, _FOR_A_VERDICT
         results.comparisons.append(row)
-    results.rankings = [
-        ranking(*each) for each in rank({PLAN: sides}, margin, paired=False).items()
-    ]
+    if len(sides) >= LEAST_TARGETS:
+        results.rankings = [ranking(PLAN, rank({PLAN: sides}, margin, paired=False)[PLAN])]
     paced = {
         each.target for side in sides for each in side.caveats[None] if isinstance(each, Paced)
     }

@@ -27,7 +27,7 @@ from stackmeter.report.wording.checks import why_limited
 
 Adviser = Callable[[Decision], str]
 
-_OF_SPEED: dict[MetricVerdict | None, Verdict] = {
+OF_SPEED: dict[MetricVerdict | None, Verdict] = {
     "better": "faster",
     "worse": "slower",
     "equivalent": "equivalent",
@@ -51,7 +51,7 @@ def comparison_rows(
         if part.ratio and not any(caveat.of_generator for caveat in part.caveats)
     }
     for own in decision, *(part for part in decision.parts if part.comparison.source != ONE_USER):
-        each, speed = own.comparison, _speed(own.comparison, whole.metric.name == "capacity")
+        each, speed = own.comparison, speed_of(own.comparison, whole.metric.name == "capacity")
         is_open = whole.metric.name == "capacity" and own.obstacle and own.obstacle.is_lower_bound
         yield ComparisonRow(
             plan=each.plan,
@@ -60,7 +60,7 @@ def comparison_rows(
             target=each.target,
             ratio=speed,
             measure=_MEASURES.get(each.metric.name, "latency"),
-            verdict=_OF_SPEED.get(own.verdict),
+            verdict=OF_SPEED.get(own.verdict),
             p_value=each.cost.p_value if each.cost and not is_open else None,
             cpu_ratio=cpu.get(each.level),
             generator_bound=any(caveat.of_generator for caveat in each.caveats),
@@ -109,21 +109,23 @@ def metric_rows(decisions: Sequence[Decision]) -> Iterator[MetricComparison]:
         )
 
 
-def ranking(plan: str, order: RankedSides, *, is_judged: bool = True) -> Ranking:
-    places = []
-    for number, (side, against) in enumerate(zip_longest(*order), 1):
-        places.append(place := _place(side, number))
+def ranking(plan: str, order: RankedSides) -> Ranking:
+    places, tiers = [], order.tiers()
+    for number, (side, against) in enumerate(zip_longest(order.sides, order.neighbours), 1):
+        places.append(place := place_of(side, number))
+        place.tier = tiers.get(side.name)
+        place.faster_than = [] if place.set_aside else order.beaten_by(side.name)
         if against:
-            place.ahead_by = _speed(against.comparison, bounded=True)
+            place.ahead_by = speed_of(against.comparison, bounded=True)
             if not (place.ahead_by.low or place.ahead_by.high) and against.verdict:
                 place.ahead_by = Estimate(value=None)  # two lower bounds leave nothing known
-            place.verdict = _OF_SPEED.get(against.verdict) if is_judged else None
+            place.verdict = OF_SPEED.get(against.verdict)
     first = order.sides[0]
     measure = _MEASURES.get(first.metric.name, "latency")
     return Ranking(plan=plan, measure=measure, generator=first.source.generator, places=places)
 
 
-def _place(side: Side, number: int) -> Place:
+def place_of(side: Side, number: int) -> Place:
     flaw = next((caveat for caveat in side.caveats.get(None, ()) if caveat.cannot_win), None)
     if flaw or not side.has_figure:
         why = deed(flaw) if flaw else "has no usable trial"
@@ -133,7 +135,7 @@ def _place(side: Side, number: int) -> Place:
     return Place(target=side.name, rank=number, note=note, lower_bound=is_bound)
 
 
-def _speed(comparison: Comparison, bounded: bool) -> Estimate:
+def speed_of(comparison: Comparison, bounded: bool) -> Estimate:
     """If `bounded`, a lower bound leaves that end of the interval open."""
     if comparison.cost is None:
         return Estimate(value=None)

@@ -36,14 +36,20 @@ def ranking_panels(plan: PlanView) -> list[Panel]:
     if not (ranking := _ranking(plan)):
         return []
     rows: list[list[Entry]] = [
-        [TargetName(place.target), str(place.rank), _against_next(plan, place, behind)]
+        [
+            TargetName(place.target),
+            str(place.rank),
+            figures.whole(place.tier),
+            _against_next(plan, place, behind),
+        ]
         for place, behind in zip_longest(ranking.places, ranking.places[1:])
     ]
-    table = Table(["Target", "Rank", "Against the next"], rows)
+    table = Table(["Target", "Rank", "Tier", "Against the next"], rows)
     caption = (
         f"By {_measure(ranking)}, the fastest first. Each ratio is a target's speed over that of "
         "the next. A verdict allows for every pair that might have been neighbours, so it can be "
-        "more cautious than one against the baseline."
+        "more cautious than one against the baseline. A target is shown to be faster than all in "
+        "lower tiers, and a chain of ties stays in one."
     )
     for note, alike in grouped(ranking.places, lambda place: place.note).items():
         if note:

@@ -1,5 +1,7 @@
 """The top of the page: each plan's answer, with whatever undermines it."""
 
+from collections.abc import Collection
+
 from stackmeter.analysis.results import Results
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart
@@ -22,6 +24,13 @@ def warnings_on(results: Results, plan: str | None, *, shared: bool) -> list[War
         if plan is None or plan in (each.plans or [plan])
         if shared == (not results.totals or (len(results.run.plans) > 1 and len(each.plans) != 1))
     )
+
+
+def warnings_within(results: Results, plans: Collection[str]) -> list[WarningGroup]:
+    """Those on the cards of these plans, which must stay in sight when the cards are folded."""
+    if len(results.run.plans) == 1:
+        return warning_groups(raised(results) if plans else [])
+    return warning_groups(each for each in raised(results) if each.plan in plans)
 
 
 def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:

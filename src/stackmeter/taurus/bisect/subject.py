@@ -43,6 +43,11 @@ def read_subject(file: Path, name: str | None) -> Subject:
         )
     targets = declared_targets(comparison.targets, file.absolute().parent)
     target = _chosen([each for each in targets if each.command], name, file)
+    if target.sweep:
+        raise StackmeterError(
+            f"Target {target.name} has a sweep, but a search runs every commit in one way. Give "
+            "each swept variable one value under `env`."
+        )
     for name, value in target.env.items():
         secrets.add_setting(name, value)
     return Subject(file, comparison, target, targets.index(target), secrets)
