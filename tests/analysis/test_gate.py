@@ -142,7 +142,9 @@ def test_a_quick_answer_that_is_unlike_the_baselines_fails_and_both_are_shown():
     first, second = (check for check in results.gate if check.outcome == "failed")
     assert (first.label, second.label, first.caveat) == ("a", "b", "answers-unlike")
     assert "from /login (keys: form), where old gave 200" in first.message
-    assert "but that is no win, since it gave other answers" in summary_markdown(results)
+    assert "new gave other answers on page, so its speed is not compared" in summary_markdown(
+        results
+    )
 
     excused = limited({"mean": 0.4}, **options, settings={"may_differ": ["a", "b"]}).analyse()
     assert (excused.gate_outcome, excused.comparisons[0].verdict) == ("passed", "faster")

@@ -178,7 +178,7 @@ def test_a_server_whose_threads_are_few_by_design_is_tried_once(tmp_path):
 )
 def test_the_report_says_what_the_server_did_and_a_gate_goes_by_it(tmp_path, habit, said):
     results = run_on(tmp_path, {}, habit, fail_if_worse={"throughput": "10%"}, max_time=120).results
-    assert re.search(said, " ".join(answer(plan_views(results)[0]).notes))
+    assert re.search(said, " ".join((found := answer(plan_views(results)[0])).why + found.notes))
     assert results.gate_outcome == ("failed" if habit else "passed")
 
 

@@ -87,7 +87,7 @@ def test_runs_that_share_nothing_get_a_short_message_that_names_the_mismatch(oth
 @pytest.mark.parametrize(
     ("command", "data", "key", "table"),
     [
-        ("report", "results", "complete", "page_ratio"),
+        ("report", "results", "complete", "page_latency"),
         ("history", "history", "series", "history_runs"),
     ],
 )
@@ -105,5 +105,5 @@ def test_with_too_little_address_space_for_charts_everything_else_is_written(
     assert "The charts could not be drawn" in done.stderr
     assert "Fatal" not in done.stderr
     assert json.loads((out / f"{data}.json").read_bytes())[key]
-    assert "<table>" in (out / "index.html").read_text(encoding="utf-8")
+    assert "</table>" in (out / "index.html").read_text(encoding="utf-8")
     assert (out / "tables" / f"{table}.csv").exists()

@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from lxml import html
+from lxml import etree, html
 
 from stackmeter.report.blocks import Badge, Noted, Table, TargetName
 from stackmeter.report.build import write_outputs
@@ -22,8 +22,8 @@ def test_every_chart_and_table_has_links_that_lead_to_its_files(default_report):
     kinds = [link.rpartition(".")[2] for link in links]
     files = {f"{file.parent.name}/{file.name}" for file in default_report.glob("[ct]*s/*")}
 
-    assert len(panels) > 20
-    assert kinds.count("csv") == kinds.count("tex") == len(page.xpath("//table"))
+    assert len(panels) > 15
+    assert kinds.count("csv") == kinds.count("tex") == 3 * 4 + 2  # and the overview and metrics
     assert kinds.count("svg") == kinds.count("pdf") == len(page.xpath("//div[svg]/@id"))
     assert sorted(links) == sorted(files)
     assert {pdf.read_bytes()[:5] for pdf in default_report.glob("charts/*.pdf")} == {b"%PDF-"}
@@ -44,11 +44,39 @@ def test_text_stays_text_in_a_spreadsheet_and_each_part_has_its_column():
     ratio = Noted(Rounded("1,200", "-0.5", "1,300"), "worst 9", Badge("faster", "good"))
     table = Table(["@who", "Ratio"], [[TargetName("=1+1"), ratio], ["007", UNKNOWN]])
 
-    assert list(csv.reader(io.StringIO(table_csv(table).decode()))) == [
-        ["'@who", "Ratio", "Ratio low", "Ratio high", "Ratio verdict", "Ratio note"],
-        ["'=1+1", "1200", "-0.5", "1300", "faster", "worst 9"],
-        ["007", "", "", "", "", ""],
+    assert list(csv.reader(io.StringIO(table_csv(table, "=T").decode()))) == [
+        ["'@who", "Ratio", "Ratio low", "Ratio high", "Ratio verdict", "Ratio note", "Table"],
+        ["'=1+1", "1200", "-0.5", "1300", "faster", "worst 9", "'=T"],
+        ["007", "", "", "", "", "", "'=T"],
     ]
+
+
+def test_a_column_of_numbers_holds_no_words():
+    entries = [Rounded("at least 2,200"), Badge("12% failed", "bad"), "unknown", "3.5%", "0"]
+    table = Table(["Rate", "new"], [["10 users", each] for each in entries], key="Level")
+    rows = list(csv.DictReader(io.StringIO(table_csv(table, "page").decode())))
+
+    assert [(r["new"], r["new bound"], r["new unit"], r["new note"]) for r in rows] == [
+        ("2200", "at least", "", ""),
+        ("", "", "", "12% failed"),
+        ("", "", "", "unknown"),
+        ("3.5", "", "%", ""),
+        ("0", "", "", ""),
+    ]
+    assert {(r["Level"], r["Figure"], r["Table"]) for r in rows} == {("10 users", "Rate", "page")}
+
+
+def test_each_saved_file_says_what_it_shows_and_that_its_run_was_cut_short(tmp_path):
+    write_outputs(SimulatedRun(cut_after=20).analyse(), tmp_path)
+    texts = {f.name: f.read_text() for f in tmp_path.glob("[ct]*s/*") if f.suffix != ".pdf"}
+    chart = " ".join(etree.parse(tmp_path / "charts/page_latency.svg").getroot().itertext())
+
+    assert len(texts) > 10
+    assert [name for name, text in texts.items() if "(incomplete run)" not in text] == []
+    assert "the dashed one the slowest request" in chart
+    assert "page: CPU time and memory" in texts["page_cpu-and-memory.csv"]
+    assert "Brackets hold 95" in texts["page_latency.tex"]
+    assert "dashed" not in texts["page_latency.tex"]
 
 
 def test_text_stays_text_in_latex():

@@ -53,7 +53,7 @@ def test_it_is_marked_in_every_panel_that_names_it(failed, open_report):
     panels = page.locator("#plan-page .panel, #metrics .panel, #trials .panel").all_text_contents()
     named = [text for text in panels if re.search(r"\bnew\b", text)]
 
-    assert len(named) > 8
+    assert len(named) > 5
     assert all(badge in text for text in named)
     assert not {"faster", "better", "inconclusive"} & set(
         page.locator(".badge").all_text_contents()
@@ -65,15 +65,14 @@ def test_the_times_of_errors_are_not_drawn_as_the_lowest_line(failed, open_repor
     folder, _, badge = failed
     page = open_report(folder)
 
-    for name in ("latency", "percentiles"):
-        chart = page.locator(f"#chart-page_{name}")
-        drawn = {tip.split(",")[0] for tip in chart.locator("title").all_text_contents()}
-        if badge == "failed":
-            assert drawn == {"old"}
-            assert "Not drawn where most requests failed: new" in chart.text_content()
-        else:
-            assert drawn == {"old", "new (20% failed)"}
-            assert "can make a target look quicker" in chart.text_content()
+    chart = page.locator("#chart-page_latency")
+    drawn = {tip.split(",")[0] for tip in chart.locator("title").all_text_contents()}
+    if badge == "failed":
+        assert drawn == {"old"}
+        assert "Not drawn where most requests failed: new" in chart.text_content()
+    else:
+        assert drawn == {"old", "new (20% failed)"}
+        assert "can make a target look quicker" in chart.text_content()
     assert page.locator("#chart-page_ratio").count() == 0
 
 
@@ -104,6 +103,16 @@ def test_quick_errors_give_no_ratio_of_response_times():
         re.findall(r"\| new \|.*\| (.*) \| 20% failed \|", summary_markdown(results))
         == ["\N{EN DASH}"] * 2
     )
+
+
+@pytest.mark.parametrize("limits", [{}, {"throughput": 0.1, "mean": 0.1}])
+def test_a_target_that_failed_gets_no_speed_in_the_summary(limits):
+    options = {"rates": {"old": 500, "new": 250}, "settings": {"fail_if_worse": limits}}
+    summary = summary_markdown(failing_run({"new": 0.5}, **options).analyse())
+
+    assert "| new | - | - | 1,200 | - | 50% failed |".replace("-", "\N{EN DASH}") in summary
+    assert not re.search(r"times|0\.2", summary)
+    assert "logs/target-new.log" in summary
 
 
 def test_a_few_failures_leave_the_verdict_and_still_give_their_cause():

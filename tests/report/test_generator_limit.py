@@ -102,20 +102,25 @@ def test_the_page_sets_wrk_beside_jmeter_and_marks_jmeters_chart(checked, tmp_pa
         return page.locator("figure:visible").filter(has=page.get_by_role("heading", name=title))
 
     assert page.locator(".sentence").inner_text().endswith("measured with wrk.")
-    ratios = panel("Ratio to old under wrk").locator("tbody tr").all_inner_texts()
+    ratios = panel("Ratio to old (wrk)").locator("tbody tr").all_inner_texts()
     assert [row.split("\t")[0] for row in ratios] == ["10 users", "50 users", "All levels"]
     for row in ratios:
-        assert numbers(r"\t([\d.]+)[^\t]*\t([\d.]+)", row) == pytest.approx([0.7, 3], rel=0.1)
-    held_back = page.locator("details:visible", has_text="Throughput in JMeter's short trials")
-    assert not held_back.first.get_attribute("open")
-    assert held_back.first.get_by_text("↑", exact=True).count() == 2
-    assert panel("Throughput under wrk").get_by_text("↑").count() == 0
+        assert numbers(r"\t([\d.]+)", row) == pytest.approx([3], rel=0.1)
+    held_back = page.locator("details", has_text="JMeter's own trials, which it held back")
+    assert held_back.get_attribute("open") is None
+    assert held_back.get_by_text("↑", exact=True).count() == 2
+    assert "may even have another winner" in held_back.text_content()
+    assert re.search(r"at least 0\.[67]", held_back.text_content())
+    assert panel("Throughput (wrk)").get_by_text("↑").count() == 0
+    # The plain name is the chart that the answer rests on, and JMeter's is not saved.
+    assert "Throughput (wrk)" in (tmp_path / "charts/page_throughput-per-second.svg").read_text()
+    assert not list(tmp_path.glob("*/*jmeter*"))
     page.get_by_label("req/min").check()
-    last = panel("Throughput under wrk").locator("tbody tr").last.inner_text()
+    last = panel("Throughput (wrk)").locator("tbody tr").last.inner_text()
     rates = numbers(r"\t([\d,]+)[^\t]*\t([\d,]+)", last)
     assert rates == pytest.approx([600_000, 1_800_000], rel=0.05)
     method = " ".join(page.locator("#method").inner_text().split())
-    for words in ("page had a cross-check", "virtual users of its own", "wrk 4.2.0"):
+    for words in ("page had a cross-check: in 48 trials", "virtual users of its own", "wrk 4.2.0"):
         assert words in method
 
 
@@ -155,7 +160,7 @@ def test_the_page_marks_a_lower_bound_wherever_it_is_drawn(unchecked, tmp_path, 
             {"wrk_rates": {"old": 10_000, "new": 30_000}, "wrk_failing": {"new": 0.2}},
             r"new served at least 0\.\d+ times .* Warning: Cross check failed",
         ),
-        ([], {"starts": 2, "start_spread": 0.3}, "too few starts"),
+        ([], {"starts": 2}, r"old [\d,]+ \([\d,]+-[\d,]+\) 0 baseline"),
     ],
 )
 def test_each_kind_of_limit_is_said_in_words(held_back, changes, expected):

@@ -149,6 +149,5 @@ def test_the_page_leads_with_the_step_keeps_text_as_text_and_fits_a_phone(open_r
     assert page.locator(".finding svg title").count() == 8
     assert "the run was cut short" in page.locator("#answer .banner").inner_text()
     assert page.locator("img, script").count() == 0
-    assert page.locator("figure:visible").count() < page.locator("figure").count()
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -112,7 +112,7 @@ def test_names_that_mean_something_to_the_charting_library_are_drawn(tmp_path):
         SimulatedRun(rates=rates, users=[2], rounds=1, target_cores=0).analyse(), tmp_path
     )
 
-    for chart in ("page_latency.svg", "page_percentiles.svg"):
+    for chart in ("page_latency.svg", "page_throughput-per-second.svg"):
         assert set(rates) <= set(etree.parse(tmp_path / "charts" / chart).getroot().itertext())
 
 

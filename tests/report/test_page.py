@@ -48,7 +48,7 @@ def test_the_default_report_is_one_file_small_enough_to_mail(default_report, tmp
     (tmp_path / "index.html").write_bytes(page_alone)
 
     assert len(page_alone) < 3_000_000
-    assert open_report(tmp_path).locator(".chart svg:visible").count() == 23
+    assert open_report(tmp_path).locator(".chart svg:visible").count() == 9
 
 
 def test_the_first_screen_has_each_answer_with_its_warning_beside_it(default_report, open_report):
@@ -117,8 +117,8 @@ def test_ratios_verdicts_and_percentiles_are_those_in_results_json(
     for [entry], comparison in zip(figures_in(ratios), own, strict=True):
         assert_rounds_to(entry, comparison["ratio"])
     latency = next(t for t in results["totals"][::-1] if t["plan"] == "record")["latency_ms"]
-    expected = [[f"{latency[name]:,.0f}"] for name in ("min", "p50", "p90", "p95", "p99", "max")]
-    assert figures_in(panel(page, "record", "Latency by percentile"))[-1][1:] == expected
+    expected = [[f"{latency[name]:,.0f}"] for name in ("p50", "p90", "p95", "p99", "max")]
+    assert figures_in(panel(page, "record", "Response time"))[-1][2:] == expected
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -195,7 +195,7 @@ def test_eight_targets_with_long_names_are_told_apart_on_a_phone(tmp_path, open_
     )
     assert len(set(colours)) == 8
     assert len(set(panel(page, "page", "Throughput").locator("th .target").all_inner_texts())) == 8
-    assert page.get_by_role("heading", name="CPU time per request").count() == 0
+    assert page.get_by_role("heading", name="CPU time").count() == 0
 
 
 def test_one_target_with_one_user_and_one_round_gets_its_figures_alone(tmp_path, open_report):

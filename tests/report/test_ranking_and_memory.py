@@ -101,11 +101,19 @@ def test_the_page_lists_the_targets_in_order_with_their_names_as_text(page):
 
 
 def test_the_page_charts_each_start_and_gives_the_growth_after_warm_up(page):
-    figure, rows = panel(page, "Growth with requests served")
+    figure, rows = panel(page, "Memory against requests served")
 
-    assert rows[0][:3] == ["a", "0 B", "0 B"]
-    assert rows[2] == ["c", "8.00 MB", "4.00 kB", "37.0 MB", "45.0 MB", "2,000"]
+    assert rows[0][:3] == ["a", "0", "0"]
+    assert rows[2] == ["c", "8.00", "4.00", "2,000"]
     marks = figure.xpath("(.//div[contains(@class, 'chart')])[1]//title/text()")
     assert sum(", start " in mark for mark in marks) == 3 * 3
     assert "c, start 2: 37.0 MB after 3,000 requests" in marks
     assert "Memory leak" in page.text_content()
+
+
+def test_each_target_has_one_figure_of_memory_and_it_agrees_with_the_ratio(page):
+    megabytes = {row[0]: float(row[-1]) for row in panel(page, "CPU time and memory")[1]}
+    (ratio,) = page.xpath("//*[@id='metrics']//figure[.//h3='c over a']//tbody/tr/td[last()]")
+
+    shown = float(ratio.text_content().split()[0])
+    assert megabytes["c"] / megabytes["a"] == pytest.approx(shown, abs=0.01)

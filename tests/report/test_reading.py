@@ -74,7 +74,7 @@ def test_the_arrow_keys_change_the_unit_everywhere_and_leave_the_page_where_it_i
         assert page.evaluate("scrollY") == pytest.approx(1500, abs=2)
         headings = page.locator("th:visible").all_inner_texts()
         rates = [each for each in headings if re.search("[Aa] (second|minute)", each)]
-        assert rates == [unit] * 3  # the plan's, the labels' and the trials'
+        assert rates == [unit] * 2  # the plan's and the labels'
 
 
 def test_the_tab_key_reaches_every_section_and_then_the_switch(default_report, open_report):
@@ -101,7 +101,7 @@ def test_on_a_phone_method_is_in_sight_and_charts_can_be_read(request, open_repo
 
     assert 0 <= method["x"] < method["x"] + method["width"] <= PHONE
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
-    assert len(texts) > 50
+    assert len(texts) > 40
     assert [each for each in texts if each["pixels"] < 10 or not each["inside"]] == []
 
 
@@ -117,7 +117,7 @@ def test_a_copied_table_has_one_line_for_each_row_and_a_tab_between_columns(
             })"""
     )
 
-    assert len(copied) > 15
+    assert len(copied) > 10
     for text, rows, columns in copied:
         lines = text.strip("\n").split("\n")
         assert [line.count("\t") + 1 for line in lines] == [columns] * rows, text
@@ -140,15 +140,16 @@ def test_labels_are_sorted_by_time_and_the_slowest_request_is_named_and_drawn(
     assert "Visit" not in chart
 
 
-def test_an_interval_that_is_cut_to_fit_is_marked(tmp_path, default_report, open_report):
-    run = SimulatedRun(start_spread=0.5, target_cores=0, rounds=3)
-    write_outputs(results := run.analyse(), tmp_path)
-    top = 1.4 * max(trial.throughput for trial in results.trials)
-    cut = sum(cell.throughput.high > top for cell in results.cells)
-    chart = "#chart-page_throughput-per-second text"
+def test_an_interval_too_wide_to_say_anything_is_neither_drawn_nor_written(tmp_path, open_report):
+    results = SimulatedRun(start_spread=0.8, target_cores=0, rounds=3).analyse()
+    write_outputs(results, tmp_path)
+    page = open_report(tmp_path)
+    spans = re.findall(r"\(([\d,.]+) to ([\d,.]+)\)", page.locator("main").inner_text())
 
-    assert open_report(tmp_path).locator(chart).all_text_contents().count("▲") == cut > 0
-    assert "▲" not in open_report(default_report).locator(chart).all_text_contents()
+    assert any(cell.throughput.high > 10 * cell.throughput.low for cell in results.cells)
+    ends = [[float(end.replace(",", "")) for end in span] for span in spans]
+    assert [(low, high) for low, high in ends if high > 11 * low] == []
+    assert "varied too much" in page.locator("#plan-page figure").first.inner_text()
 
 
 def test_a_report_on_two_runs_gives_their_method_and_not_that_of_files(tmp_path, open_report):

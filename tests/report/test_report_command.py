@@ -44,7 +44,7 @@ def test_rebuilding_removes_its_own_stale_files_and_no_others(tmp_path):
     build_report(small_run(plans=["new"]).write(tmp_path / "second"), out)
 
     owners = {chart.stem.partition("_")[0] for chart in (out / "charts").iterdir()}
-    assert owners == {"new", "trials", "logo"}
+    assert owners == {"new", "logo"}
     assert not (out / "candlestick.csv").exists()
 
 

@@ -1,21 +1,28 @@
 """Say in one plain sentence what each plan showed."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
-from stackmeter.analysis.results import Cell, ComparisonRow, Results
+from stackmeter.analysis.results import Cell, ComparisonRow, Explanation, Profiled, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.bounds import both_held_back, shown_ratio
-from stackmeter.report.plan_view import PlanView, baseline_name
-from stackmeter.report.sections.labels import slowest_sentences
+from stackmeter.report.bounds import both_held_back, is_vague, shown_ratio
+from stackmeter.report.plan_view import GATE_FAILED, OTHER_ANSWERS, PlanView, baseline_name
+from stackmeter.report.sections.labels import label_sentences
 from stackmeter.report.sections.ranking import ranking_sentences
 from stackmeter.report.sections.study import delay_sentences
 from stackmeter.report.warning_groups import FAILURES
+from stackmeter.report.wording.endurance import habits
 from stackmeter.report.wording.phrases import listed, measured_by
+from stackmeter.report.wording.stalls import stalls
 from stackmeter.store.records import INCOMPLETE
 
 _MOST_NAMED = 3
+_MOST_EXPLAINED = 4
+_FAR_BEHIND = 0.4
+_POOLING_SHOWS = 0.1  # as a logarithm
 _NO_WIN = {"answers-unlike": "it gave other answers", "answers-changed": "its answers changed"}
 
 
@@ -29,29 +36,51 @@ class Answer:
 
 def answer(plan: PlanView) -> Answer:
     if not plan.totals:
-        return Answer(
-            f"No trial of {plan.name} was finished, so there is nothing to report.", [], []
-        )
-    sound = [c for c in plan.overall if not {c.baseline, c.target} & plan.failing.keys()]
-    speeds = _speeds(plan, sound)
+        return _unfinished(plan)
+    sound = [comparison for comparison in plan.overall if plan.is_sound(comparison)]
+    speeds, stalled = _speeds(plan, sound), stalls(plan, plan.targets) if plan.stalls_lead else []
     failed = [total for total in plan.totals if total.target in plan.failing]
-    headline = [_failed(plan, failed)] if failed else [speeds, *plan.exceptions()]
+    is_decided = any(each.verdict in ("faster", "slower") for each in sound)
+    if failed:
+        headline, demoted = [_failed(plan, failed)], [*stalled, speeds, *_despite_failures(plan)]
+    elif stalled and not is_decided:
+        headline, demoted = stalled, [speeds]
+    else:
+        headline, demoted = [*stalled, speeds], []
     notes = [
-        *([speeds, *_despite_failures(plan), *plan.exceptions()] if failed else []),
+        *demoted,
         *plan.preface(),
         *ranking_sentences(plan),
         *delay_sentences(plan.results.study, plan.name),
         *_by_load(plan, sound),
+        *_on_pooling(plan, sound),
         *plan.postscript(),
-        *([] if _has_limits(plan) else slowest_sentences(plan)),
-        *_no_interval(plan),
+        *([] if _has_limits(plan) else label_sentences(plan)),
         *([] if failed else _advice(plan)),
     ]
     return Answer(" ".join(headline), _failures(plan), list(filter(None, notes)), _why(plan))
 
 
+def common_notes(plans: Sequence[PlanView]) -> list[str]:
+    """Those that every plan has. They are said once, after all the answers."""
+    notes = [answer(plan).notes for plan in plans if plan.totals]
+    return [note for note in notes[0] if all(note in own for own in notes)] if notes[1:] else []
+
+
+def _unfinished(plan: PlanView) -> Answer:
+    if reading := plan.results.run.provisional.get(plan.name):
+        note = "That is a rough reading with no verdict: the run ended before this plan's rounds."
+        return Answer(f"{reading}.", [], [note])
+    return Answer(f"No trial of {plan.name} was finished, so there is nothing to report.", [], [])
+
+
 def _why(plan: PlanView) -> list[str]:
-    return []
+    results = plan.results
+    rows: list[Explanation | Profiled] = [*results.explanations, *results.profiled]
+    explained = [row.message for row in rows if row.plan == plan.name and row.message]
+    told = {each.target for each in results.run.endurance if each.plan == plan.name and each.habit}
+    stalled = [] if plan.stalls_lead else stalls(plan, plan.failed_gate - told)
+    return [*stalled, *explained[:_MOST_EXPLAINED], *habits(results, plan.name)]
 
 
 def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:
@@ -60,7 +89,7 @@ def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:
     if not rated:
         alone = [plan.alone(total) for total in plan.totals if total.target not in plan.failing]
         return f"{listed(alone)}." if alone else ""
-    if all(map(both_held_back, sound)):
+    if all(map(both_held_back, sound)) and not plan.failed_gate:
         return f"This run cannot tell which is faster{plan.on}: each figure is a lower bound."
     found = _pair(plan, rated[0]) if len(sound) == 1 else _field(plan, sound)
     return f"{found}{measured_by(plan.source)}."
@@ -69,6 +98,8 @@ def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:
 def _failed(plan: PlanView, totals: list[Cell]) -> str:
     def clause(total: Cell) -> str:
         share = figures.percent(total.failed / total.requests)
+        if plan.failing[total.target] == OTHER_ANSWERS:
+            return f"{total.target} gave other answers{plan.on}, so its speed is not compared"
         if total.failures and GENERATOR_RAN_OUT.search(total.failures[0].cause):
             return f"JMeter could not send {share} of the {plan.requests} for {total.target}"
         if total.failed == total.requests:
@@ -81,19 +112,12 @@ def _failed(plan: PlanView, totals: list[Cell]) -> str:
 
 
 def _despite_failures(plan: PlanView) -> list[str]:
-    """What can still be said of targets that failed. A lead is never part of it."""
+    """A target that failed gets a speed only where there is no other to mistake it beside."""
     if not plan.overall:
         answering = (total for total in plan.totals if total.failed < total.requests)
         return [f"{plan.alone(total)}, {plan.failures_count}." for total in answering]
-    affected = [c for c in plan.overall if {c.baseline, c.target} & plan.failing.keys()]
-    notes = [
-        f"Counting only successful requests, {_against(plan, each)}."
-        for each in plan.drawable(affected)[:_MOST_NAMED]
-        if each.measure == "throughput" and not both_held_back(each)
-    ]
-    if any(map(plan.flatters_failure, affected)):
-        notes.append("Failing can be quick, so a target that fails is never called faster.")
-    return notes
+    answering = (t for t in plan.totals if t.target in plan.failing and 0 < t.failed < t.requests)
+    return ["Failing can be quick, so a target that fails gets no speed."] * any(answering)
 
 
 def _failures(plan: PlanView) -> list[str]:
@@ -112,6 +136,8 @@ def _failures(plan: PlanView) -> list[str]:
 
 def shortfall(results: Results) -> str | None:
     """Why the results as a whole are less than was asked for."""
+    if results.run.provisional and not results.totals:
+        return "The run ended before any plan was measured in full."
     if not results.totals:
         return "No trial was measured: the run ended before its first one finished."
     if results.complete:
@@ -123,7 +149,7 @@ def shortfall(results: Results) -> str | None:
 def _against(plan: PlanView, comparison: ComparisonRow) -> str:
     """A clause that gives the ratio."""
     ratio, wording = shown_ratio(comparison), plan.wording.in_full
-    if plan.wording.if_slower and not comparison.lower_bounds and (comparison.ratio.value or 1) < 1:
+    if plan.is_turned(comparison):
         ratio, wording = figures.ratio(comparison.ratio.inverse()), plan.wording.if_slower
     names = {"requests": plan.requests, "baseline": comparison.baseline, "on": plan.on}
     return f"{comparison.target} {wording.format(ratio=ratio.value, **names)}{ratio.bracket}"
@@ -132,7 +158,18 @@ def _against(plan: PlanView, comparison: ComparisonRow) -> str:
 def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
     target, baseline = comparison.target, comparison.baseline
     in_short = f"{target} {_in_short(plan, comparison)}"
+    if is_vague(comparison):
+        in_short = "the trials varied too much to give a ratio"
+    if plan.outcome(comparison) == GATE_FAILED:
+        known = not (is_vague(comparison) or both_held_back(comparison))
+        return f"{target} failed the gate{plan.on}" + f". Over all requests, {in_short}" * known
     match comparison.verdict:
+        case "slower" if _is_far_behind(plan, comparison):
+            times = figures.number(comparison.ratio.inverse().value, 2).removesuffix(".0")
+            return (
+                f"{target} was about {times} times slower than {baseline}{plan.on}: "
+                f"it {_in_short(plan, comparison)}"
+            )
         case "equivalent":
             return f"{target} and {baseline} were equivalent{plan.on}: {in_short}"
         case "inconclusive" if flaw := _flaw_of_leader(comparison):
@@ -142,6 +179,12 @@ def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
         case None:
             return f"{_against(plan, comparison)}, with no verdict"
     return _against(plan, comparison)
+
+
+def _is_far_behind(plan: PlanView, comparison: ComparisonRow) -> bool:
+    """A ratio such as 0.115 is hard to picture."""
+    is_plain = not (plan.is_turned(comparison) or comparison.lower_bounds)
+    return is_plain and (comparison.ratio.value or 1) < _FAR_BEHIND
 
 
 def _flaw_of_leader(comparison: ComparisonRow) -> str | None:
@@ -160,9 +203,11 @@ def _field(plan: PlanView, comparisons: list[ComparisonRow]) -> str:
     ranked = sorted(comparisons, key=lambda each: (both_held_back(each), -(each.ratio.value or 0)))
     against = f"{baseline_name(ranked)}{plan.on}"
     if len(ranked) <= _MOST_NAMED:
-        clauses = (f"{c.target} {_outcome(c.verdict, 1)}{_ratio_in_brackets(c)}" for c in ranked)
+        clauses = (
+            f"{c.target} {_outcome(plan.outcome(c), 1)}{_ratio_in_brackets(c)}" for c in ranked
+        )
         return f"Against {against}, {listed(clauses)}"
-    by_verdict = grouped(ranked, lambda comparison: comparison.verdict).items()
+    by_verdict = grouped(ranked, plan.outcome).items()
     counts = listed(
         f"{len(alike)} {_outcome(verdict, len(alike))}" for verdict, alike in by_verdict
     )
@@ -172,8 +217,9 @@ def _field(plan: PlanView, comparisons: list[ComparisonRow]) -> str:
     )
 
 
-def _outcome(verdict: str | None, targets: int) -> str:
-    return f"{'was' if targets == 1 else 'were'} {verdict}" if verdict else "got no verdict"
+def _outcome(outcome: str, targets: int) -> str:
+    own = {"no verdict": "got no verdict", GATE_FAILED: "failed the gate"}
+    return own.get(outcome, f"{'was' if targets == 1 else 'were'} {outcome}")
 
 
 def _ratio_in_brackets(comparison: ComparisonRow) -> str:
@@ -216,8 +262,19 @@ def _by_load(plan: PlanView, comparisons: list[ComparisonRow]) -> list[str]:
     return notes
 
 
-def _no_interval(plan: PlanView) -> list[str]:
-    cells = [*plan.cells, *plan.totals, *filter(None, map(plan.checked, plan.totals))]
-    if not any(cell.too_few_starts for cell in cells):
-        return []
-    return ["Figures without brackets come from too few starts of the server to have an interval."]
+def _on_pooling(plan: PlanView, comparisons: list[ComparisonRow]) -> list[str]:
+    """Where one target's own figure over the other's is not the ratio."""
+    values = {total.target: plan.figure(total).value for total in plan.totals}
+    for each in plan.drawable(comparisons):
+        ours, theirs = values.get(each.target), values.get(each.baseline)
+        if ours and theirs and each.ratio.value:
+            pooled = math.log(ours / theirs) * (-1 if each.measure == "latency" else 1)
+            ratio = math.log(each.ratio.value)
+            is_opposite = pooled * ratio < 0 and each.verdict in ("faster", "slower")
+            if is_opposite or abs(pooled - ratio) > _POOLING_SHOWS:
+                part = "file" if plan.results.files else "level" if plan.levels[1:] else "trial"
+                return [
+                    f"Each target's own figure pools all its requests, while the ratio gives every "
+                    f"{part} the same weight, so the two differ."
+                ]
+    return []

@@ -7,6 +7,7 @@ from stackmeter.report.charts.chart import Chart
 from stackmeter.report.figures import Rounded
 
 Tone = Literal["good", "bad", "even", "unsure", "plain"]
+CHART_KEY = "In the chart,"  # begins the part of a caption that a table does without
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,26 @@ class InUnits:
 Entry = str | Rounded | Badge | TargetName | Noted | InUnits
 
 
+def parts_of(entry: Entry, unit: str = "per-second") -> dict[str, str]:
+    """Its text under "", and any interval, verdict and note under their own names."""
+    match entry:
+        case Rounded(value, low, high):
+            return {"": value, "low": low, "high": high}
+        case Noted(figure, note, badge):
+            return parts_of(figure) | {"note": note, "verdict": badge.text if badge else ""}
+        case InUnits(entries):
+            return parts_of(entries[unit])
+        case Badge(text) | TargetName(text):
+            return {"": text}
+    return {"": entry}
+
+
 @dataclass(frozen=True)
 class Table:
     headings: list[str] | list[Entry]
     rows: list[list[Entry]]
     text_columns: int = 1  # these come first; the rest are figures
+    key: str = ""  # what the first column holds, where its heading names the figures instead
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,12 @@ class Panel:
     folded: bool = False  # opened by the reader
     saved: bool = True  # as files in charts/ and tables/
     name: str = ""  # the stem of the files that it is saved as; see `exports.Names`
+    subject: str = ""  # its section's title, which a table that is saved has to carry
+
+    @property
+    def saves_table(self) -> bool:
+        """A rate is saved in one unit."""
+        return self.saved and self.table is not None and self.unit in (None, "per-second")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
-"""How a ratio reads when the generator held a target back, so that its figure is a lower bound."""
+"""How a ratio reads when it is only a bound, as the generator held a target back, or is unknown."""
 
-from stackmeter.analysis.results import ComparisonRow
+from stackmeter.analysis.results import ComparisonRow, MetricComparison
 from stackmeter.report import figures
+
+_VAGUE_SPAN = 10  # of an interval's upper end over its lower
 
 
 def ratio_bound(comparison: ComparisonRow) -> figures.Bound | None:
@@ -16,14 +18,20 @@ def both_held_back(comparison: ComparisonRow) -> bool:
     return undecided and {comparison.baseline, comparison.target} <= set(comparison.lower_bounds)
 
 
+def is_vague(comparison: ComparisonRow | MetricComparison) -> bool:
+    """Its interval is so wide, on both sides of 1, that its value would only mislead."""
+    low, high = comparison.ratio.low, comparison.ratio.high
+    return bool(low and high and low < 1 < high and high > _VAGUE_SPAN * low)
+
+
 def shown_ratio(comparison: ComparisonRow) -> figures.Rounded:
-    if both_held_back(comparison):
+    if both_held_back(comparison) or is_vague(comparison):
         return figures.Rounded("unknown")
     return figures.ratio(comparison.ratio, ratio_bound(comparison))
 
 
 def short_ratio(comparison: ComparisonRow) -> str:
     """Where there is little room."""
-    if both_held_back(comparison) or not comparison.ratio.value:
+    if both_held_back(comparison) or is_vague(comparison) or not comparison.ratio.value:
         return ""
     return figures.times(comparison.ratio, ratio_bound(comparison))

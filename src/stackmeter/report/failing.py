@@ -1,9 +1,11 @@
 """How a target that failed requests is shown, so that failing is never taken for speed."""
 
 from stackmeter.analysis.caveats import FAILED_SHARE
-from stackmeter.analysis.results import Cell
+from stackmeter.analysis.results import Cell, Results
 from stackmeter.analysis.trials import MOSTLY_FAILED
 from stackmeter.report import figures
+
+_OF_ANSWERS = ("answers-unlike", "answers-changed")
 
 
 def failure_mark(cell: Cell) -> str | None:
@@ -15,6 +17,15 @@ def failure_words(cell: Cell) -> str:
     if cell.failed == cell.requests:
         return "failed"
     return f"{figures.percent(cell.failed / cell.requests)} failed"
+
+
+def refused_answers(results: Results, plan: str) -> dict[str, set[str | None]]:
+    """By target, the labels whose answers failed the gate, and None for the plan as a whole."""
+    refused: dict[str, set[str | None]] = {}
+    for check in results.gate:
+        if check.plan == plan and check.outcome == "failed" and check.caveat in _OF_ANSWERS:
+            refused.setdefault(check.target, {None}).add(check.label)
+    return refused
 
 
 def mostly_failed(cell: Cell) -> bool:

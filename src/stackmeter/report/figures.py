@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from stackmeter.analysis.results import Estimate
+from stackmeter.analysis.statistics import USEFUL_SPAN
 
 UNKNOWN = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -64,6 +65,12 @@ def estimate(figure: Estimate | None) -> Rounded:
         return Rounded(number(figure.value if figure else None))
     figures = (figure.value, figure.low, figure.high)
     return _rounded(figures, _doubtful_place(*figures))
+
+
+def useful(figure: Estimate) -> Estimate:
+    """A target's own figure, without an interval so wide that it says nothing."""
+    is_vague = figure.low is not None and (figure.high or 0) > USEFUL_SPAN * figure.low
+    return Estimate(value=figure.value) if is_vague else figure
 
 
 def ratio(figure: Estimate | None, bound: Bound | None = None) -> Rounded:

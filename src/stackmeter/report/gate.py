@@ -8,6 +8,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.config.options import option
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table, Tone
+from stackmeter.report.failing import failure_mark, refused_answers
 from stackmeter.report.text import label_shown
 from stackmeter.report.wording.phrases import NOUNS, listed
 
@@ -42,7 +43,7 @@ def gate_view(results: Results) -> GateView:
 
 def _view(results: Results) -> GateView:
     checks = sorted(results.gate, key=lambda check: GRAVITY.index(check.outcome))
-    behind = [check for check in checks if check.outcome == results.gate_outcome]
+    behind = [check for check in _telling(results, checks) if check.outcome == results.gate_outcome]
     if results.gate_outcome == "passed":
         return GateView("The gate passed.", "good", [], "", checks)
     findings = [check.message for check in behind[:_MOST_FINDINGS]]
@@ -70,6 +71,28 @@ def _view(results: Results) -> GateView:
     return GateView(headline, "bad" if fails else "unsure", findings, advice, checks)
 
 
+def _telling(results: Results, checks: list[GateCheck]) -> list[GateCheck]:
+    """Without the limits on figures that failed requests or other answers have made meaningless."""
+    faults = {(c.plan, c.target) for c in checks if c.outcome == "failed" and c.caveat}
+    failing = faults & {(t.plan, t.target) for t in results.totals if failure_mark(t)}
+    refused = {plan: refused_answers(results, plan) for plan, _ in faults}
+
+    def is_spoilt(check: GateCheck, side: str) -> bool:
+        return (check.plan, side) in failing or check.label in refused.get(check.plan, {}).get(
+            side, ()
+        )
+
+    return [
+        each
+        for each in checks
+        if not (each.metric and any(is_spoilt(each, s) for s in (each.target, _baseline(results))))
+    ]
+
+
+def _baseline(results: Results) -> str:
+    return results.run.own_baseline or results.run.targets[0].name
+
+
 def _subject(check: GateCheck) -> str:
     noun = NOUNS[check.metric] if check.metric else "speed"
     return f"the {noun} of {check.target if check.label is None else label_shown(check.label)}"
@@ -77,7 +100,7 @@ def _subject(check: GateCheck) -> str:
 
 def limits_table(results: Results) -> Table | None:
     """A row for each label, and a column for each limit of `fail-if-worse`."""
-    checks = [check for check in results.gate if check.metric]
+    checks = [check for check in _telling(results, results.gate) if check.metric]
     limits = results.run.settings.fail_if_worse if results.run.settings else {}
     if not checks:
         return None
@@ -89,8 +112,7 @@ def limits_table(results: Results) -> Table | None:
         name.append("all requests" if label is None else label_shown(label))
         rows.append([", ".join(map(str, name)), *(cells.get(metric, "") for metric in limits)])
     headings = [f"{NOUNS[metric]}, limit {limit * 100:g}%" for metric, limit in limits.items()]
-    baseline = results.run.own_baseline or results.run.targets[0].name
-    return Table([f"Ratio to {baseline}", *headings], rows[:_MOST_ROWS])
+    return Table([f"Ratio to {_baseline(results)}", *headings], rows[:_MOST_ROWS])
 
 
 def _cell(check: GateCheck) -> str:

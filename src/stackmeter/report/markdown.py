@@ -4,9 +4,8 @@ import re
 
 from stackmeter.analysis.results import Results, StudyResult
 from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall
+from stackmeter.report.answers import answer, common_notes, shortfall
 from stackmeter.report.blocks import Entry, Opening, Table
-from stackmeter.report.failing import time_of
 from stackmeter.report.gate import gate_view, limits_table
 from stackmeter.report.loads import plan_views
 from stackmeter.report.opening import opening_of, uncovered
@@ -31,7 +30,9 @@ def summary_markdown(results: Results) -> str:
     if opening:
         blocks += _opening(opening)
     if plans:
-        blocks.append("\n".join(_answer(plan) for plan in plans))
+        common = common_notes(plans)
+        blocks.append("\n".join(_answer(plan, common) for plan in plans))
+        blocks += [_plain(" ".join(common))] * bool(common)
     if measured := [plan for plan in plans if plan.totals]:
         if by_throughput := [plan for plan in measured if not plan.table()]:
             blocks.append(_throughput_table(by_throughput))
@@ -70,9 +71,9 @@ def _opening(opening: Opening) -> list[str]:
     return [*findings, *map(_table, opening.tables), *map(_plain, [opening.key, *opening.notes])]
 
 
-def _answer(plan: PlanView) -> str:
+def _answer(plan: PlanView, common: list[str]) -> str:
     found = answer(plan)
-    details = " ".join(found.failures + found.why + found.notes)
+    details = " ".join(found.failures + found.why + [n for n in found.notes if n not in common])
     return f"- **{_plain(found.sentence.strip())}** {_plain(details)}".rstrip()
 
 
@@ -81,8 +82,8 @@ def _throughput_table(plans: list[PlanView]) -> str:
         [
             plan.title + plan.mark,
             total.target,
-            plan.shown(total, PER_SECOND)[0],
-            figures.milliseconds(time_of(plan.timed(total), "p99")),
+            plan.speed(total, PER_SECOND),
+            figures.milliseconds(plan.time(total, "p99")),
             figures.whole(total.failed),
             *plan.ratio_and_verdict(total),
         ]

@@ -1,20 +1,16 @@
 """`index.html`: one file, with no scripts, that needs no network."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from stackmeter.analysis.results import Results
-from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall
+from stackmeter.report.answers import answer, common_notes, shortfall
 from stackmeter.report.blocks import Section
-from stackmeter.report.bounds import short_ratio
 from stackmeter.report.charts.drawing import Drawing
-from stackmeter.report.charts.palette import IN_THE_DARK, Palette
+from stackmeter.report.charts.palette import Palette
 from stackmeter.report.dashboards import dashboard_links
 from stackmeter.report.exports import Names
 from stackmeter.report.failing import failure_words
@@ -32,15 +28,16 @@ from stackmeter.report.sections.study import stand_ins, study_section
 from stackmeter.report.sections.summary import overview_panels, warnings_on, warnings_within
 from stackmeter.report.sections.trials import trial_sections
 from stackmeter.report.sections.two_runs import two_runs_section
-from stackmeter.report.text import one_line
-from stackmeter.report.units import UNITS
+from stackmeter.report.templating import templates
+from stackmeter.slug import slug
 
 
 class Page:
     """The page for the folder `out`, where it looks for dashboards to link to."""
 
     def __init__(self, results: Results, out: Path) -> None:
-        self._results = results
+        self._results, self._out = results, out
+        self.mark = "" if results.complete else " (incomplete run)"
         self._plans = plan_views(results)
         # A target may fail in one plan and not in another, so each plan has a palette of its own.
         only = self._plans[0].palette if len(self._plans) == 1 else None
@@ -50,8 +47,8 @@ class Page:
         first = opening.panels if opening else overview_panels(self._plans, self._palette)
         self._overview = names.given("overview", first)
         self._sections = [
-            replace(each, panels=names.given(each.anchor.removeprefix("plan-"), each.panels))
-            for each in self._all_sections(out)
+            replace(s, panels=names.given(s.anchor.removeprefix("plan-"), s.panels, s.title))
+            for s in self._all_sections(out)
         ]
         self.panels = self._overview + [p for each in self._sections for p in each.panels]
 
@@ -67,6 +64,8 @@ class Page:
                 cards=uncovered(self._plans, self._opening),
                 shortfall=shortfall(self._results),
                 plans=self._plans,
+                common_notes=common_notes(uncovered(self._plans, self._opening)),
+                kept=_kept_files(self._results, self._out),
                 overview=self._overview,
                 sections=self._sections,
                 drawings=drawings,
@@ -94,35 +93,26 @@ class Page:
         ]
 
 
-def _with_code(text: str) -> str:
-    """`text` as HTML, with Taurus's overrides and commands in backticks set as code."""
-    typed = r"`([^`]+)`|(-o [\w.-]+=\w+(?: -o [\w.-]+=\w+)*)"
-    return re.sub(typed, r"<code>\1\2</code>", escape(one_line(text)))
+def _kept_files(results: Results, out: Path) -> dict[tuple[str, str], list[str]]:
+    """Links to each target's logs and each plan's copy, where those are beside the page."""
+    logs = {t.name: f"logs/**/target-{slug(t.name)}.log" for t in results.run.targets}
+    plans = {plan.name: f"plans/{slug(plan.name)}.jmx" for plan in results.run.plans}
+    return {
+        (kind, name): sorted(file.relative_to(out).as_posix() for file in out.glob(pattern))
+        for kind, patterns in (("log", logs), ("plan", plans))
+        for name, pattern in patterns.items()
+    }
 
 
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("stackmeter.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: one_line(value) if type(value) is str else value,
-    )
-    templates.globals |= {"figures": figures, "units": UNITS, "in_the_dark": IN_THE_DARK}
     helpers = (
         answer,
         badge_for,
         failure_words,
         gate_view,
-        short_ratio,
         stand_ins,
         terms,
         warnings_on,
         warnings_within,
     )
-    templates.globals |= {helper.__name__: helper for helper in helpers}
-    templates.filters["unbroken"] = lambda text: re.sub(r"(?<=\d) to (?=\d)", "\xa0to\xa0", text)
-    templates.filters["with_code"] = _with_code
-    templates.filters["kind"] = lambda entry: type(entry).__name__
-    return templates
+    return templates(**{helper.__name__: helper for helper in helpers})

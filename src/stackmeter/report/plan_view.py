@@ -12,17 +12,20 @@ from stackmeter.config.loads import AnyLevel
 from stackmeter.config.secrets import MASK
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table
-from stackmeter.report.bounds import shown_ratio
+from stackmeter.report.bounds import is_vague, short_ratio, shown_ratio
 from stackmeter.report.charts.palette import Palette
-from stackmeter.report.failing import failure_mark
+from stackmeter.report.failing import failure_mark, refused_answers, time_of
 from stackmeter.report.text import shortened
 from stackmeter.report.units import Unit
 from stackmeter.report.wording.phrases import listed, what_failed
 from stackmeter.slug import slug
 
-_UNNAMED = (IMPORTED, "request", "requests")  # what a plan is called for want of a name
+_OF_URLS = (
+    "request"  # the plan that `stackmeter run URL` makes, whose properties are not the user's
+)
+_UNNAMED = (IMPORTED, _OF_URLS, "requests")  # what a plan is called for want of a name
 _LONGEST_PROPERTIES = 48
-NOT_COMPARED = "not compared"
+NOT_COMPARED, OTHER_ANSWERS, GATE_FAILED = "not compared", "other answers", "gate failed"
 
 
 class RatioWording(NamedTuple):
@@ -41,6 +44,7 @@ class PlanView(ABC):
     notable: ClassVar[tuple[Verdict, ...]] = ("faster", "slower")
     can_drift: ClassVar[bool] = True  # False where the load sets the throughput
     overloads: ClassVar[bool] = False  # on purpose, so that failed requests are no fault
+    stalls_lead: ClassVar[bool] = False  # where a stall delays all that arrives meanwhile
     failures_count = "counting only the successful ones"  # in the figure that `alone` gives
     bar_cue = ""  # for above the bars, where a longer one is not the better
 
@@ -55,6 +59,9 @@ class PlanView(ABC):
         # With imported files, `totals` has one for each file, and a target's own is its only cell.
         self.totals = [c for c in cells if c.level is None] or self._in_order(results.totals)
         self.measured = [total.target for total in self.totals]
+        self.refused = refused_answers(results, name)
+        failed = (c for c in results.gate if c.plan == name and c.outcome == "failed")
+        self.failed_gate = {check.target for check in failed}
         self.failing = {t.target: mark for t in self.totals if (mark := self.failure(t))}
         # Of the whole run's targets, so that each keeps its colour.
         self.palette = Palette(self.targets, self.failing)
@@ -92,10 +99,6 @@ class PlanView(ABC):
     @abstractmethod
     def alone(self, total: Cell) -> str:
         """A clause on how this target did, for when there is no ratio."""
-
-    def exceptions(self) -> list[str]:
-        """Sentences that belong in the headline, since the ratio alone would hide them."""
-        return []
 
     def preface(self) -> list[str]:
         """The first notes under the answer."""
@@ -144,17 +147,18 @@ class PlanView(ABC):
                 message += f" {what_failed(total.failures[0])}"
             yield f"{total.target} answered every request", not total.failed, message
 
-    def titled(self, title: str) -> str:
+    @property
+    def title(self) -> str:
         """With the properties that were set for the plan, but not JMeter's own or secret ones."""
-        properties = self.record.properties.items() if self.record else ()
+        properties = self.record.properties.items() if self.record and self.name != _OF_URLS else ()
         swept = self.record.variant.values if self.record and self.record.variant else ()
         unsaid = [(key, value) for key, value in properties if key not in swept]
         own = ", ".join(f"{k}={v}" for k, v in unsaid if "." not in k and v != MASK)
-        return f"{title} ({shortened(own, _LONGEST_PROPERTIES)})" if own else title
+        return f"{self.name} ({shortened(own, _LONGEST_PROPERTIES)})" if own else self.name
 
-    @property
-    def title(self) -> str:
-        return self.titled(self.name)
+    def titled(self, title: str) -> str:
+        """For a chart, which may be seen apart from its plan's section."""
+        return f"{self.title}: {title}"
 
     @property
     def requests(self) -> str:
@@ -190,7 +194,17 @@ class PlanView(ABC):
     def timed(self, cell: Cell) -> Cell:
         """The cell whose response times the run stands by."""
         checked = self.checked(cell)
-        return checked if checked and checked.latency_ms.mean and not self.failure(cell) else cell
+        return checked if checked and checked.latency_ms.mean and not failure_mark(cell) else cell
+
+    def time(self, cell: Cell, figure: str) -> float | None:
+        """For a summary, in which a target that failed has none."""
+        return None if self.failure(cell) else time_of(self.timed(cell), figure)
+
+    def speed(self, total: Cell, unit: Unit) -> figures.Rounded:
+        """For a summary, in which a target that failed has none."""
+        return (
+            figures.Rounded(figures.UNKNOWN) if self.failure(total) else self.shown(total, unit)[0]
+        )
 
     def comparison(self, cell: Cell) -> ComparisonRow | None:
         """How this cell or total stands against the baseline's."""
@@ -202,7 +216,8 @@ class PlanView(ABC):
 
     def failure(self, cell: Cell) -> str | None:
         """Words such as "12% failed", where too many did for the cell to have a verdict."""
-        return None if self.overloads and cell.failed < cell.requests else failure_mark(cell)
+        mark = None if self.overloads and cell.failed < cell.requests else failure_mark(cell)
+        return mark or (OTHER_ANSWERS if cell.target in self.refused else None)
 
     def failure_of(self, target: str, level: AnyLevel | None) -> str | None:
         cells = self.cells if level else self.totals
@@ -210,27 +225,41 @@ class PlanView(ABC):
         return next(map(self.failure, found), None)
 
     def outcome(self, comparison: ComparisonRow) -> str:
-        """The verdict, unless failed requests say more."""
+        """The verdict, unless failed requests or a failed gate say more."""
         if failed := self.failure_of(comparison.target, comparison.level):
             return failed
-        undecided = comparison.verdict not in ("faster", "slower")
-        if undecided and self.failure_of(comparison.baseline, comparison.level):
+        if self.failure_of(comparison.baseline, comparison.level):
             return NOT_COMPARED
+        is_whole = comparison.level is None or len(self.levels) == 1
+        undecided = comparison.verdict not in ("faster", "slower")
+        if is_whole and undecided and comparison.target in self.failed_gate:
+            return GATE_FAILED
         return verdict_name(comparison)
 
-    def flatters_failure(self, comparison: ComparisonRow) -> bool:
-        """Whether the side that is ahead failed requests, so that its lead may be owed to them."""
-        ahead = comparison.target if (comparison.ratio.value or 0) > 1 else comparison.baseline
-        return bool(comparison.ratio.value and self.failure_of(ahead, comparison.level))
+    def is_sound(self, comparison: ComparisonRow) -> bool:
+        """Failing can be quick, so a ratio means nothing where either side failed."""
+        sides = comparison.baseline, comparison.target
+        return not any(self.failure_of(side, comparison.level) for side in sides)
 
     def ratio(self, comparison: ComparisonRow) -> figures.Rounded:
-        """Throughput counts only successes, but response times include the quick errors."""
-        if comparison.measure == "latency" and self.flatters_failure(comparison):
-            return figures.Rounded(figures.UNKNOWN)
-        return shown_ratio(comparison)
+        sound = self.is_sound(comparison)
+        return shown_ratio(comparison) if sound else figures.Rounded(figures.UNKNOWN)
+
+    def is_turned(self, comparison: ComparisonRow) -> bool:
+        """Whether its sentence gives the ratio the other way up, as how much longer it took."""
+        is_slower = comparison.verdict != "equivalent" and (comparison.ratio.value or 1) < 1
+        is_open = comparison.lower_bounds or comparison.verdict == "inconclusive"
+        return bool(self.wording.if_slower) and is_slower and not is_open
+
+    def beside_bar(self, comparison: ComparisonRow) -> str:
+        """The number that the sentence has."""
+        if not self.is_sound(comparison):
+            return ""
+        turned = self.is_turned(comparison)
+        return figures.times(comparison.ratio.inverse()) if turned else short_ratio(comparison)
 
     def drawable(self, comparisons: Iterable[ComparisonRow]) -> list[ComparisonRow]:
-        return [c for c in comparisons if c.ratio.value and not self.flatters_failure(c)]
+        return [c for c in comparisons if c.ratio.value and self.is_sound(c) and not is_vague(c)]
 
     def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
         if comparison := self.comparison(cell):

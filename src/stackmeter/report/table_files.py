@@ -1,17 +1,19 @@
 """A table of the page as CSV, for a spreadsheet, and as LaTeX, for a paper."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, InUnits, Noted, Table, TargetName
+from stackmeter.report.blocks import Entry, Table, parts_of
 from stackmeter.report.spreadsheet import Field, csv_of
 from stackmeter.report.text import one_line
-from stackmeter.report.units import PER_SECOND
 
 LATEX_SIGNATURE = "% Written by stackmeter, which replaces this file with each report."
-_PARTS = ("", "low", "high", "verdict", "note")
-_NUMBER = re.compile(r"-?\d{1,3}(,\d{3})*(\.\d+)?")
+_PARTS = ("", "low", "high", "bound", "unit", "verdict", "note")
+_FIGURE = re.compile(
+    r"(?P<bound>at least|at most|over)? ?(?P<number>-?\d+(,\d{3})*(\.\d+)?)"
+    r" ?(?P<unit>%|[kMG]?B|m?s)?"
+)
 _LATEX = str.maketrans(
     {special: f"\\{special}" for special in "&%$#_{}"}
     | {special: f"{{{special}}}" for special in "[]*"}  # the line break before would take them
@@ -30,21 +32,23 @@ _LONGEST_UNWRAPPED = 40
 _ROWS_ON_A_PAGE = 35
 
 
-def table_csv(table: Table) -> bytes:
-    """Intervals, verdicts and notes get columns of their own, so that numbers stay numbers."""
+def table_csv(table: Table, title: str) -> bytes:
+    """Intervals, bounds, verdicts and notes get columns of their own, so numbers stay numbers."""
     columns: list[list[Field]] = []
     for place, heading in enumerate(table.headings):
-        entries = [_parts(row[place]) for row in table.rows]
+        parts = [parts_of(row[place]) for row in table.rows]
+        entries = parts if place < table.text_columns else _for_a_spreadsheet(parts)
+        name = table.key if table.key and not place else _text(heading)
         for part in _PARTS:
             values = [entry.get(part, "") for entry in entries]
-            if any(values) or not part:
-                is_text = place < table.text_columns
-                name = f"{_text(heading)} {part}".strip()
-                columns.append([name, *(values if is_text else map(_as_number, values))])
+            if not part or any(value != "" for value in values):
+                columns.append([f"{name} {part}".strip(), *values])
+    about = {"Figure": _text(table.headings[0])} if table.key else {}
+    columns += [[k, *[v] * len(table.rows)] for k, v in (about | {"Table": title}).items()]
     return csv_of(zip(*columns, strict=True))
 
 
-def table_latex(table: Table, title: str) -> bytes:
+def table_latex(table: Table, title: str, key: str = "") -> bytes:
     """One that is longer than a page comes in parts, each under its own copy of the headings."""
     rows = [list(map(_text, row)) for row in [table.headings, *table.rows]]
     columns = "".join(_alignments(rows, table.text_columns))
@@ -53,6 +57,7 @@ def table_latex(table: Table, title: str) -> bytes:
     starts = range(0, len(body) or 1, _ROWS_ON_A_PAGE)
     for part, start in enumerate(starts, 1):
         caption = title + f" (part {part} of {len(starts)})" * (len(starts) > 1)
+        caption += f". {key}" * bool(key)
         lines += _float(caption, columns, head, body[start : start + _ROWS_ON_A_PAGE])
         # LaTeX can hold only so many tables that wait for a place.
         lines += [r"\clearpage"] * (len(starts) > 1)
@@ -85,29 +90,29 @@ def _escaped(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
-def _as_number(text: str) -> Field:
-    if text == figures.UNKNOWN:
-        return None
-    if not _NUMBER.fullmatch(text):
-        return text
+def _for_a_spreadsheet(entries: Sequence[dict[str, str]]) -> Sequence[Mapping[str, Field]]:
+    """One column. If it holds any number, all its words move to columns of their own."""
+    found = [_FIGURE.fullmatch(entry[""]) for entry in entries]
+    if not any(found):
+        return [entry | {"": entry[""].replace(figures.UNKNOWN, "")} for entry in entries]
+    split: list[Mapping[str, Field]] = []
+    for entry, figure in zip(entries, found, strict=True):
+        if figure:
+            row: dict[str, Field] = {**entry, **figure.groupdict("")}
+            row |= {end: _number(entry[end]) for end in ("low", "high") if entry.get(end)}
+            split.append(row | {"": _number(figure["number"])})
+        else:
+            words = filter(None, [entry[""].replace(figures.UNKNOWN, ""), entry.get("note")])
+            split.append({**entry, "": "", "note": ", ".join(words)})
+    return split
+
+
+def _number(text: str) -> float:
     plain = text.replace(",", "")
     return float(plain) if "." in plain else int(plain)
 
 
-def _parts(entry: Entry) -> dict[str, str]:
-    match entry:
-        case figures.Rounded(value, low, high):
-            return {"": value, "low": low, "high": high}
-        case Noted(figure, note, badge):
-            return _parts(figure) | {"note": note, "verdict": badge.text if badge else ""}
-        case InUnits(entries):
-            return _parts(entries[PER_SECOND.key])
-        case Badge(text) | TargetName(text):
-            return {"": text}
-    return {"": entry}
-
-
 def _text(entry: Entry) -> str:
-    parts = _parts(entry)
+    parts = parts_of(entry)
     figure = figures.Rounded(parts[""], parts.get("low", ""), parts.get("high", ""))
     return ", ".join(filter(None, [str(figure), parts.get("verdict"), parts.get("note")]))

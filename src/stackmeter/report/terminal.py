@@ -12,17 +12,18 @@ from rich.text import Text
 from stackmeter.analysis.results import Results
 from stackmeter.console import console as standard_error
 from stackmeter.report import figures
-from stackmeter.report.answers import answer, shortfall
+from stackmeter.report.answers import answer, common_notes, shortfall
 from stackmeter.report.blocks import Entry, Opening
 from stackmeter.report.gate import gate_view
 from stackmeter.report.loads import plan_views
 from stackmeter.report.opening import opening_of, uncovered
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import OTHER_ANSWERS, PlanView
 from stackmeter.report.text import one_line
 from stackmeter.report.units import PER_SECOND
 from stackmeter.report.warning_groups import note_groups, raised, warning_groups
 
 _STYLES = {"faster": "bold green", "slower": "bold red", "inconclusive": "yellow"}
+_STYLES[OTHER_ANSWERS] = "bold red"
 _TONES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow"}
 _MOST_SYMPTOMS = 3
 _WIDEST = 100
@@ -78,11 +79,13 @@ def _answers(results: Results, plans: list[PlanView]) -> Iterator[_Paragraph]:
         yield _Paragraph()
     if missing:
         yield _Paragraph(missing, "bold yellow")
-    for found in map(answer, plans if results.totals else []):
+    common = common_notes(plans)
+    for found in map(answer, plans if results.totals or results.run.provisional else []):
         yield _Paragraph(found.sentence, "bold")
         yield from (_Paragraph(failure, "red", indent=2) for failure in found.failures)
         yield from (_Paragraph(reason, indent=2) for reason in found.why)
-        yield from (_Paragraph(note, indent=2) for note in found.notes)
+        yield from (_Paragraph(note, indent=2) for note in found.notes if note not in common)
+    yield from map(_Paragraph, common)
 
 
 def _warnings(results: Results) -> Iterator[_Paragraph]:
@@ -121,7 +124,7 @@ def _tables(plans: list[PlanView]) -> Iterator[Table]:
             table.add_row(Text(one_line(plan.name + plan.mark), "bold"))
             for total in plan.totals:
                 failed = Text(figures.whole(total.failed), "bold red" if total.failed else "")
-                rate, _ = plan.shown(total, PER_SECOND)
+                rate = plan.speed(total, PER_SECOND)
                 _add_row(table, total.target, rate, failed, *plan.ratio_and_verdict(total))
         yield table
     for content in filter(None, (plan.table() for plan in plans)):

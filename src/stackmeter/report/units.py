@@ -37,4 +37,5 @@ RATE_HEADING = InUnits({unit.key: unit.name.capitalize() for unit in UNITS})
 
 def rate_entry(rate: Estimate, cell: Cell) -> InUnits:
     """`rate` is in requests a second, at a cell whose answers give their size."""
-    return InUnits({unit.key: figures.estimate(unit.of(rate, cell)) for unit in UNITS})
+    shown = figures.useful(rate)
+    return InUnits({unit.key: figures.estimate(unit.of(shown, cell)) for unit in UNITS})

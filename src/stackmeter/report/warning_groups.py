@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stackmeter.analysis.results import Results, RunWarning
 from stackmeter.analysis.trials import grouped
+from stackmeter.report.gate import gate_view
 from stackmeter.store.records import INCOMPLETE
 
 FAILURES = "failures"
@@ -38,9 +39,12 @@ class WarningGroup:
 def raised(results: Results) -> list[RunWarning]:
     """Those that change the conclusion, less any that the answers already give in full."""
     measured = {total.plan for total in results.totals}
+    of_the_gate = gate_view(results).findings if results.gate else []
 
     def is_in_an_answer(each: RunWarning) -> bool:
-        return each.code == FAILURES and bool(measured) and measured.issuperset(each.plans)
+        if each.code == FAILURES:
+            return bool(measured) and measured.issuperset(each.plans)
+        return any(each.symptom in finding for finding in of_the_gate)
 
     return [
         each
@@ -50,7 +54,9 @@ def raised(results: Results) -> list[RunWarning]:
 
 
 def note_groups(results: Results) -> list[WarningGroup]:
-    return warning_groups(each for each in results.warnings if each.severity == "note")
+    """What has a warning gets no note as well, which would say that it changes no answer."""
+    warned = {each.code for each in results.warnings if each.severity == "warning"}
+    return warning_groups(each for each in results.warnings if each.code not in warned)
 
 
 def warning_groups(warnings: Iterable[RunWarning]) -> list[WarningGroup]:

@@ -35,6 +35,8 @@ class Point(Described):
     """Why it is drawn but not searched for steps, such as too few samples."""
     is_bound: bool = False
     """Whether that is because the load generator, or the end of a search, was the limit."""
+    generator: str = "jmeter"
+    """What sent the requests. A point is set only against those of the same generator."""
 
 
 class Figure(Described, frozen=True):
@@ -61,6 +63,8 @@ class Trend(Figure, frozen=True):
 
     points: list[Point]
     """In order. A run that has no usable figure has no point."""
+    searched: bool = True
+    """False if too few of its points are alike, and free of doubt, to show a step."""
 
 
 class Omission(Described):

@@ -1,18 +1,21 @@
 """Gather one target's readings on one plan into trends, on the basis that its baselines allow."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from stackmeter.analysis.history import conditions, readings
 from stackmeter.analysis.history.model import Basis, Figure, Omission, Point, Series, Trend
 from stackmeter.analysis.history.order import PastResults
+from stackmeter.analysis.history.shifts import FEWEST
 from stackmeter.analysis.metrics import METRICS
 from stackmeter.analysis.results import Estimate
+from stackmeter.analysis.timings import PERCENTILES
 from stackmeter.store.records import PlanRecord, Settings, TargetRecord
 
 _MANY_NAMES = "each run's target"
+_PERCENTILE_RUNS = 4  # since two or three wild ones in a row are not rare
 
 
 class Entry(NamedTuple):
@@ -91,9 +94,29 @@ def _series(plan: str, target: str, parts: Mapping[int, _RunPart]) -> Gathered:
         margin=(sources[-1].results.run.settings or Settings(seed=0)).margin,
         measured={run: part.target for run, part in parts.items()},
         omissions=left_out,
-        trends=[Trend(**dict(key), points=list(points(own))) for key, own in in_order.items()],
+        trends=[
+            Trend(**dict(key), points=list(points(own)), searched=_can_show_a_step(key, own, basis))
+            for key, own in in_order.items()
+        ],
     )
     return Gathered(series, in_order)
+
+
+def runs_needed(figure: Figure) -> int:
+    """On each side of a step."""
+    return _PERCENTILE_RUNS if figure.metric in PERCENTILES else FEWEST
+
+
+def free_of_doubt(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not (entry.reading.doubt or entry.reading.is_bound)]
+
+
+def _can_show_a_step(figure: Figure, entries: Sequence[Entry], basis: Basis) -> bool:
+    usable = free_of_doubt(entries)
+    if basis == "chained":
+        return len(usable) >= 2 * FEWEST
+    alike = Counter(entry.conditions for entry in usable)
+    return max(alike.values(), default=0) >= 2 * runs_needed(figure)
 
 
 def _entries(run: int, part: _RunPart, basis: Basis) -> dict[Figure, Entry] | Omission:
@@ -128,7 +151,7 @@ def _place(figure: Figure) -> tuple[bool, str, int, bool]:
 
 def _point(entry: Entry, figure: Estimate) -> Point:
     reading = entry.reading
-    return Point(run=entry.run, figure=figure, doubt=reading.doubt, is_bound=reading.is_bound)
+    return Point(run=entry.run, **reading._asdict() | {"figure": figure})
 
 
 def _plain(entries: Sequence[Entry]) -> Iterator[Point]:

@@ -9,13 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from stackmeter.analysis.history.model import Change, Figure, Move, Series, Step
-from stackmeter.analysis.history.series import Entry, Gathered, half_width
-from stackmeter.analysis.history.shifts import FEWEST, Bar, Shift, level_shifts, link_shifts
+from stackmeter.analysis.history.series import (
+    Entry,
+    Gathered,
+    free_of_doubt,
+    half_width,
+    runs_needed,
+)
+from stackmeter.analysis.history.shifts import Bar, Shift, level_shifts, link_shifts
 from stackmeter.analysis.timings import PERCENTILES
 
 PAGE_ALPHA = 0.05  # shared among all trends, and all places in them
 _PERCENTILE_SHARE = 0.1  # of a mean's, since percentiles are many and have heavy tails
-_PERCENTILE_RUNS = 4  # on each side, since two or three wild ones in a row are not rare
 _DRIFT = 0.05  # of a machine between runs, which no run's interval shows and only a ratio cancels
 _CORROBORATED = 5  # a link's bar is so many times lower, since other runs have to agree with it
 _TYPICAL_T = 2.2  # a run's interval is about so many standard errors each way
@@ -34,11 +39,7 @@ class _Found(NamedTuple):
 
 def find_steps(gathered: Sequence[Gathered], changes: Sequence[Change]) -> list[Step]:
     trends = [
-        (
-            each.series,
-            figure,
-            [entry for entry in entries if not (entry.reading.doubt or entry.reading.is_bound)],
-        )
+        (each.series, figure, free_of_doubt(entries))
         for each in gathered
         for figure, entries in each.entries.items()
     ]
@@ -46,7 +47,7 @@ def find_steps(gathered: Sequence[Gathered], changes: Sequence[Change]) -> list[
     by_target = defaultdict(list)
     for series, figure, entries in trends:
         if entries:
-            runs = _PERCENTILE_RUNS if figure.metric in PERCENTILES else FEWEST
+            runs = runs_needed(figure)
             bar = Bar(PAGE_ALPHA * _share(figure) / shares, _least(series, figure, entries), runs)
             drift = _DRIFT if series.basis == "own" and figure.metric != "memory" else 0
             chained = series.basis == "chained"

@@ -12,17 +12,13 @@ from stackmeter.report.charts.chart import (
     beside,
     keyed,
     layer,
-    marked,
     slots,
     untipped,
 )
 from stackmeter.report.charts.palette import INK, SURFACE, Palette
-from stackmeter.report.failing import mostly_failed
+from stackmeter.report.failing import failure_mark, mostly_failed
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.wording.phrases import listed
-
-# An interval from few starts can be many times its value, and would flatten all the rest.
-_HEADROOM = 1.4
 
 
 @dataclass(frozen=True)
@@ -60,7 +56,7 @@ def with_failures_noted(plan: PlanView, spec: Spec, cells: Sequence[Cell]) -> Sp
     left_out = [plan.palette.label(cell.target) for cell in cells if mostly_failed(cell)]
     if left_out:
         spec = keyed(spec, f"Not drawn where most requests failed: {listed(left_out)}")
-    if any(plan.failure(cell) and not mostly_failed(cell) for cell in cells):
+    if any(failure_mark(cell) and not mostly_failed(cell) for cell in cells):
         spec = keyed(spec, "Failed requests can make a target look quicker than it is")
     return spec
 
@@ -125,18 +121,6 @@ def _row(plan: PlanView, cell: CellFigure) -> Spec:
     return {"target": label, "tip": tip, "bound": cell.bound, **cell.figure.model_dump()}
 
 
-def _cut_to_fit(rows: Sequence[Spec], drawn: Sequence[CellFigure], axis: Spec) -> list[Spec]:
-    top = _HEADROOM * max((cell.figure.value or 0 for cell in drawn), default=0)
-    top = min(top, axis["scale"].get("domain", [top])[-1])
-    return [r | {"high": min(r["high"], top), "cut": r["high"] > top} for r in with_interval(rows)]
-
-
-def _with_cuts(spec: Spec, bounds: Sequence[Spec], glyph: str, **encoding: Spec) -> Spec:
-    """Marks each interval that was cut to fit."""
-    cut = [row for row in bounds if row["cut"]]
-    return marked(spec, cut, glyph, "The interval goes on past the chart; see the table", encoding)
-
-
 def _lines(
     plan: PlanView,
     plotted: Sequence[CellFigure],
@@ -150,10 +134,10 @@ def _lines(
     rows = level_rows(plan, plotted, room)
     x, y, colour = level_axis(plan), amount("value", **axis), palette.colour(targets)
     joined = {"x": x, "color": colour, "detail": {"field": "line"}}
-    band = {"type": "area", "opacity": 0.16, "clip": True}
-    bounds = _cut_to_fit(rows, [*plotted, *trials, *dashed], axis)
+    whisker = {"type": "rule", "strokeWidth": 1.5}
+    span = {"y": amount("low", **axis), "y2": {"field": "high"}}
     layers = [
-        layer(bounds, band, y=amount("low", **axis), y2={"field": "high"}, **joined),
+        layer(with_interval(rows), whisker, x=x, color=colour, **span),
         layer(untipped(rows), {"type": "line", "strokeWidth": 2}, y=y, **joined),
     ]
     if dashed:
@@ -164,8 +148,7 @@ def _lines(
         dot = {"type": "circle", "size": 16, "opacity": 0.45}
         layers.append(layer(dots, dot, x=x, y=y, color=colour))
     layers += arrows(rows, colour, x=x, y=y)
-    spec = {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
-    return _with_cuts(spec, bounds, "▲", x=x, y=amount("high", **axis), color=colour)
+    return {"layer": [*layers, points(rows, palette, targets, x=x, y=y)]}
 
 
 def _bars(
@@ -182,21 +165,14 @@ def _bars(
     colour = palette.colour(targets) | {"legend": None}
     bar = {"type": "bar", "orient": "horizontal", "size": 20, "cornerRadius": 2}
     whisker = {"type": "rule", "strokeWidth": 1.5, "color": INK}
-    bounds = _cut_to_fit(rows, [*plotted, *trials], axis)
+    ends = [row | {"value": row["high"] or row["value"]} for row in rows]
     dot = {"type": "circle", "size": 16, "opacity": 0.6, "yOffset": 15}
-    spec = {
+    return {
         "height": max(44 * len(targets), 70),
         "layer": [
             layer(rows, bar, x=x | {"stack": None}, x2={"datum": 0}, y=y, color=colour),
-            layer(bounds, whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),
+            layer(with_interval(rows), whisker, x=amount("low", **axis), x2={"field": "high"}, y=y),
             layer(untipped(placed(trials)), dot, x=x, y=y, color=colour),
-            *arrows(_beyond(rows, bounds), colour, across=True, x=x, y=y),
+            *arrows(ends, colour, across=True, x=x, y=y),
         ],
     }
-    return _with_cuts(spec, bounds, "►", x=amount("high", **axis), y=y)
-
-
-def _beyond(rows: Sequence[Spec], whiskers: Sequence[Spec]) -> list[Spec]:
-    """Each bar's row, moved to the end of its whisker."""
-    ends = {row["slot"]: row["high"] for row in whiskers}
-    return [row | {"value": ends.get(row["slot"], row["value"])} for row in rows]

@@ -18,7 +18,7 @@ _SVG = "{http://www.w3.org/2000/svg}"
 _FONT = 'Arial, Helvetica, "Liberation Sans", sans-serif'
 _WIDTH, _HEIGHT = 470, 220
 _WIDE_WIDTH, _WIDE_HEIGHT = 1020, 280
-_TITLE_LINE = 20
+_TITLE_LINE, _CAPTION_LINE = 20, 15
 # Text is laid out for Arial, but a system without it may use DejaVu Sans, which is wider.
 _LETTER_WIDTH = 8
 _SPARE_WIDTH = 14
@@ -36,28 +36,33 @@ class Drawing:
     def for_phones(self) -> str | None:
         return None if self._narrow is None else etree.tostring(self._narrow, encoding="unicode")
 
-    def standalone(self) -> bytes:
-        """With a title and a white ground, to be readable wherever it is pasted."""
-        svg = copy.deepcopy(self._svg)
+    def standalone(self, mark: str = "", caption: str = "") -> bytes:
+        """With a title, its caption and a white ground, to be understood wherever it is pasted."""
+        svg, letters = copy.deepcopy(self._svg), _letters(self.chart.wide)
+        title = textwrap.wrap(one_line(self.chart.title), letters - 6, max_lines=3)
+        title += [mark.strip()] * bool(mark)
+        foot = textwrap.wrap(one_line(caption), letters * 5 // 4)
+        top, bottom = 14 + _TITLE_LINE * len(title), float(svg.attrib["height"]) + 4
         width = float(svg.attrib["width"]) + 24
-        lines = textwrap.wrap(
-            one_line(self.chart.title), _letters(self.chart.wide) - 6, max_lines=3
-        )
-        top = 14 + _TITLE_LINE * len(lines)
-        height = float(svg.attrib["height"]) + top + 8
+        height = top + bottom + _CAPTION_LINE * len(foot) + 10
         svg.set("viewBox", f"-12 {-top} {width:g} {height:g}")
         svg.set("width", f"{width:g}")
         svg.set("height", f"{height:g}")
         ground = {"x": "-12", "y": str(-top), "width": "100%", "height": "100%"}
         svg.insert(0, etree.Element(f"{_SVG}rect", ground, fill=SURFACE))
-        style = {"font-family": _FONT, "font-size": "15", "font-weight": "bold", "fill": INK}
-        for number, line in enumerate(lines, 1):
-            y = str(4 + _TITLE_LINE * number - top)
-            etree.SubElement(svg, f"{_SVG}text", style, x=str(_SPARE_WIDTH), y=y).text = line
+        for lines, start, step, style in (
+            (title, 4 - top, _TITLE_LINE, {"font-size": "15", "font-weight": "bold", "fill": INK}),
+            (foot, bottom, _CAPTION_LINE, {"font-size": "11", "fill": MUTED}),
+        ):
+            for number, line in enumerate(lines, 1):
+                place = {"x": str(_SPARE_WIDTH), "y": f"{start + step * number:g}"}
+                text = etree.SubElement(svg, f"{_SVG}text", {"font-family": _FONT} | style | place)
+                text.text = line
         return etree.tostring(svg, xml_declaration=True, encoding="utf-8")
 
-    def pdf(self) -> bytes:
-        return vl_convert.svg_to_pdf(self.standalone().decode())
+
+def as_pdf(standalone: bytes) -> bytes:
+    return vl_convert.svg_to_pdf(standalone.decode())
 
 
 def draw(charts: Iterable[Chart]) -> dict[str, Drawing]:

@@ -25,14 +25,7 @@ from stackmeter.report.failing import time_of
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import label_shown, one_line, shortened
 
-PERCENTILES = {
-    "min": "Best",
-    "p50": "Median",
-    "p90": "90%",
-    "p95": "95%",
-    "p99": "99%",
-    "max": "Worst",
-}
+PERCENTILES = {"p50": "Median", "p90": "90%", "p95": "95%", "p99": "99%", "max": "Worst"}
 _WICK = {"type": "rule", "strokeWidth": 4, "opacity": 0.45, "strokeCap": "round"}
 
 
@@ -48,7 +41,7 @@ def by_percentile(plan: PlanView) -> Spec:
         }
         for total in plan.totals
         for slot, (field, name) in enumerate(PERCENTILES.items())
-        if (value := time_of(total, field)) is not None
+        if (value := time_of(plan.timed(total), field)) is not None
     ]
     x = slots(list(PERCENTILES.values()), "Share of requests answered within that time")
     y = amount("value", **wide_ranging("Milliseconds", [row["value"] for row in rows]))

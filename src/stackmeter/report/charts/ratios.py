@@ -31,20 +31,13 @@ _WHISKER = {"type": "rule", "strokeWidth": 2, "strokeCap": "round"}
 _EITHER_WAY: list[figures.Bound | None] = ["at least", "at most"]
 
 
-def ratio_chart(
-    plan: PlanView,
-    comparisons: Sequence[ComparisonRow],
-    generator: str,
-    dashed: Sequence[ComparisonRow] = (),
-) -> Spec:
-    """Of one plan. Where it has several levels, `dashed` is drawn as a second, lighter line."""
+def ratio_chart(plan: PlanView, comparisons: Sequence[ComparisonRow], generator: str) -> Spec:
+    """Of one plan."""
     if len(plan.levels) <= 1:
         return ratio_by_plan([c for c in comparisons if not c.level], plan.palette, plan.margin)
     palette, targets = plan.palette, [each.target for each in comparisons]
-    dashed = [each for each in dashed if each.level and each.target in targets]
-    room = min(0.1 * len(set(targets)), 0.35)
-    rows, others = (level_rows(plan, _figures(some), room) for some in (comparisons, dashed))
-    axis = _axis(comparisons, plan.margin, *(row["value"] for row in others))
+    rows = level_rows(plan, _figures(comparisons), min(0.1 * len(set(targets)), 0.35))
+    axis = _axis(comparisons, plan.margin)
     x, y = level_axis(plan, "All"), amount("value", **axis)
     place = {"x": x, "color": palette.colour(targets)}
     levels = untipped([row for row in rows if row["slot"] < len(plan.levels) - 0.5])
@@ -55,7 +48,6 @@ def ratio_chart(
         "layer": [
             *_backdrop("y", axis, plan.margin),
             layer(levels, line, **joined),
-            layer(untipped(others), line | {"strokeDash": [4, 3], "opacity": 1}, **joined),
             layer(with_interval(rows), _WHISKER, **span, **place),
             *arrows(_at_whisker_ends(rows), palette.colour(targets), x=x, y=y),
             points(rows, palette, targets, x=x, y=y),
@@ -115,10 +107,10 @@ def ratio_by_plan(
     }
 
 
-def _axis(comparisons: Sequence[ComparisonRow], margin: float | None, *more: float) -> Spec:
+def _axis(comparisons: Sequence[ComparisonRow], margin: float | None) -> Spec:
     ends = [x for each in comparisons for x in (each.ratio.value, each.ratio.low, each.ratio.high)]
     baseline = shortened(one_line(baseline_name(comparisons)), 26)
-    return around_one(f"Ratio to {baseline}", [*ends, *more], margin or 0.05)
+    return around_one(f"Ratio to {baseline}", ends, margin or 0.05)
 
 
 def _backdrop(channel: str, axis: Spec, margin: float | None) -> list[Spec]:

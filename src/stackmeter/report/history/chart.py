@@ -13,6 +13,7 @@ from stackmeter.report.charts.chart import (
     amount,
     around_one,
     from_zero,
+    keyed,
     layer,
     marked,
     untipped,
@@ -48,10 +49,12 @@ def unit(series: Series, figure: Figure) -> str:
 
 
 def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[Step]) -> Spec:
+    mixed = len({point.generator for point in trend.points}) > 1
     rows: list[Spec] = [
         {
             "run": point.run,
             "doubt": bool(point.doubt),
+            "shape": "diamond" if mixed and point.generator == "wrk" else "circle",
             "tip": _tip(history, series, trend, point),
             **shown(series, trend, point).model_dump(),
         }
@@ -72,7 +75,8 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
         for run, reason in series.left_out.items()
     ]
     cross = {"type": "text", "text": figures.TIMES, "color": MUTED, "fontSize": 15, "dy": -6}
-    spec = {
+    place = {"x": x, "y": y, "shape": {"field": "shape", "scale": None}}
+    spec: Spec = {
         "height": 180,
         "layer": [
             *_backdrop(series, axis),
@@ -86,11 +90,19 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
                 x=x,
             ),
             layer(spans, whisker, x=x, **span),
-            layer([row for row in rows if not row["doubt"]], dot | {"fill": _FIGURE}, x=x, y=y),
-            layer([row for row in rows if row["doubt"]], dot | {"fill": SURFACE}, x=x, y=y),
+            layer([row for row in rows if not row["doubt"]], dot | {"fill": _FIGURE}, **place),
+            layer([row for row in rows if row["doubt"]], dot | {"fill": SURFACE}, **place),
             layer(absent, cross, x=x, y={"value": "height"}),
         ],
     }
+    for line, applies in {
+        "An orange line is a step": steps,
+        "A dashed line is a change of machine, settings or load": changes,
+        "Diamonds are wrk's figures, and dots JMeter's": mixed,
+        "A hollow mark is in doubt, and was not searched": any(row["doubt"] for row in rows),
+        "A cross is a run that is left out": absent,
+    }.items():
+        spec = keyed(spec, line) if applies else spec
     bottom, top = axis["scale"]["domain"]
     above = [row | {"value": top} for row in spans if row["high"] > top]
     below = [row | {"value": bottom} for row in spans if row["low"] < bottom]

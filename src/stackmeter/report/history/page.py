@@ -4,22 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from stackmeter.analysis.history.model import Figure, History, Move, Series, Step, Trend
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table
+from stackmeter.report.blocks import CHART_KEY, Badge, Entry, Panel, Section, Table
 from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.drawing import Drawing
-from stackmeter.report.charts.palette import IN_THE_DARK
 from stackmeter.report.exports import Names
 from stackmeter.report.history import wording
 from stackmeter.report.history.chart import trend_chart, unit, written
-from stackmeter.report.text import one_line, shortened
+from stackmeter.report.templating import templates
+from stackmeter.report.text import shortened
+from stackmeter.slug import slug
 
 _STEP_CHARTS = 8
-_OPEN_CHARTS = 4  # for each plan and target
-_TREND_CHARTS = 36  # shared among them. Further trends are only in a table.
+_TREND_CHARTS = 12  # shared among the plans and targets. Further trends are only in a table.
 
 
 class _Finding(NamedTuple):
@@ -28,32 +26,32 @@ class _Finding(NamedTuple):
 
 
 class HistoryPage:
+    mark = ""
+
     def __init__(self, history: History) -> None:
-        self._history = history
-        names = Names()
+        self._history, names = history, Names()
         steps = history.steps[::-1]
-        moves = (_moves(history, step, n, n < _STEP_CHARTS) for n, step in enumerate(steps))
+        moves = (_moves(history, step, n < _STEP_CHARTS) for n, step in enumerate(steps))
         self._findings = list(map(_Finding, steps, names.given("step", moves)))
         each = max(1, _TREND_CHARTS // max(1, len(history.series)))
         sections = [_section(history, series, n, each) for n, series in enumerate(history.series)]
-        self._sections = [replace(s, panels=names.given(s.anchor, s.panels)) for s in sections]
-        [self._runs] = names.given("history", [Panel("Runs", "", table=_runs(history))])
+        self._sections = [
+            replace(s, panels=names.given(s.anchor, s.panels, s.title))
+            for s in (*sections, _runs_section(history))
+        ]
         self.panels = [
             *(finding.panel for finding in self._findings),
             *(panel for section in self._sections for panel in section.panels),
-            self._runs,
         ]
 
     def html(self, drawings: Mapping[str, Drawing]) -> str:
         return (
-            _templates()
+            templates(wording=wording)
             .get_template("history.html.j2")
             .render(
                 history=self._history,
                 findings=self._findings,
                 sections=self._sections,
-                open_charts=_OPEN_CHARTS,
-                runs=self._runs,
                 drawings=drawings,
             )
         )
@@ -70,9 +68,15 @@ def _steps_in(history: History, series: Series, trend: Trend) -> Iterator[tuple[
                 yield step, move
 
 
-def _chart(history: History, series: Series, trend: Trend, name: str) -> Chart:
+def _name(series: Series, *words: str | None) -> str:
+    return "_".join(slug(each) for each in (series.plan, series.target, *words) if each)
+
+
+def _chart(history: History, series: Series, trend: Trend, step: Step | None = None) -> Chart:
+    at = f"step-at-run-{step.run + 1}" if step else None
+    name = _name(series, trend.label, trend.metric + "-one-user" * trend.one_user, at)
     steps = [step for step, _ in _steps_in(history, series, trend)]
-    title = wording.trend_name(trend, series.plan)
+    title = f"{series.target}, {wording.trend_name(trend, series.plan)}"
     return Chart(name, title, trend_chart(history, series, trend, steps))
 
 
@@ -80,7 +84,7 @@ def _badge(move: Move, text: str | None = None) -> Badge:
     return Badge(text or ("worse" if move.worse else "better"), "bad" if move.worse else "good")
 
 
-def _moves(history: History, step: Step, place: int, drawn: bool) -> Panel:
+def _moves(history: History, step: Step, drawn: bool) -> Panel:
     lead = step.moves[0]
     series = history.series_of(lead.plan, step.target)
     trend = next(each for each in series.trends if _same(each, lead))
@@ -93,8 +97,17 @@ def _moves(history: History, step: Step, place: int, drawn: bool) -> Panel:
         ]
         for move in step.moves
     ]
-    chart = _chart(history, series, trend, f"step-{place}") if drawn else None
-    return Panel("What moved", "", chart, Table(["Trend", "After over before", "Change"], rows))
+    chart = _chart(history, series, trend, step) if drawn else None
+    table = Table(["Trend", "After over before", "Change"], rows)
+    return Panel("What moved", _caption(series, trend), chart, table)
+
+
+def _caption(series: Series, trend: Trend) -> str:
+    band = "" if series.basis == "own" else ", and the grey band is too small a change to matter"
+    return (
+        f"{'Higher' if trend.higher_is_better else 'Lower'} is better. "
+        f"{CHART_KEY} each mark is a run with its 95% interval{band}."
+    )
 
 
 def _section(history: History, series: Series, number: int, most: int) -> Section:
@@ -107,17 +120,25 @@ def _section(history: History, series: Series, number: int, most: int) -> Sectio
     panels = [
         Panel(
             wording.trend_name(trend, series.plan),
-            "Higher is better." if trend.higher_is_better else "Lower is better.",
-            _chart(history, series, trend, f"trend-{number}-{place}"),
+            _caption(series, trend),
+            _chart(history, series, trend),
         )
-        for place, trend in enumerate(charted)
+        for trend in charted
     ]
     rows = [_trend_row(history, series, trend) for trend in series.trends]
     table = Table(["Trend", "Unit", "Runs", "First", "Last", "Steps"], rows, text_columns=2)
     title = f"{series.target} on {series.plan}"
     intro = wording.basis_sentence(series) if rows else "No run has a usable figure."
     if rows:
-        panels.append(Panel("Every trend, first and last", "", table=table, folded=True))
+        panels.append(
+            Panel(
+                "Every trend, first and last",
+                "",
+                table=table,
+                folded=True,
+                name=_name(series, "trends"),
+            )
+        )
     return Section(f"series-{number}", title, intro, panels)
 
 
@@ -129,11 +150,11 @@ def _trend_row(history: History, series: Series, trend: Trend) -> list[Entry]:
         unit(series, trend),
         str(len(trend.points)),
         *(written(series, trend, trend.points[end]) for end in (0, -1)),
-        _badge(steps[-1][1], f"run {at}") if steps else "",
+        _badge(steps[-1][1], f"run {at}") if steps else "not searched" * (not trend.searched),
     ]
 
 
-def _runs(history: History) -> Table:
+def _runs_section(history: History) -> Section:
     notes: dict[int, list[str]] = {run: [] for run in range(len(history.runs))}
     for step in history.steps:
         notes[step.run].append("a step")
@@ -153,20 +174,8 @@ def _runs(history: History) -> Table:
         ]
         for place, run in enumerate(history.runs)
     ]
-    return Table(["Run", "Commit", "Notes", "Began", "File"], rows[::-1], text_columns=3)
-
-
-def _templates() -> Environment:
-    packages = ("stackmeter.report.history", "stackmeter.report")
-    templates = Environment(
-        loader=ChoiceLoader([PackageLoader(package) for package in packages]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: one_line(value) if type(value) is str else value,
-    )
-    templates.globals |= {"figures": figures, "wording": wording, "in_the_dark": IN_THE_DARK}
-    templates.filters["kind"] = lambda entry: type(entry).__name__
-    templates.filters["with_code"] = one_line  # the shared macros name it, for a run's warnings
-    return templates
+    table = Table(["Run", "Commit", "Notes", "Began", "File"], rows[::-1], text_columns=5)
+    title, folded = f"{figures.counted(len(rows), 'run')}, the latest first", len(rows) > 20
+    skipped = " ".join(wording.skipped(history))
+    panel = Panel(title, skipped, table=table, wide=True, folded=folded, name="history_runs")
+    return Section("runs", "Runs", wording.order_sentence(history), [panel])

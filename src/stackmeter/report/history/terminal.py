@@ -37,6 +37,7 @@ def _lines(history: History) -> Iterator[tuple[str, str]]:
     yield from _few(changes, "yellow")
     if changes:
         yield wording.change_effect(history), "dim"
+    yield from _few(list(wording.not_searched(history)), "yellow")
     yield from _few(list(wording.left_out(history)), "yellow")
     plans = defaultdict(list)
     for series in history.series:

@@ -1,14 +1,17 @@
 """The sentences that the history's page and terminal summary share."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from stackmeter.analysis.history.model import Change, Figure, History, Move, Series, Step
 from stackmeter.analysis.history.shifts import FEWEST
 from stackmeter.report import figures
 from stackmeter.report.text import label_shown, shortened
+from stackmeter.report.wording.phrases import listed
 from stackmeter.store.records import TargetRecord
 
+_MOST_SPANS = 6
 _METRICS = {
     "latency": "mean time (the judged figure)",
     "mean": "mean time",
@@ -67,12 +70,38 @@ def headline(history: History) -> str:
     runs = figures.counted(len(history.runs), "run")
     if history.steps:
         return f"{figures.counted(len(history.steps), 'step')} in {runs}"
-    longest = max((_usable(series) for series in history.series), default=0)
-    return f"No step found in {runs}" if longest >= 2 * FEWEST else "Too few runs to look for steps"
+    if not any(trend.searched for series in history.series for trend in series.trends):
+        return "Too few runs that are alike to look for steps"
+    return f"No step found in {runs}" + ", but not all was searched" * any(not_searched(history))
 
 
-def _usable(series: Series) -> int:
-    return max((sum(not p.doubt for p in trend.points) for trend in series.trends), default=0)
+def not_searched(history: History) -> Iterator[str]:
+    """Where a step in what a plan is judged by could not have been found."""
+    for series in history.series:
+        for trend in (each for each in series.trends if each.judged):
+            name = f"The {metric_name(trend)} of {series.target} on {series.plan}"
+            by_wrk = [point.run for point in trend.points if point.generator == "wrk"]
+            doubted = [point.run for point in trend.points if point.doubt]
+            mixed = 0 < len(by_wrk) < len(trend.points) and series.basis != "chained"
+            if mixed:
+                yield (
+                    f"{name} is wrk's in {_runs(by_wrk)}, and JMeter's in the rest. "
+                    "One generator's figure is not set against the other's, so it was "
+                    + ("not searched where they change." if trend.searched else "not searched.")
+                )
+            if doubted:
+                reason = next(point.doubt for point in trend.points if point.doubt)
+                yield f"{name} was not searched in {_runs(doubted)}: {reason}."
+            elif not (trend.searched or mixed) and len(history.runs) >= 2 * FEWEST:
+                yield f"{name} was not searched, since under {2 * FEWEST} of its runs are alike."
+
+
+def _runs(places: Sequence[int]) -> str:
+    spans = [list(own) for _, own in groupby(enumerate(places), lambda each: each[1] - each[0])]
+    ends = [(own[0][1] + 1, own[-1][1] + 1) for own in spans]
+    names = [str(first) if first == last else f"{first} to {last}" for first, last in ends]
+    named = [*names[:_MOST_SPANS], *["others"] * bool(names[_MOST_SPANS:])]
+    return f"run{'s' * (len(places) > 1)} {listed(named)}"
 
 
 def movement(move: Move) -> str:

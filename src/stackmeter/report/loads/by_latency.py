@@ -6,8 +6,9 @@ from typing import ClassVar
 from stackmeter.analysis.results import Cell, Estimate, Results
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table
-from stackmeter.report.failing import mostly_failed, time_of
+from stackmeter.report.failing import mostly_failed
 from stackmeter.report.plan_view import PlanView, RatioWording
+from stackmeter.report.sections.latency import mean_latency
 from stackmeter.report.units import Unit
 from stackmeter.report.wording.phrases import listed
 
@@ -44,7 +45,7 @@ class ByLatency(PlanView):
             return Estimate(value=None)
         if self.percentile:
             return Estimate(value=getattr(self.timed(total).latency_ms, self.percentile))
-        return self.timed(total).mean_latency_ms
+        return mean_latency(self.timed(total))
 
     def held_back(self, total: Cell) -> bool:
         return False  # it is the ratio that is a bound, and a longer bar would be a worse one
@@ -56,7 +57,7 @@ class ByLatency(PlanView):
         return figures.estimate(self.figure(total)), "ms"
 
     def alone(self, total: Cell) -> str:
-        mean = figures.estimate(total.mean_latency_ms)
+        mean = figures.estimate(mean_latency(self.timed(total)))
         answered = f"{total.target} answered {self.requests} in {mean.value} ms on average"
         return answered + mean.bracket
 
@@ -77,9 +78,9 @@ class ByLatency(PlanView):
                 cell.target,
                 figures.rate(cell.level.key[0]),
                 figures.number(
-                    cell.arrivals.achieved if cell.arrivals else time_of(self.timed(cell), "mean")
+                    cell.arrivals.achieved if cell.arrivals else self.time(cell, "mean")
                 ),
-                figures.milliseconds(time_of(self.timed(cell), tail)),
+                figures.milliseconds(self.time(cell, tail)),
                 figures.whole(cell.failed),
                 *self.ratio_and_verdict(cell),
             ]
@@ -94,7 +95,5 @@ class ByLatency(PlanView):
 
 def time_per_request(plan: PlanView) -> list[str]:
     sound = [total for total in plan.totals if not plan.failure(total)]
-    times = (
-        f"{each.target} {figures.estimate(plan.timed(each).mean_latency_ms)}" for each in sound
-    )
+    times = (f"{each.target} {figures.estimate(mean_latency(plan.timed(each)))}" for each in sound)
     return [f"Milliseconds per request: {listed(times)}."] if sound else []

@@ -1,7 +1,6 @@
 """A capacity search: the rate that each target sustained, and the trials that found it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import median
 
 from stackmeter.analysis.results import Cell, Estimate, Results, TrialResult
@@ -66,18 +65,17 @@ class CapacityView(AtRates):
         return Table([self.title, "Capacity/s", "Ratio", "Verdict"], rows)
 
     def panels(self) -> list[Panel]:
-        ratios = ratio_panels(self)
         title = "Latency against rate"
         caption = (
             "Each mark is one trial; a hollow one missed the objective. Latency counts from when a "
             "request should have started. Upright lines are the capacities."
         )
-        names = f"{slug(self.name)}_latency-by-rate", f"{self.title}: {title}"
+        names = f"{slug(self.name)}_latency-by-rate", self.titled(title)
         chart = Chart(*names, self._latency_by_rate(), wide=True, shrinks=True)
         return [
-            Panel(self.titled(title), caption, chart, wide=True),
-            replace(self._capacity_panel(), wide=not ratios),
-            *ratios,
+            Panel(title, caption, chart, wide=True),
+            self._capacity_panel(),
+            *ratio_panels(self),
             self._every_trial(),
         ]
 
@@ -130,8 +128,8 @@ class CapacityView(AtRates):
         )
         table = cell_table(self, "A second", lambda total: self._capacity(total.target))
         caption = (
-            "The highest rate that met the objective with no growing queue. Each small dot is "
-            "one search, and whiskers are 95% intervals."
+            "The highest rate that met the objective with no growing queue. In the chart, each "
+            "small dot is one search, and whiskers are 95% intervals."
         )
         return plan_panel(self, "capacity", "Capacity", caption, spec, table)
 
@@ -152,7 +150,8 @@ class CapacityView(AtRates):
         percentile = f"p{self.objective.percentile} ms"
         table = Table(["Search", "Target", "Offered", percentile, "Failed", "Objective"], rows, 2)
         caption = "A search overloads its target on purpose, so misses here are no fault."
-        return Panel("Every search, trial by trial", caption, table=table, wide=True, folded=True)
+        title = "Every search, trial by trial"
+        return Panel(title, caption, table=table, wide=True, folded=True, saved=False)
 
     def _latency_by_rate(self) -> Spec:
         palette, targets = self.palette, self.measured

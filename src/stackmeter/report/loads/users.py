@@ -1,7 +1,6 @@
 """A fixed number of users, judged by throughput or by latency."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.config.loads import AnyLevel, TimedLevel
@@ -10,10 +9,10 @@ from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table
 from stackmeter.report.failing import failure_mark
 from stackmeter.report.loads.by_latency import ByLatency, time_per_request
 from stackmeter.report.plan_view import PlanView, RatioWording
-from stackmeter.report.sections.cross_check import checked_rate, cross_check_panels, generator_notes
-from stackmeter.report.sections.latency import mean_latency_panel, percentile_panel
-from stackmeter.report.sections.plan import detail_panels, seconds_per_trial
-from stackmeter.report.sections.throughput import jmeter_rate, ratio_panels, throughput_panel
+from stackmeter.report.sections.generator import generator_notes, jmeter_panels, seconds_per_trial
+from stackmeter.report.sections.latency import latency_panel
+from stackmeter.report.sections.plan import detail_panels
+from stackmeter.report.sections.throughput import ratio_panels, standing_rate, throughput_panel
 from stackmeter.report.units import PER_SECOND, UNITS, Unit
 
 
@@ -66,8 +65,13 @@ class _Users(PlanView):
     def connections(self) -> str:
         return "Connections were open before each trial began"
 
-    def latency_panel(self) -> Panel:
-        return mean_latency_panel(self, "Time per request" if self.single_user else None)
+    def _times(self, judged: str | None = None) -> Panel:
+        return latency_panel(
+            self, "Time per request" if self.single_user else "Response time", judged
+        )
+
+    def _rates(self) -> list[Panel]:
+        return [throughput_panel(self, unit) for unit in UNITS]
 
 
 class UsersByThroughput(_Users):
@@ -79,10 +83,10 @@ class UsersByThroughput(_Users):
     )
 
     def figure(self, total: Cell) -> Estimate:
-        return checked_rate(self, total).figure if self.cross_checks else total.throughput
+        return standing_rate(self, total).figure
 
     def held_back(self, total: Cell) -> bool:
-        return (checked_rate if self.cross_checks else jmeter_rate)(self, total).bound is not None
+        return standing_rate(self, total).bound is not None
 
     def shown(self, total: Cell, unit: Unit) -> tuple[figures.Rounded, str]:
         rate = figures.estimate(unit.of(self.figure(total), total))
@@ -95,19 +99,9 @@ class UsersByThroughput(_Users):
         return f"{total.target} served {rate.value} {self.requests} a second{rate.bracket}"
 
     def panels(self) -> list[Panel]:
-        rates = [throughput_panel(self, unit) for unit in UNITS]
-        if self.cross_checks:  # its table has JMeter's ratios beside its own
-            rates = [
-                *cross_check_panels(self),
-                *(replace(p, wide=True, folded=True) for p in rates),
-            ]
-        elif ratios := ratio_panels(self):
-            rates += ratios
-        else:  # given the whole row, so that the panels below stay in their pairs
-            rates = [replace(panel, wide=True) for panel in rates]
-        times = [self.latency_panel(), percentile_panel(self)]
-        main = times + rates if self.single_user else rates + times
-        return [*self._grids(), *main, *detail_panels(self)]
+        rates = [*self._rates(), *ratio_panels(self), *jmeter_panels(self)]
+        main = [self._times(), *rates] if self.single_user else [*rates, self._times()]
+        return [*main, *self._grids(), *detail_panels(self)]
 
     def _grids(self) -> Iterator[Panel]:
         """Where levels vary in both users and requests: each target's seconds for every pair."""
@@ -116,6 +110,7 @@ class UsersByThroughput(_Users):
         users = sorted({level.users for level in self.levels if level.users})
         headings = ["Requests", *(figures.counted(count, "user") for count in users)]
         caption = "The mean length of a trial, above the target's CPU use (100% is one core)."
+        caption += " These are JMeter's short trials." * bool(self.cross_checks)
         for total in self.totals:
             grid = {
                 (cell.level.requests, cell.level.users): _seconds_and_cpu(cell)
@@ -134,9 +129,8 @@ class UsersByLatency(_Users, ByLatency):
     headings = ("Users", "Mean ms")
 
     def panels(self) -> list[Panel]:
-        ratios = cross_check_panels(self)[-1:] or ratio_panels(self)
-        rates = (replace(throughput_panel(self, unit), wide=not ratios) for unit in UNITS)
-        return [self.latency_panel(), *ratios, percentile_panel(self), *rates, *detail_panels(self)]
+        speeds = [*ratio_panels(self), *self._rates(), *jmeter_panels(self)]
+        return [self._times(self.percentile), *speeds, *detail_panels(self)]
 
 
 def _seconds_and_cpu(cell: Cell) -> Entry:

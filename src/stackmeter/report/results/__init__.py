@@ -1,6 +1,6 @@
 """`results.json`: the figures and decisions of `analysis`, as rows with their sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import describe, judge_run
 from stackmeter.analysis.sources import MEASURED
 from stackmeter.analysis.trials import Run
+from stackmeter.measuring.provisional import provisional
 from stackmeter.report.results.gate import gate_outcome, gate_rows
 from stackmeter.report.results.rows import comparison_rows, cross_check_rows, metric_rows, ranking
 from stackmeter.report.results.study import study_result
@@ -51,6 +52,7 @@ def against(baseline: str, own: Results, run: Run) -> Results:
 def _results_of(run: Run) -> Results:
     manifest, judged = run.manifest, judge_run(run)
     results = describe(run, judged.plans)
+    results.run.provisional = dict(_provisional(run))
     results.warnings = find_warnings(run, judged.plans, results)
     measured = list(filter(_was_measured, judged.decisions))
     standing = [each for each in measured if each.comparison.is_headline]
@@ -85,6 +87,13 @@ def _add_headlines(
     short, cpu = (in_short_trials(evidence, m) for m in (evidence.judging.metric, METRICS["cpu"]))
     for each in decide(short, evidence.run.manifest.settings.margin):
         results.comparisons += comparison_rows(each, lambda _: advice.GO_BY_CROSS_CHECK, cpu)
+
+
+def _provisional(run: Run) -> Iterator[tuple[str, str]]:
+    """What the terminal last said of each plan that the run ended before measuring."""
+    for plan in run.manifest.plans if not run.manifest.complete else ():
+        if not run.trials_of(plan.name) and (found := provisional(run.manifest, plan, run.trials)):
+            yield plan.name, str(found)
 
 
 def _was_measured(decision: Decision) -> bool:

@@ -1,15 +1,13 @@
 """A plan's failed requests, by cause."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from stackmeter.analysis.results import Failure
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Panel, Table, TargetName
-from stackmeter.report.charts.chart import Chart, Spec, amount, layer, slots
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.sections.layout import cell_table, failed_entry, plan_panel
-from stackmeter.report.text import one_line, shortened
+from stackmeter.report.text import shortened
 from stackmeter.report.wording.phrases import expectation
 from stackmeter.slug import slug
 
@@ -43,41 +41,17 @@ def failure_panels(plan: PlanView) -> list[Panel]:
     table = Table(
         ["Cause", "Target", "Request", "Expected", "Failed", "Share"], rows, text_columns=4
     )
-    title = "Failures by cause"
-    names = f"{slug(plan.name)}_failures", f"{plan.title}: {title}"
-    chart = Chart(*names, _chart(plan, causes), wide=True, shrinks=True)
-    panels = [Panel(plan.titled(title), caption, chart, table, wide=True)]
+    name = f"{slug(plan.name)}_failures"
+    panels = [Panel("Failures by cause", caption, table=table, wide=True, name=name)]
     if len(plan.levels) > 1:
         table = cell_table(plan, "Failed requests", failed_entry)
         caption = "Summed over each level's trials."
-        panels.append(plan_panel(plan, "", "Failures by level", caption, None, table))
+        panels.append(
+            plan_panel(plan, "failures-by-level", "Failures by level", caption, None, table)
+        )
     return panels
 
 
 def _requests(failure: Failure) -> str:
     others = f" and {failure.other_labels:,} more" if failure.other_labels else ""
     return shortened(failure.label or figures.UNKNOWN, 100) + others
-
-
-def _chart(plan: PlanView, causes: Sequence[str]) -> Spec:
-    failing = [total for total in plan.totals if total.failed]
-    rows = [
-        {
-            "target": plan.palette.label(total.target),
-            "slot": causes.index(failure.cause),
-            "count": failure.count,
-            "tip": f"{plan.palette.label(total.target)}: {failure.count:,}",
-        }
-        for total in failing
-        for failure in total.failures
-        if failure.cause in causes
-    ]
-    axis = {"title": "Failed requests", "format": ",d", "tickMinStep": 1, "tickCount": 3}
-    bars = layer(
-        rows,
-        {"type": "bar", "orient": "horizontal", "size": 18},
-        x=amount("count", stack="zero", axis=axis),
-        y=slots([shortened(one_line(cause), 26) for cause in causes], None, down=True),
-        color=plan.palette.colour(total.target for total in failing),
-    )
-    return bars | {"height": 32 * len(causes)}

@@ -1,5 +1,6 @@
 """Each kind of request apart, for a plan that has several."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -7,7 +8,7 @@ from stackmeter.analysis.results import LabelCell
 from stackmeter.analysis.trials import grouped
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Panel, Table, TargetName
+from stackmeter.report.blocks import CHART_KEY, Entry, Panel, Table, TargetName
 from stackmeter.report.charts.chart import Chart
 from stackmeter.report.charts.latency import (
     PERCENTILES,
@@ -25,7 +26,10 @@ from stackmeter.slug import slug
 
 # A recorded plan may have a label for every URL. The CSV files hold them all.
 _MOST_IN_TABLE, _MOST_IN_CHART, _MOST_BY_LEVEL, _MOST_TIMES = 100, 12, 4, 3
-_CANDLESTICK = "Each line runs from the minimum to the maximum, and its mark is the mean."
+_STANDS_OUT, _LEAST_REQUESTS = 1.25, 10
+_CANDLESTICK = (
+    f"{CHART_KEY} each line runs from the minimum to the maximum, and its mark is the mean."
+)
 _TRANSACTION = "A transaction spans several requests, and is not counted as one itself."
 
 _Labels = list[list[LabelCell]]  # each label's cells, one for each target
@@ -41,39 +45,70 @@ def label_panels(plan: PlanView) -> list[Panel]:
 
     lighter, heaviest = plan.levels[:-1], plan.levels[-1] if plan.levels else None
     requests, transactions = _slowest_first(plan, heaviest)
-    caption = " ".join(["The slowest comes first.", *slowest_sentences(plan), _CANDLESTICK])
+    caption = "In milliseconds, the slowest first."
+    if plan.cross_checks:
+        caption += " Only JMeter tells labels apart, so these are from its short trials."
     if transactions:
         caption += f" {_TRANSACTION} The table lists transactions last."
+    caption += f" {_CANDLESTICK}"
     if len(requests) > _MOST_IN_CHART:
-        caption += f" The chart has the slowest {_MOST_IN_CHART} of {len(requests):,} labels."
+        caption += f" It has the slowest {_MOST_IN_CHART} of {len(requests):,} labels."
     chart = None
     if drawn := _cells((requests or transactions)[:_MOST_IN_CHART]):
-        spec, title = candlesticks_by_label(plan, drawn), f"{plan.title}: {at(heaviest)}"
+        spec, title = candlesticks_by_label(plan, drawn), plan.titled(at(heaviest))
         chart = Chart(f"{slug(plan.name)}_labels", title, spec, wide=True, shrinks=True)
     swept = _cells(requests + transactions) if lighter and len(names) <= _MOST_BY_LEVEL else []
     return [
+        Panel(at(heaviest), caption, chart, _table(plan, heaviest), wide=True),
         *(_by_level(plan, label) for label in dict.fromkeys(cell.label for cell in swept)),
-        Panel(plan.titled(at(heaviest)), caption, chart, _table(plan, heaviest), wide=True),
-        *(Panel(at(each), "", table=_table(plan, each), folded=True) for each in reversed(lighter)),
+        *(
+            Panel(at(each), "", table=_table(plan, each), folded=True, saved=False)
+            for each in reversed(lighter)
+        ),
     ]
 
 
-def slowest_sentences(plan: PlanView) -> list[str]:
-    """Names the slowest kind of request at the heaviest level, if there are several."""
+def label_sentences(plan: PlanView) -> list[str]:
+    """Of several kinds of request, at the heaviest level: the most different, or the slowest."""
     heaviest = plan.levels[-1] if plan.levels else None
     requests, _ = _slowest_first(plan, heaviest)
+    where = f" at {plan.level_name(heaviest)}" if len(plan.levels) > 1 else ""
+    return _most_different(plan, requests, where) or _slowest(plan, requests, where)
+
+
+def _most_different(plan: PlanView, requests: _Labels, where: str) -> list[str]:
+    """Of two targets, the label whose ratio of times stands out from those of the others."""
+    if len(plan.totals) != 2 or plan.failing:
+        return []
+    pairs = [
+        (math.log(_mean(own[1]) / _mean(own[0])), own)
+        for own in requests
+        if len(own) == 2 and all(_mean(cell) and cell.requests >= _LEAST_REQUESTS for cell in own)
+    ]
+    if len(pairs) < 2:
+        return []
+    (size, own), (second, _), *_ = sorted(pairs, key=lambda pair: -abs(pair[0]))
+    if abs(size) - abs(second) < math.log(_STANDS_OUT):
+        return []
+    name = shortened(own[0].label, 80)
+    return [f"The times{where} differ most in '{name}', with a mean of {_means(plan, own[::-1])}."]
+
+
+def _slowest(plan: PlanView, requests: _Labels, where: str) -> list[str]:
     timed = [cell for cell in requests[0] if time_of(cell, "mean") is not None] if requests else []
     # Beside a sound target's time, that of one that failed would read as speed.
     timed = [cell for cell in timed if cell.target not in plan.failing] or timed
     if len(requests) < 2 or not timed:
         return []
-    times = [
+    name, times = shortened(timed[0].label, 80), sorted(timed, key=_mean, reverse=True)
+    return [f"The slowest request{where} was '{name}', with a mean of {_means(plan, times)}."]
+
+
+def _means(plan: PlanView, cells: Sequence[LabelCell]) -> str:
+    return listed(
         f"{figures.number(cell.latency_ms.mean)} ms" + f" on {cell.target}" * (len(plan.totals) > 1)
-        for cell in sorted(timed, key=_mean, reverse=True)[:_MOST_TIMES]
-    ]
-    where = f" at {plan.level_name(heaviest)}" if len(plan.levels) > 1 else ""
-    name = shortened(timed[0].label, 80)
-    return [f"The slowest request{where} was '{name}', with a mean of {listed(times)}."]
+        for cell in cells[:_MOST_TIMES]
+    )
 
 
 def _mean(cell: LabelCell) -> float:
@@ -104,11 +139,11 @@ def _table(plan: PlanView, level: AnyLevel | None) -> Table:
             failed_entry(cell),
             rate_entry(cell.throughput, cell),
             figures.estimate(mean_latency(cell)),
-            *percentile_entries(cell),
+            *percentile_entries(cell, ["min", *PERCENTILES]),
         ]
         for cell in cells
     ]
-    headings: list[Entry] = ["Label", "Target", "Count", "Failed", RATE_HEADING, "Mean ms"]
+    headings: list[Entry] = ["Label", "Target", "Count", "Failed", RATE_HEADING, "Mean ms", "Best"]
     return Table([*headings, *PERCENTILES.values()], rows, text_columns=2)
 
 
@@ -125,8 +160,9 @@ def _by_level(plan: PlanView, label: str) -> Panel:
         ]
         for cell in cells
     ]
-    table = Table(["Milliseconds", "Target", "Minimum", "Mean", "Maximum"], rows, text_columns=2)
+    table = Table(["Level", "Target", "Minimum", "Mean", "Maximum"], rows, text_columns=2)
     spec = candlesticks_by_level(plan, cells) if cells else None
-    caption = f"{_CANDLESTICK} {_TRANSACTION}" if cells and cells[0].transaction else _CANDLESTICK
+    spans = f" {_TRANSACTION}" if cells and cells[0].transaction else ""
+    caption = f"In milliseconds.{spans} {_CANDLESTICK}"
     title = f"Latency of {label_shown(label)}"
     return plan_panel(plan, f"label_{slug(label)}", title, caption, spec, table)

@@ -1,63 +1,50 @@
-"""A plan's latency, by level and by percentile."""
+"""A plan's response times, from the trials that the answer rests on where those kept any."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from stackmeter.analysis.results import Cell, Estimate
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
-from stackmeter.report.charts.cell_figures import cell_chart, with_failures_noted
-from stackmeter.report.charts.chart import from_zero, wide_ranging
+from stackmeter.report.blocks import Entry, Noted, Panel
+from stackmeter.report.charts.cell_figures import CellFigure, cell_chart, with_failures_noted
+from stackmeter.report.charts.chart import Spec, wide_ranging
 from stackmeter.report.charts.latency import PERCENTILES, by_percentile
-from stackmeter.report.failing import mostly_failed, time_of
+from stackmeter.report.failing import failure_mark, mostly_failed, time_of
 from stackmeter.report.plan_view import PlanView
-from stackmeter.report.sections.layout import cell_figures, cell_table, marked, plan_panel
-
-_MOST_ROWS = 15
-
-
-def _caption(plan: PlanView) -> str:
-    whose = " These are from JMeter's short trials." if plan.cross_checks else ""
-    return f"Failed requests included; lower is better.{whose}"
+from stackmeter.report.sections.layout import marked, on_intervals, plan_panel, table_by_cell
+from stackmeter.report.wording.phrases import measured_by
 
 
-def mean_latency_panel(plan: PlanView, title: str | None = None) -> Panel:
-    means = cell_figures(plan.cells, mean_latency)
-    caption = _caption(plan)
-    if len(plan.levels) > 1:
-        worst = cell_figures(plan.cells, lambda cell: Estimate(value=time_of(cell, "max")))
-        ends = [end for each in means + worst for end in (each.figure.value, each.figure.low)]
-        axis = wide_ranging("Milliseconds", ends)
-        spec = cell_chart(plan, means, axis, dashed=worst)
-        caption = f"The mean with its 95% interval and, dashed, the worst case. {caption}"
-    else:
-        spec = cell_chart(plan, means, from_zero("Mean milliseconds"))
-        caption = f"The mean, with its 95% interval where trials were repeated. {caption}"
+def latency_panel(plan: PlanView, title: str = "Response time", judged: str | None = None) -> Panel:
+    """By level, or else by percentile. `judged` is a percentile to draw in place of the mean."""
 
-    def entry(cell: Cell) -> Entry:
-        worst = f"worst {figures.milliseconds(cell.latency_ms.max)}"
-        return marked(plan, cell, Noted(figures.estimate(mean_latency(cell)), worst))
+    def entries(cell: Cell) -> list[Entry]:
+        timed = plan.timed(cell)
+        mean = Noted(figures.estimate(mean_latency(timed)))
+        return [marked(plan, cell, mean), *percentile_entries(timed)]
 
-    table = cell_table(plan, "Milliseconds", entry)
-    only_errors = all(map(mostly_failed, plan.cells))
-    chart = None if only_errors else with_failures_noted(plan, spec, plan.cells)
-    return plan_panel(plan, "latency", title or "Mean and worst latency", caption, chart, table)
-
-
-def percentile_panel(plan: PlanView) -> Panel:
-    caption = _caption(plan)
-    if len(plan.levels) > 1 and len(plan.cells) <= _MOST_ROWS:
-        rows = [[plan.level_name(cell.level), *_row(cell)] for cell in plan.cells + plan.totals]
-        table = Table(["Milliseconds", "Target", *PERCENTILES.values()], rows, text_columns=2)
-        caption = f"The chart covers all levels. {caption}"
-    else:
-        table = Table(["Milliseconds", *PERCENTILES.values()], list(map(_row, plan.totals)))
-    title = "Latency by percentile"
-    chart = None if all(map(mostly_failed, plan.totals)) else by_percentile(plan)
-    return plan_panel(plan, "percentiles", title, caption, chart, table)
-
-
-def _row(cell: Cell) -> list[Entry]:
-    return [TargetName(cell.target), *percentile_entries(cell)]
+    caption = "In milliseconds, failed requests included; lower is better."
+    if any(plan.timed(total) is not total for total in plan.totals):
+        title += plan.mark
+        caption = (
+            f"In milliseconds{measured_by(plan.source)}; lower is better. "
+            "A percentile is that of the median trial."
+        )
+        if any(map(failure_mark, plan.cells)):
+            caption += " Where requests failed, the times are from JMeter's short trials."
+    elif plan.cross_checks:
+        caption += " These are from JMeter's short trials, which the answer does not rest on."
+    means = [CellFigure(c.target, c.level, mean_latency(plan.timed(c))) for c in plan.cells]
+    spec = None
+    if len(plan.levels) > 1 and not all(map(mostly_failed, plan.cells)):
+        spec = _by_level(plan, _times(plan, judged) if judged else means)
+        lines = f"the solid line is the {judged or 'mean'}, and the dashed one the slowest request"
+        caption += on_intervals(plan, [] if judged else means, lines)
+    elif not all(map(mostly_failed, plan.totals)):
+        spec = by_percentile(plan)
+        caption += " Brackets hold 95% intervals." * any(each.figure.low for each in means)
+    table = table_by_cell(plan, ["Mean ms", *PERCENTILES.values()], entries)
+    return replace(plan_panel(plan, "latency", title, caption, spec, table), wide=True)
 
 
 def percentile_entries(cell: Cell, fields: Iterable[str] = PERCENTILES) -> list[Entry]:
@@ -66,4 +53,17 @@ def percentile_entries(cell: Cell, fields: Iterable[str] = PERCENTILES) -> list[
 
 def mean_latency(cell: Cell) -> Estimate:
     known = cell.mean_latency_ms.value is not None and not mostly_failed(cell)
-    return cell.mean_latency_ms if known else Estimate(value=time_of(cell, "mean"))
+    return figures.useful(cell.mean_latency_ms) if known else Estimate(value=time_of(cell, "mean"))
+
+
+def _times(plan: PlanView, figure: str) -> list[CellFigure]:
+    return [
+        CellFigure(cell.target, cell.level, Estimate(value=time_of(plan.timed(cell), figure)))
+        for cell in plan.cells
+    ]
+
+
+def _by_level(plan: PlanView, plotted: list[CellFigure]) -> Spec:
+    worst = _times(plan, "max")
+    axis = wide_ranging("Milliseconds", [end for each in plotted + worst for _, end in each.figure])
+    return with_failures_noted(plan, cell_chart(plan, plotted, axis, dashed=worst), plan.cells)

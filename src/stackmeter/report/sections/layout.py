@@ -3,21 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stackmeter.analysis.results import Cell, ComparisonRow, Estimate
+from stackmeter.analysis.results import Cell, ComparisonRow
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Noted, Panel, Table, TargetName, Tone
-from stackmeter.report.bounds import both_held_back, ratio_bound
+from stackmeter.report.blocks import CHART_KEY, Badge, Entry, Noted, Panel, Table, TargetName, Tone
+from stackmeter.report.bounds import both_held_back, is_vague, ratio_bound
 from stackmeter.report.charts.cell_figures import CellFigure
 from stackmeter.report.charts.chart import Chart, Spec
 from stackmeter.report.failing import mostly_failed
-from stackmeter.report.plan_view import PlanView
+from stackmeter.report.plan_view import OTHER_ANSWERS, PlanView
 from stackmeter.slug import slug
 
+MOST_CELLS = 24
 _TONES: dict[str, Tone] = {
     "faster": "good",
     "better": "good",
     "slower": "bad",
     "worse": "bad",
+    OTHER_ANSWERS: "bad",
     "equivalent": "even",
     "inconclusive": "unsure",
 }
@@ -35,13 +37,36 @@ def plan_panel(
     """Full width when there are too many lines or columns for half."""
     many_levels = len(plan.levels) > 9
     wide = many_levels or (len(plan.levels) > 1 and len(plan.totals) > 3)
-    names = f"{slug(plan.name)}_{name}", f"{plan.title}: {title}"
-    chart = Chart(*names, spec, wide, shrinks=wide and not many_levels) if spec else None
-    return Panel(plan.titled(title) if chart else title, caption, chart, table, wide, unit)
+    name, shrinks = f"{slug(plan.name)}_{name}", wide and not many_levels
+    chart = Chart(name, plan.titled(title), spec, wide, shrinks) if spec else None
+    return Panel(title, caption, chart, table, wide, unit, name=name)
 
 
-def cell_figures(cells: Sequence[Cell], figure: Callable[[Cell], Estimate]) -> list[CellFigure]:
-    return [CellFigure(cell.target, cell.level, figure(cell)) for cell in cells]
+def on_intervals(plan: PlanView, plotted: Sequence[CellFigure], marks: str = "") -> str:
+    """Ends a caption. `marks` says what else the chart has, as a clause."""
+    known = [each.figure.low is not None for each in plotted if each.figure.value]
+    text = " Brackets hold 95% intervals." * any(known)
+    if any(known) and not all(known):
+        text += " A figure without them varied too much for a useful one."
+    elif known and not any(known) and any(total.trials > 1 for total in plan.totals):
+        text += " The trials were too few, or varied too much, for useful intervals."
+    clauses = ["whiskers are 95% intervals"] * any(known) + [marks] * bool(marks)
+    return text + (f" {CHART_KEY} {'; '.join(clauses)}." if clauses else "")
+
+
+def table_by_cell(
+    plan: PlanView, headings: Sequence[str], entries: Callable[[Cell], Sequence[Entry]]
+) -> Table:
+    """A row for each level and target. Where those are many, only a row for each target."""
+    if len(plan.levels) <= 1 or len(plan.cells) > MOST_CELLS:
+        return Table(
+            ["Target", *headings], [[TargetName(t.target), *entries(t)] for t in plan.totals]
+        )
+    rows: list[list[Entry]] = [
+        [plan.level_name(cell.level), TargetName(cell.target), *entries(cell)]
+        for cell in plan.cells + plan.totals
+    ]
+    return Table(["Level", "Target", *headings], rows, text_columns=2)
 
 
 def cell_table(
@@ -64,7 +89,7 @@ def cell_table(
         for level in [*plan.levels, None]
     ]
     headings: list[Entry] = [heading, *map(TargetName, names)]
-    return Table(headings, rows)
+    return Table(headings, rows, key="Level")
 
 
 def verdict_badge(plan: PlanView, comparison: ComparisonRow) -> Badge:
@@ -78,7 +103,7 @@ def badge_for(outcome: str) -> Badge:
 def ratio_entry(plan: PlanView, comparison: ComparisonRow) -> Noted:
     shown, badge = plan.ratio(comparison), verdict_badge(plan, comparison)
     measured = figures.ratio(comparison.ratio)
-    if shown.value == figures.UNKNOWN:
+    if shown.value == figures.UNKNOWN or is_vague(comparison):
         return Noted(shown, badge=badge)
     if both_held_back(comparison):
         return Noted(shown, f"measured {measured}", badge)
@@ -91,6 +116,8 @@ def marked(plan: PlanView, cell: Cell, entry: str | Noted) -> Entry:
         return entry
     if mostly_failed(cell):
         return badge_for(failed)
+    if failed == plan.failing.get(cell.target):  # its name has the mark
+        return entry
     noted = entry if isinstance(entry, Noted) else Noted(entry)
     return replace(noted, badge=badge_for(failed))
 

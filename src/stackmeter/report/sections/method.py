@@ -6,9 +6,9 @@ from stackmeter.analysis.results import Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.config.loads import AnyLevel
 from stackmeter.report import figures
-from stackmeter.report.blocks import Section
-from stackmeter.report.plan_view import PlanView, target_names
-from stackmeter.report.wording.phrases import listed
+from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table
+from stackmeter.report.plan_view import PlanView
+from stackmeter.report.wording.phrases import GENERATORS, listed
 from stackmeter.store.records import Environment, PlanRecord, Settings
 
 _OWN_USERS = (
@@ -20,8 +20,22 @@ _OWN_USERS = (
 
 _LIMITS = (
     "A limit is broken when the estimate lies beyond it, and the difference is clear among "
-    "all the run's checks. It is kept when the whole interval lies within it. A short pass with "
-    "one user, in which nothing queues, tells a slow request from those that wait behind it."
+    "all the run's checks. It is kept when the whole interval lies within it."
+)
+_ONE_USER = (
+    "A short pass with one user, in which nothing queues, told a slow request from those that wait "
+    "behind it."
+)
+_PASSES = {
+    "measured": "Timed, in short trials",
+    "cross-check": "Timed, as a cross-check",
+    "sustained": "Timed, under unbroken load",
+    "one-user": "With one user",
+    "stretch": "Unbroken load, as a check",
+    "interrupted": "Cut short, and repeated",
+} | dict.fromkeys(
+    ("verify", "warmup", "connect", "filling", "recording", "rehearsal", "lead-in"),
+    "Checks and warm-up",
 )
 _EARLY_END = (
     "With a gate, starts are added only until its limits are shown to be broken or kept, by a rule "
@@ -33,47 +47,65 @@ def method_section(results: Results, plans: list[PlanView]) -> Section:
     settings = results.run.settings
     context: dict[str, object] = {
         "steps": _steps(results, plans, settings) if settings else _steps_for_files(),
-        "failing": {
-            name: [f"{plan.name}: {plan.failing[name]}" for plan in plans if name in plan.failing]
-            for name in target_names(results)
-        },
         "machine": _machine(results.environment),
         "plans": {plan.name: _plan(plan, plan.record) for plan in plans if plan.record},
     }
-    return Section("method", "Method", template="method.html.j2", context=context)
+    panels = [_passes_panel(results, plans)] if results.run.passes else []
+    return Section("method", "Method", panels=panels, template="method.html.j2", context=context)
+
+
+def _passes_panel(results: Results, plans: list[PlanView]) -> Panel:
+    standing = {(plan.name, _PASSES[plan.source.kind], plan.source.generator) for plan in plans}
+    alike = grouped(
+        results.run.passes, lambda p: (p.plan, _PASSES.get(p.kind, p.kind), p.generator)
+    )
+    order = [plan.name for plan in plans]
+    rows: list[list[Entry]] = [
+        [
+            *[plan] * (len(plans) > 1),
+            Badge(name, "even") if (plan, name, generator) in standing else name,
+            GENERATORS[generator],
+            figures.whole(sum(each.trials for each in own)),
+            figures.whole(sum(each.requests for each in own)),
+            figures.whole(max(each.starts for each in own)),
+        ]
+        for (plan, name, generator), own in sorted(
+            alike.items(), key=lambda i: order.index(i[0][0])
+        )
+    ]
+    names = ["Plan"] * (len(plans) > 1) + ["Kind of trial", "Sent by"]
+    table = Table([*names, "Trials", "Requests", "Starts"], rows, text_columns=len(names))
+    caption = "For all targets together. The answer rests on the trials that are marked."
+    return Panel("All that was sent", caption, table=table, wide=True, folded=True, saved=False)
 
 
 def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[str]:
     if results.two_runs:
         return _steps_for_two_runs(settings)
-    starts = len({trial.start for trial in results.trials})
-    restarted = starts > 1 and any(target.url is None for target in results.run.targets)
-    spread = (
-        f", spread over {starts} starts of each server that stackmeter ran" if restarted else ""
-    )
+    kinds = {each.kind for each in results.run.passes}
     open_ended = any(plan.rounds is None for plan in results.run.plans)
-    warmup = (
-        "There was no warm-up: these are the figures of a cold start."
-        if settings.warmup == 0
-        else "Each target was checked and warmed up first, and those trials were discarded."
+    rounds = (
+        f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
+        "so that drift falls on all alike. Every level has rounds of its own."
     )
+    steps = {
+        rounds: len(results.run.targets) > 1 and bool(results.totals),
+        _OWN_USERS: settings.own_users and len(results.run.targets) > 1,
+        "There was no warm-up: these are the figures of a cold start.": settings.warmup == 0,
+        "Each target was warmed up first, and those trials were discarded.": "warmup" in kinds,
+        _ONE_USER: "one-user" in kinds,
+        _EARLY_END: settings.has_gate and open_ended,
+        _LIMITS: bool(settings.fail_if_worse),
+    }
     return [
         *dict.fromkeys(step for plan in plans for step in plan.method()),
         *([_workers(settings.workers)] if settings.workers else []),
-        f"A round is one trial of each target, in an order shuffled with seed {settings.seed}, "
-        f"so that drift falls on all alike. Every level has rounds of its own{spread}.",
+        *(step for step, applies in steps.items() if applies),
         *_on_slices(results),
-        *([_OWN_USERS] if settings.own_users else []),
-        warmup,
         *_on_unbroken_load(results, settings),
-        *_on_cross_checks(results),
-        *([_EARLY_END] if settings.has_gate and open_ended else []),
-        *([_LIMITS] if settings.fail_if_worse else []),
-        "Intervals are 95%, and come from the scatter between trials and between starts. "
-        "Figures are rounded to match their uncertainty.",
-        "Faster or slower means a difference that is both statistically clear and beyond the "
-        f"{figures.percent(settings.margin)} margin. Equivalent means shown to be within it. "
-        "Anything else is inconclusive.",
+        *_on_cross_checks(results, plans),
+        "Intervals come from the scatter between trials and between starts. Figures are rounded to "
+        "match their uncertainty.",
         f"A request failed if its answer was wrong or took over {settings.timeout:g} s.",
     ]
 
@@ -89,8 +121,8 @@ def _on_slices(results: Results) -> Iterator[str]:
     for plan, own in grouped(results.trials, lambda trial: trial.plan).items():
         if cut := [trial for trial in own if trial.slices > 1]:
             yield (
-                f"On {plan}, trials {_at([trial.level for trial in cut])} were cut into up to "
-                f"{max(trial.slices for trial in cut)} short parts, called slices, and the "
+                f"On {plan}, JMeter's trials {_at([trial.level for trial in cut])} were cut into "
+                f"up to {max(trial.slices for trial in cut)} short parts, called slices, and the "
                 "targets took turns slice by slice. A trial's time is the sum of its own slices."
             )
     for reason, whole in grouped(results.run.run_whole, lambda each: each.reason).items():
@@ -120,19 +152,22 @@ def _on_unbroken_load(results: Results, settings: Settings) -> Iterator[str]:
             "unbroken load. Each began with an untimed part, in which the server settled."
         )
     closed = (plan for plan in results.run.plans if not (plan.max_users or plan.pauses))
-    if bursts := [plan.name for plan in closed if plan.name not in checked and settings.warmup]:
+    if bursts := [
+        plan.name for plan in closed if plan.name not in checked and settings.warmup != 0
+    ]:
         yield f"No unbroken load checked {listed(bursts)}, so the figures are those of bursts."
 
 
-def _on_cross_checks(results: Results) -> Iterator[str]:
-    if checked := [each.plan for each in results.cross_checks if each.generator == "wrk"]:
+def _on_cross_checks(results: Results, plans: list[PlanView]) -> Iterator[str]:
+    by_wrk = [plan for plan in plans if plan.source.generator == "wrk"]
+    if checked := [plan.name for plan in by_wrk]:
+        trials = sum(c.trials for p in by_wrk for t in p.totals if (c := p.checked(t)))
         yield (
             "JMeter can spend more time on a request than a quick server does, and then measures "
-            f"itself. So {listed(checked)} had a cross-check: wrk, a lighter load generator, "
-            "replayed the requests that JMeter had sent, with the same users, cores and starts, "
-            "in shuffled rounds, and checked the answers. Verdicts, claims and the gate use wrk's "
-            "throughput, CPU time, memory and response times. "
-            "Each label's figures are from JMeter's trials."
+            f"itself. So {listed(checked)} had a cross-check: in {figures.counted(trials, 'trial')}"
+            ", wrk replayed the requests that JMeter had sent, with the same users and cores, and "
+            "checked the answers. Verdicts, claims and the gate go by those trials. Failures and "
+            "each label's figures are from JMeter's."
         )
     held_back = {cell.plan for cell in results.cells if cell.generator_bound}
     for plan, obstacle in results.run.not_cross_checked.items():

@@ -55,4 +55,4 @@ def overview_panels(plans: list[PlanView], palette: Palette) -> list[Panel]:
     caption = ratio_caption(wording, margin)
     if checked := [plan.name for plan in plans if plan.source.generator == "wrk"]:
         caption += f" Measured with wrk: {listed(checked)}."
-    return [Panel(title, caption, chart, table, wide=True)]
+    return [Panel(title, caption, chart, table, wide=True, folded=True)]

@@ -1,45 +1,41 @@
-"""Trials in the order that they ran, so that drift is visible."""
+"""Trials in the order that they ran, so that drift is visible, and those that were not used."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from statistics import median
 
-from stackmeter.analysis.results import Estimate, Results, TrialResult
+from stackmeter.analysis.results import Results, TrialResult
+from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Panel, Section, Table, TargetName
+from stackmeter.report.blocks import Entry, Panel, Section, Table, TargetName
 from stackmeter.report.charts.cell_figures import points
 from stackmeter.report.charts.chart import Chart, Spec, amount, layer
 from stackmeter.report.charts.palette import GRID, MUTED, Palette
 from stackmeter.report.plan_view import PlanView
 from stackmeter.report.text import one_line, shortened
-from stackmeter.report.units import RATE_HEADING, rate_entry
 
-_MOST_ROWS = 2000
+_MOST_ROWS = 50
 
 
 def trial_sections(results: Results, plans: list[PlanView], palette: Palette) -> list[Section]:
-    if not results.trials or results.two_runs:  # two runs' trials have no order in common
+    """Only where single trials are in question: they drifted, spanned a pause or were not used."""
+    if results.two_runs:  # their trials have no order in common
         return []
-    views = {plan.name: plan for plan in plans}
-    panels = []
-    if departures := _departures([t for t in results.trials if views[t.plan].can_drift]):
+    views, panels = {plan.name: plan for plan in plans}, []
+    is_asked = any(each.code in ("drift", "resumed") for each in results.warnings)
+    drifting = [trial for trial in results.trials if is_asked and views[trial.plan].can_drift]
+    if departures := _departures(drifting):
         title = "Drift over the run"
         caption = (
-            "Each mark is one trial's rate against the median for its plan, target and level. "
-            "An even scatter is noise; a slope or a step is the machine or a server changing. "
-            "Vertical lines divide plans and starts."
+            "Each mark is the rate of one of JMeter's trials, against the median for its plan, "
+            "target and level. An even scatter is noise; a slope or a step is the machine or a "
+            "server changing. Vertical lines divide plans and starts."
         )
         chart = Chart("trials", title, _drift(departures, palette), wide=True)
         panels.append(Panel(title, caption, chart, wide=True))
-    caption = "Warm-up trials are left out, here and everywhere."
-    if len(results.trials) > _MOST_ROWS:
-        caption += f" These are the first {_MOST_ROWS:,}; results.json has them all."
-    table = _table(results.trials[:_MOST_ROWS], views)
-    panels.append(Panel("Every trial", caption, table=table, wide=True, folded=bool(panels)))
-    intro = f"{figures.counted(len(results.trials), 'measured trial')}."
-    if invalid := sum(1 for trial in results.trials if trial.invalid):
-        intro += f" {invalid:,} could not be used; the table says why."
-    return [Section("trials", "Trials", intro, panels)]
+    if unused := [trial for trial in results.trials if trial.invalid]:
+        panels.append(_unused_panel(unused, views))
+    return [Section("trials", "Trials", panels=panels)] if panels else []
 
 
 def _departures(trials: list[TrialResult]) -> list[tuple[TrialResult, float]]:
@@ -56,32 +52,24 @@ def _departures(trials: list[TrialResult]) -> list[tuple[TrialResult, float]]:
     ]
 
 
-def _table(trials: list[TrialResult], views: dict[str, PlanView]) -> Table:
-    rows: list[list[Entry]] = [
-        [
-            str(trial.id),
+def _unused_panel(trials: list[TrialResult], views: dict[str, PlanView]) -> Panel:
+    def place(trial: TrialResult) -> tuple[str, str, str, str]:
+        return (
             trial.plan,
-            TargetName(trial.target),
-            views[trial.plan].load_name(trial.level) if trial.level else figures.UNKNOWN,
-            figures.whole(trial.start),
-            figures.whole(trial.round),
-            figures.duration(trial.at_seconds),
-            figures.whole(trial.requests),
-            Badge(figures.whole(trial.failed), "bad") if trial.failed else "0",
-            figures.number(trial.seconds),
-            Badge(trial.invalid, "unsure") if trial.invalid else _rate(trial, views[trial.plan]),
-        ]
-        for trial in trials
+            trial.target,
+            views[trial.plan].level_name(trial.level),
+            str(trial.invalid),
+        )
+
+    rows: list[list[Entry]] = [
+        [plan, TargetName(target), level, reason, figures.whole(len(own))]
+        for (plan, target, level, reason), own in grouped(trials, place).items()
     ]
-    headings = ["Trial", "Plan", "Target", "Load", "Start", "Round", "Began at", "Requests"]
-    every: list[Entry] = [*headings, "Failed", "Seconds", RATE_HEADING]
-    return Table(every, rows, text_columns=3)
-
-
-def _rate(trial: TrialResult, plan: PlanView) -> Entry:
-    own = (cell for cell in plan.cells if (cell.target, cell.level) == (trial.target, trial.level))
-    cell = next(own, None)
-    return rate_entry(Estimate(value=trial.throughput), cell) if cell else figures.UNKNOWN
+    table = Table(
+        ["Plan", "Target", "Level", "Reason", "Trials"], rows[:_MOST_ROWS], text_columns=4
+    )
+    caption = "Their rates are in no figure. results.json has every trial."
+    return Panel("Trials that were not used", caption, table=table, wide=True, saved=False)
 
 
 def _drift(departures: Sequence[tuple[TrialResult, float]], palette: Palette) -> Spec:

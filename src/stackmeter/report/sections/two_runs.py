@@ -17,15 +17,16 @@ def two_runs_section(runs: TwoRuns) -> Section:
     caption = (
         "Any of these may account for a difference in the figures."
         if runs.differences
-        else "Their recorded environments, settings, targets and plans are the same."
+        else "Nothing differs in what they recorded. A change to a server shows here only if "
+        "it has another command, commit or version."
     )
     table = Table(["", "Old run", "New run"], rows, text_columns=3)
-    panels = [Panel("What differs", caption, table=table, wide=True)]
+    panels = [Panel("What differs", caption, table=table, wide=True, saved=False)]
     unmatched: list[list[Entry]] = [
         [age, phrase] for age, run in (("Old", old), ("New", new)) for phrase in run.unmatched
     ]
     if unmatched:
         caption = "The other run has no trials of the same plan, target and level."
         table = Table(["Run", "Measured"], unmatched, text_columns=2)
-        panels.append(Panel("Left out", caption, table=table, wide=True))
+        panels.append(Panel("Left out", caption, table=table, wide=True, saved=False))
     return Section("runs", "The two runs", panels=panels)

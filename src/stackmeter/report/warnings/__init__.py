@@ -42,7 +42,7 @@ def find_warnings(run: Run, plans: Sequence[Evidence], figures: Results) -> list
         *arrivals.generator_behind(run, cells),
         *arrivals.rate_not_reached(run, cells),
         *arrivals.capacity_not_reached(run, figures.capacities),
-        *bottlenecks.generator_bound(run, trials),
+        *bottlenecks.generator_bound(run, plans, trials),
         *bottlenecks.database_bound(run, trials),
         *circumstances.resumed(run),
         *circumstances.not_warm(run, failed),
@@ -52,7 +52,7 @@ def find_warnings(run: Run, plans: Sequence[Evidence], figures: Results) -> list
         *circumstances.busy_machine(run),
         *steadiness.drift(run, trials),
         *steadiness.noisy(run, trials),
-        *bottlenecks.concurrency_not_reached(run, cells),
+        *bottlenecks.concurrency_not_reached(run, plans, cells),
         *bottlenecks.below_clock_resolution(run, cells, trials),
         *circumstances.usage_unknown(run),
     ]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
 from stackmeter.analysis import bottleneck
+from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.results import Cell, RunWarning
-from stackmeter.analysis.sources import MEASURED, standing
+from stackmeter.analysis.sources import MEASURED
 from stackmeter.analysis.timings import RESOLUTION_TICKS
 from stackmeter.analysis.trials import Run, at_level, grouped, valid
 from stackmeter.report.warnings.building import at_levels, in_run, places_of, warning_at
@@ -16,13 +17,10 @@ CONCURRENCY_REACHED = 0.8  # of the users
 SHORTEST_TRIAL_SECONDS = 0.05
 
 
-def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
-    checks = [
-        trial
-        for own in grouped(run.trials, lambda trial: trial.plan).values()
-        if (source := standing(own)) != MEASURED
-        for trial in source.among(own)
-    ]
+def generator_bound(
+    run: Run, plans: Sequence[Evidence], trials: Sequence[Trial]
+) -> Iterator[RunWarning]:
+    checks = [t for e in plans if e.standing != MEASURED for t in e.standing.among(e.trials)]
     for bound in _where(bottleneck.generator_was_limit, run, [*trials, *checks]):
         (plan, target, _), *_ = places = places_of(run, bound)
         if (load := bottleneck.worker_load(bound)) is None:
@@ -32,7 +30,7 @@ def generator_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         generator = GENERATORS[bound[0].generator]
         cause = f"{generator} was the limit there, so the server may be faster than it reads."
         remedy = more_generator(run, plan)
-        made_good = generator == "JMeter" and _answered_by_wrk(run, plan)
+        made_good = generator == "JMeter" and plan in _answered_by_wrk(plans)
         if made_good:
             cause = "It was the limit there, so the answer is that of the cross-check with wrk."
             remedy = "Go by the cross-check with wrk; JMeter's rates there are lower bounds."
@@ -55,7 +53,9 @@ def database_bound(run: Run, trials: Sequence[Trial]) -> Iterator[RunWarning]:
         )
 
 
-def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
+def concurrency_not_reached(
+    run: Run, plans: Sequence[Evidence], cells: Sequence[Cell]
+) -> Iterator[RunWarning]:
     key = run.options.key
     short = [
         (cell.concurrency / cell.level.users, cell.level.users, cell)
@@ -69,7 +69,7 @@ def concurrency_not_reached(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarn
 
     def is_explained(found: tuple[float, int, Cell]) -> bool:
         """wrk keeps every user busy, and a busy JMeter has a warning of its own."""
-        return found[2].generator_bound or _answered_by_wrk(run, found[2].plan)
+        return found[2].generator_bound or found[2].plan in _answered_by_wrk(plans)
 
     for explained, alike in grouped(short, is_explained).items():
         _, users, worst = min(alike, key=lambda found: found[0])
@@ -126,8 +126,8 @@ def below_clock_resolution(
         )
 
 
-def _answered_by_wrk(run: Run, plan: str) -> bool:
-    return standing([trial for trial in run.trials if trial.plan == plan]).generator == "wrk"
+def _answered_by_wrk(plans: Sequence[Evidence]) -> set[str]:
+    return {each.plan.name for each in plans if each.standing.generator == "wrk"}
 
 
 def _where(

@@ -110,7 +110,8 @@ def busy_machine(run: Run) -> Iterator[RunWarning]:
     pinned = {*(environment.generator_cpus or ()), *(environment.target_cpus or ())}
     limit = OTHERS_BUSY * (len(pinned) or environment.cores or 1)
     includes_targets = any(_ON_THIS_MACHINE.match(t.url or "") for t in run.manifest.targets)
-    if busy := {plan: cores for plan, cores in taken.items() if cores > limit}:
+    busy = {plan: cores for plan, cores in taken.items() if cores > limit}
+    if busy and all(seen.code != "busy-machine" for seen in run.manifest.incidents):
         yield warning(
             "busy-machine",
             f"{in_run(run)}Other work took up to {max(busy.values()):.2f} cores during "

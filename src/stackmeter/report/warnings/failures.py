@@ -10,6 +10,7 @@ from stackmeter.analysis.sources import Unusable, unusable
 from stackmeter.analysis.trials import Run, grouped, timed_by_wrk, whose
 from stackmeter.report.warnings.building import at_levels, warning, warning_at
 from stackmeter.report.wording.phrases import what_failed
+from stackmeter.slug import slug
 
 _UNRECORDED = "no cause was recorded"
 
@@ -43,7 +44,7 @@ def failures(run: Run, cells: Sequence[Cell]) -> Iterator[RunWarning]:
                 what_failed(commonest := _commonest_failure(places)),
                 f"Raise {key('timeout')} if such slow answers are acceptable."
                 if "Timeout" in commonest.cause and commonest.status is None
-                else "Look for the reason in that server's log.",
+                else f"Look for the reason in {_log(run, target)}.",
             )
 
 
@@ -72,6 +73,11 @@ def cross_check_failed(run: Run, plans: Sequence[Evidence]) -> Iterator[RunWarni
             targets=[name],
             is_note=not void,
         )
+
+
+def _log(run: Run, name: str) -> str:
+    started = (each for each in run.manifest.targets if each.name == name and not each.url)
+    return f"logs/target-{slug(name)}.log" if any(started) else "that server's log"
 
 
 def _why(void: Unusable) -> str:

@@ -8,15 +8,19 @@ from stackmeter.report import figures
 from stackmeter.store.records import Endurance
 
 
+def habits(results: Results, plan: str) -> list[str]:
+    """A sentence for each target that did otherwise than in short turns."""
+    found = (each for each in results.run.endurance if each.plan == plan and each.habit)
+    by_target = grouped(found, lambda each: each.target).values()
+    return [f"{own[0].target} {_habit(own[0])}." for own in by_target]
+
+
 def endurance_notes(results: Results, plan: str) -> Iterator[str]:
     found = [each for each in results.run.endurance if each.plan == plan]
     if not (found and (settings := results.run.settings)):
         return
     lasted = figures.duration(settings.sustain)
-    habits = grouped((each for each in found if each.habit), lambda each: each.target)
-    for own in habits.values():
-        yield f"{own[0].target} {_habit(own[0])}."
-    if habits:
+    if any(each.habit for each in found):
         yield (
             f"That showed in {lasted} of unbroken load. Short turns would misread it, so {plan} "
             "was measured in unbroken stretches."
