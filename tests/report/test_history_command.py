@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from datetime import timedelta
@@ -10,7 +11,7 @@ from typer.testing import CliRunner
 
 from benchmarks.history import EPOCH, SimulatedHistory
 from stackmeter.analysis.history import analyse_history
-from stackmeter.analysis.results import ComparedRun, TwoRuns
+from stackmeter.analysis.results import ComparedRun, CrossCheck, Estimate, TwoRuns
 from stackmeter.cli.main import app
 from stackmeter.errors import StackmeterError
 from stackmeter.report.charts.chart import Chart
@@ -151,3 +152,57 @@ def test_the_page_leads_with_the_step_keeps_text_as_text_and_fits_a_phone(open_r
     assert page.locator("img, script").count() == 0
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+@pytest.mark.parametrize("screen", [(1280, 720), (390, 844)])
+def test_the_first_screen_names_the_step_and_its_chart_marks_that_run(open_report, screen):
+    sources = SLOWED.sources()
+    save(sources)
+    _, out = build_history([Path("reports")], Path("out").absolute())
+    page = open_report(out, *screen, color_scheme="dark")
+    finding = page.locator(".finding")
+    line = finding.locator('svg line[stroke-width="2"]').bounding_box()["x"]
+    marks = finding.locator("svg path:has(title)").evaluate_all(
+        "all => all.map(mark => mark.getBoundingClientRect().x)"
+    )
+
+    assert re.search(r"cart: mean time with one user rose to 1\.3.*\(1", finding.inner_text())
+    assert sources[4].results.run.targets[1].commit[:7] in finding.inner_text()
+    assert finding.bounding_box()["y"] + finding.bounding_box()["height"] < screen[1]
+    assert [x > line for x in marks] == [False] * 4 + [True] * 4
+    assert (out / "charts/shop_branch_cart_mean-one-user_step-at-run-5.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("runs", "by_wrk", "words"),
+    [
+        (6, [3, 4, 5], "wrk's in runs 4 to 6, and JMeter's in the rest.*it was not searched\\."),
+        (9, [1, 5, 6, 7, 8], "wrk's in runs 2 and 6 to 9.*not searched where they change"),
+    ],
+)
+def test_a_history_that_mixes_generators_says_what_it_did_not_search(
+    open_report, runs, by_wrk, words
+):
+    sources = SimulatedHistory(runs=runs, labels=(), means=(0.02, 0.03)).sources()
+    for results in (sources[run].results for run in by_wrk):
+        row = dict(results.comparisons[0]) | {"generator": "wrk"}
+        row["ratio"] = rate = Estimate(value=2, low=1.9, high=2.1)
+        results.cross_checks = [CrossCheck(**row, baseline_throughput=rate, target_throughput=rate)]
+    save(sources)
+    printed = " ".join(history("reports", "-o", "out").stderr.split())
+    page = open_report(Path("out").absolute())
+    chart = page.locator("#chart-shop_branch_throughput")
+
+    for text in (printed, " ".join(page.locator("#answer").inner_text().split())):
+        assert f"No step found in {runs} runs, but not all was searched" in text
+        assert re.search(words, text)
+    assert chart.locator("title").count() == runs
+    assert "Diamonds are wrk's figures" in chart.text_content()
+
+
+def test_a_history_that_was_searched_throughout_says_only_that_it_found_no_step(blank_charts):
+    save(SimulatedHistory(runs=6, labels=(), means=(0.02, 0.03)).sources())
+    printed = history("reports", "-o", "out").stderr
+
+    assert "No step found in 6 runs." in printed
+    assert "searched" not in printed

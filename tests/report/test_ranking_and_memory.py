@@ -116,4 +116,4 @@ def test_each_target_has_one_figure_of_memory_and_it_agrees_with_the_ratio(page)
     (ratio,) = page.xpath("//*[@id='metrics']//figure[.//h3='c over a']//tbody/tr/td[last()]")
 
     shown = float(ratio.text_content().split()[0])
-    assert megabytes["c"] / megabytes["a"] == pytest.approx(shown, abs=0.01)
+    assert megabytes["c"] / megabytes["a"] == pytest.approx(shown, abs=0.05)

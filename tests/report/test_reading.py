@@ -105,6 +105,37 @@ def test_on_a_phone_method_is_in_sight_and_charts_can_be_read(request, open_repo
     assert [each for each in texts if each["pixels"] < 10 or not each["inside"]] == []
 
 
+@pytest.mark.parametrize("width", [320, PHONE, 820, 1280])
+@pytest.mark.parametrize("report", ["default_report", "labelled_report", "hostile_report"])
+def test_no_table_or_link_is_cut_off_at_any_width(request, open_report, report, width):
+    page = open_report(request.getfixturevalue(report), width, 844)
+    page.add_style_tag(content="body { font-family: DejaVu Sans !important; }")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    page.get_by_label("req/min").check()
+    cut_off = page.evaluate(
+        """() => [...document.querySelectorAll(".scroll:has(table), nav")]
+            .filter(each => each.scrollWidth > each.clientWidth + 1)
+            .map(each => each.innerText.slice(0, 80))"""
+    )
+
+    assert page.locator("table:visible").count() > 3
+    assert cut_off == []
+
+
+def test_a_table_that_is_stacked_on_a_phone_names_each_figure_in_the_chosen_unit(
+    labelled_report, open_report
+):
+    page = open_report(labelled_report, PHONE, 844)
+    page.get_by_label("req/min").check()
+    panel = page.locator("figure").filter(has=page.get_by_role("heading", name="By label"))
+    names = panel.locator("tbody tr:first-child td").evaluate_all(
+        """all => all.map(cell => getComputedStyle(cell, "::before"))
+            .filter(style => style.display != "none").map(style => JSON.parse(style.content))"""
+    )
+
+    assert names[:6] == ["Label", "Target", "Count", "Failed", "Requests a minute", "Mean ms"]
+
+
 def test_a_copied_table_has_one_line_for_each_row_and_a_tab_between_columns(
     default_report, open_report
 ):
@@ -182,6 +213,34 @@ def test_a_report_on_files_follows_the_unit_and_shows_a_failed_file_as_failed(
     assert "Requests a minute" in page.locator("#files thead").inner_text()
     assert all("bad (failed)" in text for text in over_time)
     assert "got status 500" in page.locator(".failure").inner_text()
+
+
+def test_result_files_that_share_labels_are_set_side_by_side_and_the_one_that_moved_is_named(
+    tmp_path, open_report
+):
+    sides = {"old": [], "new": []}
+    for name, seed in itertools.product(sides, (1, 2, 3)):
+        options = {"users": [10], "rounds": 1, "labels": ["home", "cart", "pay"], "seed": seed}
+        run = SimulatedRun(rates={name: 500 if name == "old" else 350}, **options)
+        file = run.write(tmp_path / f"{name}{seed}").path / "samples" / "1.csv"
+        slowed = pl.col("elapsed") + 40 * (name == "new") * (pl.col("label") == "cart")
+        pl.read_csv(file).with_columns(slowed).write_csv(file)
+        sides[name].append(ResultFile(file))
+    report_on_files(sides, 0.05, tmp_path / "out", "stackmeter report old new")
+    page = open_report(tmp_path / "out", 1280, 720)
+    finding = page.locator(".finding")
+    panel = page.locator("figure").filter(has=page.get_by_role("heading", name="By label"))
+    rows = [row.split("\t") for row in panel.locator("tbody tr").all_inner_texts()]
+
+    assert re.search(r"new served 0\.\d+ times as many requests as old \(0", finding.inner_text())
+    assert "The times differ most in 'cart'" in finding.inner_text()
+    assert finding.bounding_box()["y"] + finding.bounding_box()["height"] < 720
+    assert [row[:3] for row in rows[:2]] == [["cart", "old", "600"], ["cart", "new", "600"]]
+    assert len(rows) == 6
+    for name, row in zip(sides, rows, strict=False):
+        samples = pl.concat(pl.read_csv(each.path) for each in sides[name])
+        mean = samples.filter(label="cart")["elapsed"].mean()
+        assert float(row[5].split()[0]) == pytest.approx(mean, rel=0.03)
 
 
 def test_a_property_of_the_plan_is_in_each_charts_title_and_in_the_summary(tmp_path):

@@ -67,7 +67,7 @@ class Evidence:
         name, chosen = self.run.name(target), source or self.source_of(metric, label)
         observations = self.observations(target, chosen, metric, label)
         trials = self.trials_of(target, chosen)
-        general = [*self._unmeasured(target, metric, observations), *self._suspicions[target]]
+        general = [*self._unmeasured(target, metric, observations), *self.suspicions[target]]
         if source is None and self.standing.unbroken and not chosen.unbroken:
             general.append(caveats.BurstsOnly(name, hides=True))
         if not metric.unleashed:  # nothing that takes time from a target changes its memory
@@ -91,11 +91,11 @@ class Evidence:
 
     def faults(self, target: str) -> list[Caveat]:
         """What fails a gate whatever its limits are, or else shows that a result is missing."""
-        found = [*self._flaws(target), *self._gaps(target), *self._suspicions[target]]
+        found = [*self._flaws(target), *self._gaps(target), *self.suspicions[target]]
         return [each for each in found if each.is_fault or each.leaves_no_figure]
 
     @cached_property
-    def _suspicions(self) -> dict[str, list[Caveat]]:
+    def suspicions(self) -> dict[str, list[Caveat]]:
         names = (target.name for target in self.run.manifest.targets)
         return {name: suspicions(self.run, self.plan.name, name) for name in names}
 

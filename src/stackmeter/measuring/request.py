@@ -14,6 +14,7 @@ from stackmeter.config.known_secrets import Secrets
 from stackmeter.config.loads import CapacitySearch, FixedUsers
 from stackmeter.config.masked_settings import masked_command
 from stackmeter.config.options import Options, option
+from stackmeter.config.secrets import masked
 from stackmeter.config.study import Study
 from stackmeter.config.target import Target
 from stackmeter.generator import Generator
@@ -127,6 +128,7 @@ def _target_record(target: Target, baseline: Target, secrets: Secrets) -> Target
         use=target.use,
         url=target.url,
         command=secrets.hide(masked_command(target.command)) if target.command else None,
+        env={name: secrets.hide(masked(name, value)) for name, value in target.env.items()},
         notes=list(target.notes),
         revision=target.git,
         commit=commit.hash if commit else None,

@@ -150,6 +150,8 @@ class PlanView(ABC):
     @property
     def title(self) -> str:
         """With the properties that were set for the plan, but not JMeter's own or secret ones."""
+        if self.results.files:
+            return "Result files"
         properties = self.record.properties.items() if self.record and self.name != _OF_URLS else ()
         swept = self.record.variant.values if self.record and self.record.variant else ()
         unsaid = [(key, value) for key, value in properties if key not in swept]

@@ -233,6 +233,7 @@ class TargetRecord(BaseModel):
     use: str | None = None  # the folder under `targets/` that it is, or is a variant of
     url: str | None = None  # set when it was already running, and so has one start
     command: str | None = None  # that starts it, masked
+    env: dict[str, str] | None = None  # masked; None where it was not recorded
     versions: dict[str, str] = {}
     notes: list[str] = []  # what a reader should know before comparing it
     revision: str | None = None  # its `git` key, as the user wrote it

@@ -30,7 +30,7 @@ def differences(old: Manifest, new: Manifest, targets: Mapping[str, str]) -> lis
     for target in old.targets:
         if later := later_targets.get(targets.get(target.name, "")):
             unknown = set() if target.commit and later.commit else {"commit", "dirty"}
-            unknown |= set() if target.command and later.command else {"command"}
+            unknown |= {"command", "env"} if None in (target.env, later.env) else set()
             ignored = _ONLY_DESCRIBE_A_TARGET | unknown
             found += _between("target", later.name, target, later, ignored)
     later_plans = {plan.name: plan for plan in new.plans}

@@ -18,7 +18,7 @@ def two_runs_section(runs: TwoRuns) -> Section:
         "Any of these may account for a difference in the figures."
         if runs.differences
         else "Nothing differs in what they recorded. A change to a server shows here only if "
-        "it has another command, commit or version."
+        "it has another command, variable, commit or version."
     )
     table = Table(["", "Old run", "New run"], rows, text_columns=3)
     panels = [Panel("What differs", caption, table=table, wide=True, saved=False)]

@@ -35,7 +35,7 @@ def find_warnings(run: Run, plans: Sequence[Evidence], figures: Results) -> list
         *circumstances.incomplete(run),
         *circumstances.incidents(run),
         *failures_found,
-        *suspects.suspects(run),
+        *suspects.suspects(plans),
         *suspects.disagreements(plans),
         *leaks.memory_leaks(run),
         *failures.cross_check_failed(run, plans),

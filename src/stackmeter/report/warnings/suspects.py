@@ -1,12 +1,11 @@
 """Warnings that a target's speed may not be what it reads."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from stackmeter.analysis.contests import disagreement
 from stackmeter.analysis.evidence import Evidence
 from stackmeter.analysis.results import RunWarning
-from stackmeter.analysis.suspects import suspicions
-from stackmeter.analysis.trials import Run, grouped, whose
 from stackmeter.report.warnings.building import warning
 from stackmeter.report.wording.caveats import clause
 
@@ -26,9 +25,11 @@ _CAUSE_AND_REMEDY = {
 }
 
 
-def suspects(run: Run) -> Iterator[RunWarning]:
-    for plan, target in grouped(run.measured, whose):
-        for each in suspicions(run, plan, target):
+def suspects(plans: Sequence[Evidence]) -> Iterator[RunWarning]:
+    for evidence in plans:
+        run, plan = evidence.run, evidence.plan.name
+        measured = (own for name, own in evidence.suspicions.items() if evidence.trials_of(name))
+        for each in chain(*measured):
             cause, remedy = _CAUSE_AND_REMEDY[each.code]
             remedy = remedy.format(may_differ=run.options.key("may-differ"))
             symptom = f"On {plan}, {clause(each)}."

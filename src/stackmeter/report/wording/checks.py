@@ -6,6 +6,7 @@ from stackmeter.analysis.gate import Culprits, is_one_user
 from stackmeter.analysis.judge import Check
 from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.trials import Run
+from stackmeter.report import figures
 from stackmeter.report.text import label_shown
 from stackmeter.report.wording.caveats import clause
 from stackmeter.report.wording.phrases import NOUNS, listed, measured_by
@@ -56,6 +57,8 @@ def _of_speed(check: Check) -> str:
         f"was {change} than {each.baseline}{f' at {each.level}' if each.level else ''}"
         f"{measured_by(each.source)} (95% interval {low - 1:+.0%} to {high - 1:+.0%})"
     )
+    if each.metric.by_label and value < 1 and not bounds:  # as the plan's own sentence puts it
+        standing += f", so it took {figures.ratio(speed.inverse()).value} times as long"
     return {
         "failed": f"{standing}; the limit is {limit}",
         "passed": f"{standing}, and is shown not to be over {limit}",
