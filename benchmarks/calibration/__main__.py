@@ -15,12 +15,14 @@ from benchmarks.calibration import (
     ceiling,
     early_stopping,
     identical,
+    league,
     logins,
     readings,
     regressions,
     scale,
     simulated,
     speed,
+    sweeps,
     truth,
     warm,
 )
@@ -73,6 +75,8 @@ def _add_sitting(
 
 _add_sitting("truth", truth.__doc__, truth.PARTS, truth.CASES)
 _add_sitting("speed", speed.__doc__, speed.PARTS, speed.CASES)
+_add_sitting("league", league.__doc__, league.PARTS, league.CASES)
+_add_sitting("sweeps", sweeps.__doc__, sweeps.PARTS, sweeps.CASES)
 
 
 @app.command("logins", help=logins.__doc__)

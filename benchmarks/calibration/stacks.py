@@ -35,7 +35,7 @@ def _against_reference(sitting: Sitting, case: str, config: dict[str, Any], warm
     truths: dict[tuple[str, str], Truth] = {}
     for plan in sitting.chosen(PATHS):
         file = sitting.references / f"{case}-{plan}.json"
-        found = reference(file, stacks, _paths(plan), levels, sitting.rounds or 2, warm)
+        found = reference(file, stacks, paths_of(plan), levels, sitting.rounds or 2, warm)
         for stack, truth in zip(stacks[1:], found, strict=True):
             truths[plan, stack] = truth
             sitting.say(f"{case}, reference for {stack} on {plan}: {truth.in_full}")
@@ -58,8 +58,8 @@ def _against_reference(sitting: Sitting, case: str, config: dict[str, Any], warm
         sitting.repeat(case, 1, with_config(config), dict(goals), detail)
 
 
-def _paths(plan: str) -> list[str]:
+def paths_of(plan: str) -> list[str]:
     if plan != "record":
-        return [PATHS[plan]]
+        return [PATHS.get(plan, f"/{plan}")]
     with bundled("data", "record-ids.csv").open(encoding="utf-8") as rows:
         return [f"/records/{row['id']}" for row in csv.DictReader(rows)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stackmeter.bundled import bundled
 from stackmeter.errors import StackmeterError
 from tests.support.taurus import read_arguments
 
@@ -144,3 +145,15 @@ def test_a_folders_sweep_is_inherited_unless_its_variable_is_set(read, tmp_path)
 def test_a_sweep_that_cannot_be_run_is_refused_with_the_cause(read, keys, message):
     with pytest.raises(StackmeterError, match=message):
         read(**keys)
+
+
+def test_the_league_takes_any_of_its_stacks_and_a_folder_of_the_users(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "targets" / "own").mkdir(parents=True)
+    (folder / "target.yml").write_text("command: serve")
+    league = bundled("plans", "studies", "league.yml")
+
+    _, request = read_arguments(tmp_path, league, "-o", "comparison.targets=[go,own,django]")
+
+    assert [each.name for each in request.targets] == ["go", "own", "django"]
+    assert (request.targets[1].folder, len(request.plans)) == (folder, 5)

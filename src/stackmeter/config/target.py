@@ -127,7 +127,8 @@ class _Folders:
         """With None for `pinned`, no target's folder or revision is looked up."""
         self.project_dir = project_dir
         self._pinned = pinned
-        roots = (bundled("targets"), project_dir / "targets")
+        # The first lets a user's folder join a Taurus file that lies elsewhere, as a study does.
+        roots = (Path.cwd() / "targets", bundled("targets"), project_dir / "targets")
         self._files = {file.parent.name: file for root in roots for file in root.glob(f"*/{_FILE}")}
 
     def settings(self, name: str, where: str, chain: tuple[str, ...]) -> dict[str, Any]:

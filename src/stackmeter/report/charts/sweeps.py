@@ -51,12 +51,12 @@ def curve(
     colour, span = palette.colour(lines), {"y": amount("low", **axis), "y2": {"field": "high"}}
     bands = [row for row in with_interval(rows) if row["high"] < _WIDEST_BAND * row["value"]]
     shaded = [{"low": margin[0], "high": margin[1]}] if margin else []
-    middles = [{"slot": (values.index(a) + values.index(b)) / 2} for a, b in crossings]
+    edges = [{"slot": values.index(value)} for between in crossings for value in between]
     above = {"type": "text", "dy": -16, "fontWeight": "bold"}
     spec: Spec = {
         "layer": [
             layer(shaded, {"type": "rect", "color": BAND}, **span),
-            layer(middles, {"type": "rule", "color": MUTED, "strokeDash": [4, 3]}, x=x),
+            layer(edges, {"type": "rule", "color": MUTED, "strokeDash": [4, 3]}, x=x),
             layer(bands, {"type": "area", "opacity": 0.2, "clip": True}, x=x, color=colour, **span),
             layer(untipped(rows), {"type": "line", "strokeWidth": 2}, x=x, y=y, color=colour),
             *arrows([row for row in rows if not row["words"]], colour, x=x, y=y),
@@ -68,4 +68,4 @@ def curve(
     }
     if any(each.bound for each in marks):
         spec = keyed(spec, "Arrows: the generator was the limit, so the truth may lie that way")
-    return keyed(spec, "Dashed: two targets cross between these values") if crossings else spec
+    return keyed(spec, "Two targets cross between the dashed lines") if crossings else spec

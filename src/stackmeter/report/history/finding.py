@@ -74,6 +74,8 @@ def _read(file: Path) -> PastResults | Skipped:
         reason = "a newer stackmeter wrote it, so upgrade to read it"
     elif results.two_runs:
         reason = "it is a report on two runs"
+    elif results.run.own_baseline:
+        reason = "it was rebuilt with --baseline, which `stackmeter report` alone would undo"
     elif results.files or results.run.began is None:
         reason = "it is a report on result files"
     else:

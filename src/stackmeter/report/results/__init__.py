@@ -26,7 +26,7 @@ from stackmeter.report.warnings import find_warnings
 from stackmeter.report.wording import advice
 from stackmeter.store.records import Manifest, Trial
 
-_OF_THE_RUN = ("gate", "gate_outcome", "warnings", "study", "explanations")
+_OF_THE_RUN = ("gate", "gate_outcome", "warnings", "study", "explanations", "profiled")
 
 
 def analyse(manifest: Manifest, trials: Sequence[Trial], samples: pl.DataFrame) -> Results:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
+from stackmeter.analysis.bottleneck import cores_for_targets
 from stackmeter.analysis.results import Cell, Estimate, Place, Ranking, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
@@ -196,9 +197,13 @@ def _lower_bounds(league: _League) -> Iterator[str]:
         )
 
 
+def _had_one_core(results: Results) -> bool:
+    started = not any(target.url for target in results.run.targets)
+    return started and cores_for_targets(results.environment) == 1
+
+
 def _one_core(results: Results) -> Iterator[str]:
-    machine, targets = results.environment, results.run.targets
-    if (len(machine.target_cpus or ()) or machine.cores) != 1 or all(each.url for each in targets):
+    if not _had_one_core(results):
         return
     shared = any(total.database_usage for total in results.totals)
     yield (
@@ -237,10 +242,20 @@ def _picture(league: _League, title: str) -> Panel:
         spec = keyed(spec, f"Could not be built or started: {_named(left_out)}")
     caption = (
         f"Figures are {league.units}, and a bar is a share of the speed of that plan's fastest. "
-        "The circle holds the tier: each target is shown to be faster than all in lower tiers."
+        "The circle holds the tier: each target is shown to be faster than all in lower tiers. "
+        f"{_conditions(league)}"
     )
     chart = Chart("league", title, spec, wide=True, shrinks=len(plans) <= _MOST_ON_A_PHONE)
     return Panel("Speed and tier", caption, chart, wide=True)
+
+
+def _conditions(league: _League) -> str:
+    """For a picture that is shown far from its report."""
+    plans = [own[0].plan for own in league.by_plan.values()]
+    loads = {tuple(map(plan.load_name, plan.levels)) for plan in plans}
+    load = f" at {listed(*loads)}" if len(loads) == 1 and all(loads) else ""
+    senders = listed(GENERATORS[each.generator] for each in league.results.rankings)
+    return f"Measured with {senders}{load}{', one core a server' * _had_one_core(league.results)}."
 
 
 def _speeds(league: _League) -> Table:
@@ -276,7 +291,7 @@ def _cost_panels(league: _League) -> list[Panel]:
         "that was not kept busy spends CPU time on waiting, so has ≥. The start is the median time "
         "from its command to its first answer, before any warm-up."
     )
-    table = Table(["Target", _CPU, "Memory", "p99 ms", "Start s"], rows)
+    table = Table(["Target", _CPU, "Memory", "p99 ms", "Seconds to start"], rows)
     return [Panel("What each costs", caption, table=table, wide=True)]
 
 
