@@ -28,7 +28,8 @@ execution:
 scenarios:
   page: {script: plans/page.jmx}
   json: {script: plans/json.jmx}
-  record: {script: plans/record.jmx}
+  # Every stack must meet every id before it is timed, and 10,000 would take the slowest too long.
+  record: {script: plans/record.jmx, properties: {ids: ../data/league/record-ids.csv}}
   table: {script: plans/table.jmx, properties: {rows: 20}}
   fibonacci: {script: plans/fibonacci.jmx, properties: {n: 25}}
 
