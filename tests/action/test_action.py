@@ -177,7 +177,7 @@ def test_the_manuals_workflow_fails_a_pull_request_that_slows_the_cart(tmp_path)
 
 @pytest.mark.integration
 def test_the_linter_finds_mistakes_in_the_steps_and_in_the_manual(tmp_path):
-    shutil.copytree(ROOT / "scripts/lint/action", tmp_path / "lint")
+    shutil.copytree(ROOT / "scripts/lint", tmp_path / "scripts/lint")
     (tmp_path / "docs").mkdir()
     mistakes = {
         "action.yml": {
@@ -193,7 +193,7 @@ def test_the_linter_finds_mistakes_in_the_steps_and_in_the_manual(tmp_path):
             text = text.replace(right, wrong)
         (tmp_path / name).write_text(text, encoding="utf-8")
 
-    command = [BIN / "python", "lint/lint.py"]
+    command = ["sh", "-c", 'PATH="$0:$PATH" sh scripts/lint/action.sh', BIN]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
     assert done.returncode == 1

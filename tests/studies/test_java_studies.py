@@ -21,10 +21,10 @@ def test_the_cache_study_times_put_get_and_delete_on_every_cache(tmp_path):
     }
 
 
-def test_all_four_stacks_answer_the_papers_three_plans(tmp_path):
-    run = run_bzt(
-        STUDIES / "all-stacks.yml", tmp_path, *TINY, "comparison.users=[2]", env=BLANK_CHARTS
-    )
+def test_stacks_chosen_from_the_league_answer_its_five_plans(tmp_path):
+    chosen = ["targets=[slim,jersey,go]", "users=[2]", "starts=1", "cross-check=false"]
+    options = [f"comparison.{key}" for key in chosen]
+    run = run_bzt(STUDIES / "league.yml", tmp_path, *TINY, *options, env=BLANK_CHARTS)
 
     assert run.status == 0, run.output
     cells = run.results["cells"]
@@ -32,6 +32,6 @@ def test_all_four_stacks_answer_the_papers_three_plans(tmp_path):
         (cell["plan"], cell["target"]): (cell["requests"], cell["failed"]) for cell in cells
     } == {
         (plan, target): (10, 0)
-        for plan in ("page", "record", "fibonacci")
-        for target in ("express", "aspnet", "slim", "jersey")
+        for plan in ("page", "json", "record", "table", "fibonacci")
+        for target in ("slim", "jersey", "go")
     }
