@@ -1,5 +1,6 @@
 """Which tests are quick, and what lets the whole suite finish soon on two cores."""
 
+import gc
 import logging
 import os
 import runpy
@@ -27,12 +28,19 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 environment.at_start = lambda: os.environ  # a test plays the user by changing it
 
 # The linters run beside the first of these, so the runs that are timed, in e2e, come after.
-_SLOWEST_FIRST = ["studies", "contract", "plans", "docs", "cli", "e2e", "tools", "jmeter", "report"]
+_SLOWEST_FIRST = [
+    *("studies", "contract", "plans", "docs", "cli", "e2e", "servers", "wrk", "tools", "jmeter"),
+    *("action", "bisect", "report", "analysis", "measuring"),
+]
+_NOT_QUICK = {
+    "integration": "needs a JVM, a server, a browser or a fetched tool",
+    "simulation": "counts the wrong answers in hundreds of made-up runs",
+}
 
 
 def pytest_configure(config):
-    meaning = "needs a JVM, a server, a browser or a fetched tool, so `make quick` leaves it out"
-    config.addinivalue_line("markers", f"integration: {meaning}")
+    for mark, meaning in _NOT_QUICK.items():
+        config.addinivalue_line("markers", f"{mark}: {meaning}, so `make quick` leaves it out")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` looks at the marks
@@ -47,6 +55,7 @@ def pytest_collection_modifyitems(items):
         return [*_SLOWEST_FIRST, folder].index(folder)
 
     items.sort(key=rank)
+    gc.freeze()  # modules and tests are no garbage, and need not be searched for it again and again
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,6 +7,8 @@ import pytest
 from benchmarks.calibration.early_stopping import simulate
 from benchmarks.calibration.simulated import SCATTERS, SHAPES, Experiment, calibrate, markdown
 
+pytestmark = pytest.mark.simulation
+
 
 @pytest.mark.parametrize("scatter", SCATTERS)
 def test_intervals_cover_the_truth_and_identical_targets_seldom_get_a_winner(scatter):

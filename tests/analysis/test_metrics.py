@@ -57,6 +57,7 @@ def test_a_limit_is_not_shown_to_be_kept_where_jmeter_held_the_baseline_back():
     assert "JMeter was the limit for old" in held_back.gate[0].message
 
 
+@pytest.mark.simulation
 def test_many_checks_with_no_slack_seldom_fail_twins():
     def outcome(seed):
         noisy = {"scatter": 0.1, "users": [10], "labels": list("abcd"), "requests": 100}

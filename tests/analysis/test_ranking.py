@@ -140,6 +140,7 @@ def twin(name: str, chance: random.Random):
     return side({level: [luck[n // 2] + chance.gauss(0, 0.15) for n in range(6)]}, name)
 
 
+@pytest.mark.simulation
 @pytest.mark.parametrize("count", [3, 8])
 def test_identical_targets_seldom_have_neighbours_that_differ(count):
     chance, runs, wrong = random.Random(count), 200, 0

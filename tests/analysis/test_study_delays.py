@@ -38,6 +38,7 @@ def test_each_target_gets_its_own_delay_with_an_interval():
     assert not delay_sentences(study, "calm")
 
 
+@pytest.mark.simulation
 def test_the_interval_covers_the_truth_about_as_often_as_it_says():
     runs = [study_of(targets=["old"], requests=10, start_spread=0.1, seed=n) for n in range(40)]
     added = [study.delays[0].added_ms for study in runs]

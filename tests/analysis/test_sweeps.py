@@ -19,6 +19,7 @@ def test_a_pool_of_8_is_found_to_be_enough_before_a_store_that_serves_8():
     assert sum(sweep.enough == "8" for sweep in simulated("pool", 40)) >= 36
 
 
+@pytest.mark.simulation
 def test_a_variable_that_does_nothing_seldom_has_a_value_called_better():
     assert sum(map(calls_one_better, simulated("idle", 40, scatter=0.05))) <= 2
 

@@ -10,6 +10,8 @@ from stackmeter.tools.cache import cached
 from stackmeter.tools.jmeter import jmeter_home
 from stackmeter.tools.toolbox import require
 
+_BRIEF_JAVAC = ["-proc:none", "-J-XX:TieredStopAtLevel=1"]  # it ends before optimising would pay
+
 
 def elements_jar() -> Path:
     sources = sorted((Path(__file__).parent / "java").glob("*.java"))
@@ -17,7 +19,7 @@ def elements_jar() -> Path:
 
     def build(folder: Path) -> None:
         classes, classpath = folder / "classes", jmeter_classpath(jmeter_home())
-        _java_tool("javac", "-proc:none", "-cp", classpath, "-d", classes, *sources)
+        _java_tool("javac", *_BRIEF_JAVAC, "-cp", classpath, "-d", classes, *sources)
         _java_tool("jar", "--create", "--file", folder / "elements.jar", "-C", classes, ".")
 
     return cached(f"elements-{digest[:16]}", build) / "elements.jar"

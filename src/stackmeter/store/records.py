@@ -123,14 +123,16 @@ class Trial(BaseModel):
     invalid: str | None = None  # why its rate must not be used
     generator_load: float | None = None  # the busiest remote worker's share of its cores
     mean_latency_ms: float | None = None  # kept only where targets are judged by it
-    timings: list[Timing] = []  # kept only where a limit or the verdict is on them
+    # Kept only where a limit or the verdict is on them.
+    timings: list[Timing] = Field(default_factory=list)
     arrivals: Arrivals | None = None
     probe: Probe | None = None  # its `round` then numbers the search
     found_closed: bool = False  # it failed only on idle connections that the server had closed
-    answers: list[Answers] = []  # the kinds of successful answer
-    causes: list[str] = []  # why requests failed, where there are no samples to tell
+    answers: list[Answers] = Field(default_factory=list)  # the kinds of successful answer
+    causes: list[str] = Field(default_factory=list)  # of failures, where no samples can tell
     jit: Jit | None = None  # what its target's compiler had done by its end
-    idle_cpu_seconds: dict[str, float] = {}  # that the other targets used meanwhile, by name
+    # That the other targets used meanwhile, by name.
+    idle_cpu_seconds: dict[str, float] = Field(default_factory=dict)
     usage_unknown: str | None = None  # why `target_usage` is missing
     slicing: Slicing | None = None  # None if it ran whole
     cpu_in_turn: float | None = None  # its own target's seconds, if the process is in sight
