@@ -25,6 +25,7 @@ from benchmarks.calibration import (
     sweeps,
     truth,
     warm,
+    why,
 )
 from benchmarks.calibration.sitting import Sitting
 
@@ -77,6 +78,7 @@ _add_sitting("truth", truth.__doc__, truth.PARTS, truth.CASES)
 _add_sitting("speed", speed.__doc__, speed.PARTS, speed.CASES)
 _add_sitting("league", league.__doc__, league.PARTS, league.CASES)
 _add_sitting("sweeps", sweeps.__doc__, sweeps.PARTS, sweeps.CASES)
+_add_sitting("why", why.__doc__, why.PARTS, why.CASES)
 
 
 @app.command("logins", help=logins.__doc__)

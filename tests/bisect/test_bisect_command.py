@@ -41,7 +41,7 @@ def project(tmp_path, monkeypatch):
 def bisect(project, monkeypatch):
     """Each run is replaced by a look at the commit's files: `slow`, `broken` or `stop`."""
 
-    def measure(self, baseline, candidate, folder, longer):
+    def measure(self, baseline, candidate, folder, longer, is_suspect):
         old, new = (git(project, "ls-tree", "--name-only", c.hash) for c in (baseline, candidate))
         if "stop" in new:
             raise KeyboardInterrupt
@@ -155,8 +155,10 @@ def test_real_runs_find_a_slow_commit_and_leave_the_checkout_alone(project):
     done = run_stackmeter(project, "bisect", good, "main", "gate.yml", env=BLANK_CHARTS)
     assert done.status == 0, done.output
     assert f"The culprit is {slow[:10]} Slow\nAgainst its parent {good[:10]}: On" in done.output
+    assert "\n  The server is waiting: " in done.output
     assert snapshot(project / ".git") == before
     last = sorted(project.glob("reports/*-bisect/*/"))[-1]
+    assert list(project.glob("reports/*-bisect/*/profiling.json")) == [last / "profiling.json"]
     targets = json.loads((last / "results.json").read_bytes())["run"]["targets"]
     assert [(t["commit"], t["commit_subject"]) for t in targets] == [
         (good, "Quick"),

@@ -84,7 +84,9 @@ class _Bisection:
             number, candidate = len(self.steps) + 1, line[step.candidate]
             self.say([step_heading(number, step, line)], end="")
             folder = self.folder / f"{number:02}-{candidate.short}"
-            judgement = measurer.measure(line[step.baseline], candidate, folder, step.attempt > 1)
+            judgement = measurer.measure(
+                line[step.baseline], candidate, folder, step.attempt > 1, step.purpose == "confirm"
+            )
             self.steps.append((step, judgement))
             self.say([step_outcome(judgement)])
             if judgement.verdict == "skipped" and not measurer.symptom:

@@ -213,6 +213,14 @@ def run(
         str | None,
         _option(_GATE, "fail exits 3 when a limit is not shown to be kept.", show_default="pass"),
     ] = None,
+    explain: Annotated[
+        bool | None,
+        _option(
+            _GATE,
+            "Profile after the verdict, or say why that cannot be done.",
+            show_default="after a failed gate",
+        ),
+    ] = None,
 ) -> None:
     """Compare running services: which URL serves more requests a second, and how sure is that?"""
     from stackmeter.taurus.embedded import run_taurus

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -98,8 +98,13 @@ class LiveRun:
             self._check_unchanged()
             self.release = stack.pop_all().close
 
-    def results(self) -> Generator[Result, None, None]:
-        """Runs as it is iterated. Closing it stops every process and leaves the folder whole."""
+    def results(
+        self, afterwards: Callable[[Fleet], None] = lambda _: None
+    ) -> Generator[Result, None, None]:
+        """Runs as it is iterated. Closing it stops every process and leaves the folder whole.
+
+        `afterwards` is called once a complete run is on disk, while its generators are still up.
+        """
         runner = Runner(self._request, self._log, self.writer, self._fleet, self._instruments)
         logs_due = 0.0
         try:
@@ -117,9 +122,13 @@ class LiveRun:
                             self.writer.copy_logs(self._request.private_logs)
                             logs_due = time.monotonic() + _COPY_LOGS_EVERY_SECONDS
                     yield result
+                if runner.complete:
+                    self.writer.close(complete=True, now=self._instruments.now())
+                    afterwards(self._fleet)
         finally:
             if self.writer.begun:
-                self.writer.close(complete=runner.complete, now=self._instruments.now())
+                if not self.writer.manifest.ended:
+                    self.writer.close(complete=runner.complete, now=self._instruments.now())
                 self.writer.copy_logs(self._request.private_logs)
 
     def _set_up(self, stack: ExitStack, runner: Runner) -> None:

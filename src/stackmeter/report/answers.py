@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
-from stackmeter.analysis.results import Cell, ComparisonRow, Explanation, Profiled, Results
+from stackmeter.analysis.results import Cell, ComparisonRow, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
 from stackmeter.report.bounds import both_held_back, is_vague, shown_ratio
@@ -15,12 +15,12 @@ from stackmeter.report.sections.ranking import ranking_sentences
 from stackmeter.report.sections.study import delay_sentences
 from stackmeter.report.warning_groups import FAILURES
 from stackmeter.report.wording.endurance import habits
+from stackmeter.report.wording.explanations import why_sentences
 from stackmeter.report.wording.phrases import listed, measured_by
 from stackmeter.report.wording.stalls import stalls
 from stackmeter.store.records import INCOMPLETE
 
 _MOST_NAMED = 3
-_MOST_EXPLAINED = 4
 _FAR_BEHIND = 0.4
 _POOLING_SHOWS = 0.1  # as a logarithm
 _NO_WIN = {"answers-unlike": "it gave other answers", "answers-changed": "its answers changed"}
@@ -76,11 +76,9 @@ def _unfinished(plan: PlanView) -> Answer:
 
 def _why(plan: PlanView) -> list[str]:
     results = plan.results
-    rows: list[Explanation | Profiled] = [*results.explanations, *results.profiled]
-    explained = [row.message for row in rows if row.plan == plan.name and row.message]
     told = {each.target for each in results.run.endurance if each.plan == plan.name and each.habit}
     stalled = [] if plan.stalls_lead else stalls(plan, plan.failed_gate - told)
-    return [*stalled, *explained[:_MOST_EXPLAINED], *habits(results, plan.name)]
+    return [*stalled, *why_sentences(results, plan.name), *habits(results, plan.name)]
 
 
 def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:

@@ -16,6 +16,7 @@ from stackmeter.report.wording.checks import of_check, of_fault
 class Judgement(NamedTuple):
     verdict: Standing
     reason: str  # the gate's own sentence, where there is one
+    why: Sequence[str] = ()  # what profiling found
 
 
 Steps = Sequence[tuple[BisectStep, Judgement]]
@@ -76,6 +77,7 @@ def ending_lines(ending: Ending, line: Sequence[Commit], steps: Steps) -> Iterat
             else "It is not confirmed as the culprit: its run against its parent decided nothing."
         )
     yield f"Against its parent {parent.short}: {step_outcome(direct).partition('. ')[2]}"
+    yield from (f"  {one_line(cause)}" for cause in direct.why)
 
 
 def range_lines(good: int, bad: int, line: Sequence[Commit], steps: Steps) -> Iterator[str]:

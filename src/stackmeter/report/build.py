@@ -14,6 +14,7 @@ from stackmeter.report.junit import junit_xml
 from stackmeter.report.markdown import summary_markdown
 from stackmeter.report.page import Page
 from stackmeter.report.results import against, analyse
+from stackmeter.report.results.explanations import add_explanations
 from stackmeter.report.results.files import analyse_files
 from stackmeter.report.results.two_runs import compare_runs
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
@@ -22,6 +23,7 @@ from stackmeter.samples.files.source import ResultFile
 from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.new_run import claim_dated
 from stackmeter.store.own_files import OwnFiles
+from stackmeter.store.profiles import Profiling, read_profiling
 from stackmeter.store.replacing import REPORT_FILES
 from stackmeter.store.run_folder import RunFolder
 
@@ -34,6 +36,7 @@ def build_report(
     renderer()  # it gets ready meanwhile
     whole = read_whole_run(folder)
     results = analyse(*whole)
+    add_explanations(results, read_profiling(folder))
     if baseline is not None:
         results = against(baseline, results, Run(*whole))
     write_outputs(results, out or folder.path)

@@ -1,6 +1,6 @@
 """`junit.xml`: the gate's checks as test cases, or the comparisons where there is no gate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lxml import etree
@@ -9,6 +9,7 @@ from stackmeter.analysis.results import GateCheck, Results
 from stackmeter.report.answers import shortfall
 from stackmeter.report.loads import plan_views
 from stackmeter.report.text import one_line
+from stackmeter.report.wording.explanations import why_sentences
 from stackmeter.report.wording.phrases import measured_by
 
 _Mishap = Literal["failure", "error", "skipped"] | None  # JUnit's names for them
@@ -19,10 +20,11 @@ class _Case(NamedTuple):
     name: str
     mishap: _Mishap
     message: str
+    why: Sequence[str] = ()
 
 
 def junit_xml(results: Results) -> bytes:
-    cases = list(map(_gate_case, results.gate))
+    cases = [_gate_case(check, results) for check in results.gate]
     if not (results.run.settings and results.run.settings.has_gate):
         cases += _comparison_cases(results)
     cases += (
@@ -43,13 +45,15 @@ def junit_xml(results: Results) -> bytes:
     for case in cases:
         names = {"classname": one_line(case.plan), "name": one_line(case.name)}
         element = etree.SubElement(suite, "testcase", names)
+        lines = "\n".join(map(one_line, [case.message, *case.why]))
         if case.mishap:
-            etree.SubElement(element, case.mishap, message=one_line(case.message))
-        etree.SubElement(element, "system-out").text = one_line(case.message)
+            mishap = etree.SubElement(element, case.mishap, message=one_line(case.message))
+            mishap.text = lines if case.why else None
+        etree.SubElement(element, "system-out").text = lines
     return etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
 
 
-def _gate_case(check: GateCheck) -> _Case:
+def _gate_case(check: GateCheck, results: Results) -> _Case:
     mishap: _Mishap = "skipped" if check.outcome == "undecided" else None
     name = ": ".join(part for part in (check.target, check.label, check.metric) if part)
     return _Case(
@@ -57,6 +61,7 @@ def _gate_case(check: GateCheck) -> _Case:
         name or check.message,
         mishap if check.passed else "failure",
         check.message,
+        why_sentences(results, check.plan, check.target) if check.outcome == "failed" else (),
     )
 
 
@@ -70,4 +75,6 @@ def _comparison_cases(results: Results) -> Iterator[_Case]:
             if each.verdict in (None, "inconclusive"):
                 mishap = "skipped"
             name = f"{each.target} is not slower than {each.baseline}"
-            yield _Case(plan.name, name, mishap, message)
+            yield _Case(
+                plan.name, name, mishap, message, why_sentences(results, plan.name, each.target)
+            )

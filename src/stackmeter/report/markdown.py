@@ -73,8 +73,9 @@ def _opening(opening: Opening) -> list[str]:
 
 def _answer(plan: PlanView, common: list[str]) -> str:
     found = answer(plan)
-    details = " ".join(found.failures + found.why + [n for n in found.notes if n not in common])
-    return f"- **{_plain(found.sentence.strip())}** {_plain(details)}".rstrip()
+    details = " ".join(found.failures + [n for n in found.notes if n not in common])
+    line = f"- **{_plain(found.sentence.strip())}** {_plain(details)}".rstrip()
+    return "\n".join([line, *(f"  - {_plain(reason)}" for reason in found.why)])
 
 
 def _throughput_table(plans: list[PlanView]) -> str:

@@ -16,6 +16,7 @@ from stackmeter.analysis.results import Results
 from stackmeter.config.known_secrets import Secrets
 from stackmeter.console import console, printable
 from stackmeter.errors import StackmeterError
+from stackmeter.explaining.explainer import Explainer
 from stackmeter.measuring.lifecycle import LiveRun, withdraw_verdict
 from stackmeter.report.build import build_report
 from stackmeter.report.dashboards import write_dashboards
@@ -57,7 +58,8 @@ class Session:
             plan.name: KpiFile(plan, Path(executors[plan.name].kpi_jtl))
             for plan in self._request.plans
         }
-        self._trials = self._run.results()
+        self._explainer = Explainer(self._request, self._run.writer)
+        self._trials = self._run.results(afterwards=self._explainer.explain)
         conclusion = _Conclusion(self)
         engine.services.insert(0, conclusion)
         engine.prepared.append(conclusion)
@@ -67,6 +69,7 @@ class Session:
         until = time.monotonic() + self._engine.check_interval
         with _as_taurus_error(self._engine, self._secrets):
             for result in self._trials:
+                self._explainer.watch(result)
                 if self._engine.reporters and result.trial.kind == "measured":
                     self._kpi_files[result.trial.plan].add(result)
                 if time.monotonic() > until:

@@ -90,3 +90,11 @@ python:
     UV_CACHE_DIR: "{cache}/uv"
     UV_PYTHON: "{prefix}/bin/python"
     UV_SYSTEM_CERTS: "1"
+
+py-spy: # this and the next are fetched only when a server of their kind is profiled
+  package: py-spy=0.4
+  path: ["{prefix}/bin"]
+
+perf:
+  package: linux-perf=6.3
+  path: ["{prefix}/bin"]

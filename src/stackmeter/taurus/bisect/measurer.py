@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from stackmeter.analysis.bisect.ruling import Symptom, rule, symptom_in
+from stackmeter.analysis.results import Results
 from stackmeter.analysis.run import judge_run
 from stackmeter.analysis.trials import Run
 from stackmeter.config.comparison import MAX_ROUNDS, MAX_STARTS
@@ -17,6 +18,7 @@ from stackmeter.config.repository import Commit
 from stackmeter.environment import users_environment
 from stackmeter.measuring.rounds import LEAST_ROUNDS
 from stackmeter.report.bisect import Judgement, worded
+from stackmeter.report.wording.explanations import why_sentences
 from stackmeter.samples.whole_run import read_whole_run
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.taurus.bisect.overrides import Overrides
@@ -34,8 +36,12 @@ class Measurer:
         self._twice_as_long: dict[str, int] = {}
         self.symptom: Symptom | None = None
 
-    def measure(self, baseline: Commit, candidate: Commit, folder: Path, longer: bool) -> Judgement:
+    def measure(
+        self, baseline: Commit, candidate: Commit, folder: Path, longer: bool, is_suspect: bool
+    ) -> Judgement:
+        """Only the suspect's run against its parent is profiled."""
         keys = self._limits() | (self._twice_as_long if longer else {})
+        keys |= {} if is_suspect else {"explain": False}
         output = self._run(baseline, candidate, keys | {"report": str(folder)})
         run = (
             Run(*read_whole_run(RunFolder(folder))) if (folder / "results.json").exists() else None
@@ -44,7 +50,9 @@ class Measurer:
             return Judgement("skipped", self._keep_error(output, folder))
         self._twice_as_long, judged = _twice_as_long(run), judge_run(run)
         self.symptom = self.symptom or symptom_in(judged)
-        return worded(rule(judged, self.symptom), judged)
+        results = Results.model_validate_json((folder / "results.json").read_bytes())
+        why = [each for plan in run.manifest.plans for each in why_sentences(results, plan.name)]
+        return worded(rule(judged, self.symptom), judged)._replace(why=why)
 
     def _limits(self) -> dict[str, Any]:
         """A run ends once its limits are decided, so it is given only the one that matters."""
