@@ -50,7 +50,7 @@ def test_the_first_screen_says_what_failed_and_what_was_expected(failed, open_re
 def test_it_is_marked_in_every_panel_that_names_it(failed, open_report):
     folder, results, badge = failed
     page = open_report(folder)
-    panels = page.locator("#plan-page .panel, #metrics .panel, #trials .panel").all_text_contents()
+    panels = page.locator("#plan-page .panel, #metrics .panel").all_text_contents()
     named = [text for text in panels if re.search(r"\bnew\b", text)]
 
     assert len(named) > 5

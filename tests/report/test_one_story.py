@@ -138,7 +138,7 @@ def test_a_run_that_ended_in_its_warm_up_gives_a_provisional_reading(faked, page
 
     assert results.comparisons == results.totals == []
     for text in (words(page_of(results), "answer"), summary_markdown(results)):
-        ratio = re.search(r"page, provisional.*: a [\d,]+/s; b [\d,]+/s, ratio ([\d.]+)", text)
+        ratio = re.search(r"page, provisional.*: a [\d,]+/s; b [\d,]+/s, ratio (\d\.\d+)", text)
         assert float(ratio[1]) == pytest.approx(2, rel=0.1)
         assert "no verdict" in text
 
@@ -152,3 +152,13 @@ def test_the_method_counts_what_was_sent_and_describes_no_pass_that_did_not_run(
     assert timed[2:4] == [str(len(faked.trials("measured"))), "400"]
     assert "warmed up first" in method
     assert not re.search("one user|cross-check|A limit is", method)
+
+
+def test_trials_that_were_not_used_are_counted_with_their_reason(page_of):
+    manifest, trials, samples = SimulatedRun().build()
+    for trial in [each for each in trials if each.target == "new"][:2]:
+        trial.invalid = "the server restarted"
+    page = page_of(analyse(manifest, trials, samples))
+
+    (row,) = page.xpath("//figure[.//h3='Trials that were not used']//tbody/tr")
+    assert [cell.text_content() for cell in row] == ["page", "new", "the server restarted", "2"]

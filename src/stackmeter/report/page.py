@@ -26,7 +26,6 @@ from stackmeter.report.sections.notes import notes_sections, terms
 from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import stand_ins, study_section
 from stackmeter.report.sections.summary import overview_panels, warnings_on, warnings_within
-from stackmeter.report.sections.trials import trial_sections
 from stackmeter.report.sections.two_runs import two_runs_section
 from stackmeter.report.templating import templates
 from stackmeter.slug import slug
@@ -83,11 +82,7 @@ class Page:
             *([] if gated else metrics),
             *([study_section(results, results.study)] if results.study else []),
             *([two_runs_section(results.two_runs)] if results.two_runs else []),
-            *(
-                file_sections(results, self._palette)
-                if results.files
-                else trial_sections(results, plans, self._palette)
-            ),
+            *(file_sections(results, self._palette) if results.files else []),
             *notes_sections(results),
             method_section(results, plans),
         ]

@@ -42,7 +42,6 @@ class PlanView(ABC):
     preposition: ClassVar[str] = "at"  # comes before a level's name
     # The verdicts of single levels that are worth a note when the plan's own is another.
     notable: ClassVar[tuple[Verdict, ...]] = ("faster", "slower")
-    can_drift: ClassVar[bool] = True  # False where the load sets the throughput
     overloads: ClassVar[bool] = False  # on purpose, so that failed requests are no fault
     stalls_lead: ClassVar[bool] = False  # where a stall delays all that arrives meanwhile
     failures_count = "counting only the successful ones"  # in the figure that `alone` gives

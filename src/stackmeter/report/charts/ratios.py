@@ -46,7 +46,7 @@ def ratio_chart(plan: PlanView, comparisons: Sequence[ComparisonRow], generator:
     joined = {"y": y, "detail": {"field": "line"}, **place}
     spec: Spec = {
         "layer": [
-            *_backdrop("y", axis, plan.margin),
+            *backdrop("y", axis, plan.margin),
             layer(levels, line, **joined),
             layer(with_interval(rows), _WHISKER, **span, **place),
             *arrows(_at_whisker_ends(rows), palette.colour(targets), x=x, y=y),
@@ -99,7 +99,7 @@ def ratio_by_plan(
     return {
         "height": len(plans) * (24 + 20 * len(targets)),
         "layer": [
-            *_backdrop("x", axis, margin),
+            *backdrop("x", axis, margin),
             layer(with_interval(rows), _WHISKER, y=y, color=palette.colour(targets), **span),
             points(rows, palette, targets, x=amount("value", **axis), y=y),
             layer(untipped(rows), beyond, x=amount("end", **axis), y=y, text={"field": "text"}),
@@ -113,7 +113,7 @@ def _axis(comparisons: Sequence[ComparisonRow], margin: float | None) -> Spec:
     return around_one(f"Ratio to {baseline}", ends, margin or 0.05)
 
 
-def _backdrop(channel: str, axis: Spec, margin: float | None) -> list[Spec]:
+def backdrop(channel: str, axis: Spec, margin: float | None) -> list[Spec]:
     parity = {"type": "rule", "color": MUTED, "strokeWidth": 1}
     layers = [layer([{"value": 1}], parity, **{channel: amount("value", **axis)})]
     if margin:

@@ -18,7 +18,8 @@ from stackmeter.report.charts.chart import (
     marked,
     untipped,
 )
-from stackmeter.report.charts.palette import BAND, MUTED, SURFACE, Palette
+from stackmeter.report.charts.palette import MUTED, SURFACE, Palette
+from stackmeter.report.charts.ratios import backdrop
 from stackmeter.report.history import wording
 from stackmeter.report.text import one_line, shortened
 
@@ -79,7 +80,7 @@ def trend_chart(history: History, series: Series, trend: Trend, steps: Sequence[
     spec: Spec = {
         "height": 180,
         "layer": [
-            *_backdrop(series, axis),
+            *([] if series.basis == "own" else backdrop("y", axis, series.margin)),
             layer(
                 doubts, {"type": "rect", "color": _STEP, "opacity": 0.15}, x=x, x2={"field": "end"}
             ),
@@ -151,13 +152,3 @@ def _y_axis(series: Series, trend: Trend, rows: Sequence[Spec]) -> Spec:
     if series.basis != "own":
         return around_one(unit(series, trend), values + ends, series.margin)
     return from_zero(unit(series, trend)) | {"scale": {"domain": [0, max(values + ends) * 1.08]}}
-
-
-def _backdrop(series: Series, axis: Spec) -> list[Spec]:
-    if series.basis == "own":
-        return []
-    band = [{"low": 1 / (1 + series.margin), "high": 1 + series.margin}]
-    return [
-        layer(band, {"type": "rect", "color": BAND}, y=amount("low", **axis), y2={"field": "high"}),
-        layer([{"value": 1}], {"type": "rule", "color": MUTED}, y=amount("value", **axis)),
-    ]

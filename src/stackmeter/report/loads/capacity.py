@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from stackmeter.analysis.results import Cell, Estimate, Results, TrialResult
+from stackmeter.analysis.results import Cell, Estimate, Results
 from stackmeter.analysis.trials import MOSTLY_FAILED, grouped
 from stackmeter.config.loads import AnyLevel, CapacitySearch
 from stackmeter.report import figures
-from stackmeter.report.blocks import Badge, Entry, Panel, Table, TargetName
+from stackmeter.report.blocks import Entry, Panel, Table
 from stackmeter.report.charts.cell_figures import CellFigure, cell_chart, points
 from stackmeter.report.charts.chart import Chart, Spec, amount, from_zero, layer, wide_ranging
 from stackmeter.report.charts.palette import MUTED
@@ -19,7 +19,12 @@ from stackmeter.report.units import Unit
 from stackmeter.report.wording.phrases import listed
 from stackmeter.slug import slug
 
-_MISSES = {"latency": "too slow", "failures": "too many failed", "backlog": "queue grew"}
+_MISSES = {
+    None: "",
+    "latency": ", too slow",
+    "failures": ", too many failed",
+    "backlog": ", queue grew",
+}
 
 
 class CapacityView(AtRates):
@@ -67,8 +72,8 @@ class CapacityView(AtRates):
     def panels(self) -> list[Panel]:
         title = "Latency against rate"
         caption = (
-            "Each mark is one trial; a hollow one missed the objective. Latency counts from when a "
-            "request should have started. Upright lines are the capacities."
+            "Each mark is one trial; a hollow one missed the objective, as a search is meant to. "
+            "Latency counts from when a request should have started. Upright lines are the capacities."
         )
         names = f"{slug(self.name)}_latency-by-rate", self.titled(title)
         chart = Chart(*names, self._latency_by_rate(), wide=True, shrinks=True)
@@ -76,7 +81,6 @@ class CapacityView(AtRates):
             Panel(title, caption, chart, wide=True),
             self._capacity_panel(),
             *ratio_panels(self),
-            self._every_trial(),
         ]
 
     def extent(self) -> str:
@@ -133,26 +137,6 @@ class CapacityView(AtRates):
         )
         return plan_panel(self, "capacity", "Capacity", caption, spec, table)
 
-    def _every_trial(self) -> Panel:
-        in_order = sorted(self.trials, key=lambda t: (t.round or 0, self.targets.index(t.target)))
-        rows: list[list[Entry]] = [
-            [
-                figures.whole(trial.round),
-                TargetName(trial.target),
-                figures.rate(trial.level.key[0]),
-                figures.milliseconds(trial.probe.latency_ms),
-                figures.whole(trial.failed),
-                _outcome(trial),
-            ]
-            for trial in in_order
-            if trial.level and trial.probe
-        ]
-        percentile = f"p{self.objective.percentile} ms"
-        table = Table(["Search", "Target", "Offered", percentile, "Failed", "Objective"], rows, 2)
-        caption = "A search overloads its target on purpose, so misses here are no fault."
-        title = "Every search, trial by trial"
-        return Panel(title, caption, table=table, wide=True, folded=True, saved=False)
-
     def _latency_by_rate(self) -> Spec:
         palette, targets = self.palette, self.measured
         name = f"p{self.objective.percentile}"
@@ -163,7 +147,7 @@ class CapacityView(AtRates):
                 "value": probe.latency_ms,
                 "met": not probe.missed,
                 "tip": f"{palette.label(trial.target)}, {trial.level}: {name} "
-                f"{figures.milliseconds(probe.latency_ms)} ms",
+                f"{figures.milliseconds(probe.latency_ms)} ms{_MISSES[probe.missed]}",
             }
             for trial in self.trials
             if trial.level and not trial.invalid
@@ -198,11 +182,3 @@ class CapacityView(AtRates):
                 points([row for row in rows if row["met"]], palette, targets, x=x, y=y),
             ],
         }
-
-
-def _outcome(trial: TrialResult) -> Badge:
-    if trial.invalid or not trial.probe:
-        return Badge("not used", "unsure")
-    if trial.probe.generator_gave_out:
-        return Badge("generator gave out", "unsure")
-    return Badge(_MISSES[trial.probe.missed], "bad") if trial.probe.missed else Badge("met", "good")

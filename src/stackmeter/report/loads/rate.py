@@ -19,7 +19,6 @@ class AtRates(PlanView):
     """What a capacity search shares with set rates."""
 
     level_parts = ("Arrivals a second", "seconds")
-    can_drift = False
 
     def load_name(self, level: AnyLevel) -> str:
         return f"{figures.rate(level.key[0])} a second"

@@ -51,6 +51,7 @@ def method_section(results: Results, plans: list[PlanView]) -> Section:
         "plans": {plan.name: _plan(plan, plan.record) for plan in plans if plan.record},
     }
     panels = [_passes_panel(results, plans)] if results.run.passes else []
+    panels += _unused_panels(results)
     return Section("method", "Method", panels=panels, template="method.html.j2", context=context)
 
 
@@ -59,7 +60,7 @@ def _passes_panel(results: Results, plans: list[PlanView]) -> Panel:
     alike = grouped(
         results.run.passes, lambda p: (p.plan, _PASSES.get(p.kind, p.kind), p.generator)
     )
-    order = [plan.name for plan in plans]
+    order = [plan.name for plan in results.run.plans]
     rows: list[list[Entry]] = [
         [
             *[plan] * (len(plans) > 1),
@@ -77,6 +78,19 @@ def _passes_panel(results: Results, plans: list[PlanView]) -> Panel:
     table = Table([*names, "Trials", "Requests", "Starts"], rows, text_columns=len(names))
     caption = "For all targets together. The answer rests on the trials that are marked."
     return Panel("All that was sent", caption, table=table, wide=True, folded=True, saved=False)
+
+
+def _unused_panels(results: Results) -> list[Panel]:
+    unused = grouped(
+        (t for t in results.trials if t.invalid), lambda t: (t.plan, t.target, t.invalid)
+    )
+    rows: list[list[Entry]] = [
+        [plan, target, str(reason), figures.whole(len(own))]
+        for (plan, target, reason), own in unused.items()
+    ]
+    table = Table(["Plan", "Target", "Reason", "Trials"], rows, text_columns=3)
+    title, caption = "Trials that were not used", "Their rates are in no figure."
+    return [Panel(title, caption, table=table, wide=True, saved=False)] if rows else []
 
 
 def _steps(results: Results, plans: list[PlanView], settings: Settings) -> list[str]:

@@ -46,7 +46,7 @@ def resumed(run: Run) -> Iterator[RunWarning]:
             f"{in_run(run)}The run was cut short at {each.stopped:%Y-%m-%d %H:%M %Z} and "
             f"resumed at {each.resumed:%Y-%m-%d %H:%M %Z}, keeping {each.kept_trials:,} trials.",
             "The machine may have changed in the pause. No round spans it, so the ratios stand.",
-            "Look for a step in the chart of drift before relying on the rates themselves.",
+            "Repeat the run in one piece before relying on the rates themselves.",
         )
 
 
