@@ -13,7 +13,7 @@ INSERT INTO records
 SELECT
   id,
   LEFT(ENCODE(SHA256(CONVERT_TO('record-' || id, 'UTF8')), 'hex'), 12),
-  (ARRAY['Oat biscuits', 'Crème brûlée', 'Black tea', 'Rye bread', 'Jalapeño relish',
+  (ARRAY['Oat biscuits', 'Crème brûlée', 'Black tea', 'Fish & <chips>', 'Jalapeño relish',
          'Olive oil', 'Green tea 🍵'])[1 + id % 7],
   (ARRAY['Lisbon', 'Zürich', 'Nairobi', 'Toronto', '東京', 'Chennai', 'Kraków', 'Lima',
          'Αθήνα', 'Sydney', 'Oslo'])[1 + id % 11],

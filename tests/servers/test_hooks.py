@@ -4,10 +4,12 @@ import signal
 from contextlib import contextmanager
 
 import pytest
+import yaml
 
 from stackmeter.config.target import resolve_targets
 from stackmeter.errors import StackmeterError
 from stackmeter.servers.fleet import Fleet
+from tests.docs.examples import EXAMPLES
 
 FILES = '"$PYTHON" -m http.server --bind $HOST $PORT'
 WRITER = """
@@ -17,6 +19,15 @@ def write(number, _):
     open(os.environ["SCRATCH_DIR"] + "/out", "w").write(signal.Signals(number).name)
     sys.exit()
 signal.signal(signal.SIGQUIT, write)
+with socket.create_server((os.environ["HOST"], int(os.environ["PORT"]))):
+    time.sleep(120)
+"""
+BUSY = """
+import os, socket, time
+def warm_up():
+    while time.process_time() < 0.7:
+        pass
+warm_up()
 with socket.create_server((os.environ["HOST"], int(os.environ["PORT"]))):
     time.sleep(120)
 """
@@ -109,3 +120,12 @@ def test_a_build_serves_many_runs_and_targets_so_it_is_told_of_neither(tmp_path,
     }
     with fleet_of(tmp_path, command=FILES, **keys) as (fleet, target):
         assert fleet.versions(target) == {"Build": "[]", "Other": "my branch"}
+
+
+@pytest.mark.integration
+def test_the_manuals_example_leaves_a_flame_graph_in_the_run_folder(tmp_path):
+    [example] = (each for each in EXAMPLES if "py-spy record" in each.text)
+    (tmp_path / "server.py").write_text(BUSY)
+    with fleet_of(tmp_path, **yaml.safe_load(example.text)) as (fleet, target):
+        port = fleet.start(target).address.port
+    assert "warm_up (server.py" in (tmp_path / f"run/py-spy/my branch/{port}.svg").read_text()

@@ -22,6 +22,7 @@ from stackmeter.tools.toolbox import require, tool_names
         ("node", "node --version"),
         ("dotnet", "dotnet --version"),
         ("mysql", "mysqld --version"),
+        ("postgres", "postgres --version"),
     ],
 )
 def test_a_tool_runs_from_the_cache_at_its_locked_version(name, command):

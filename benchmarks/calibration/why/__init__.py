@@ -8,6 +8,7 @@ from typing import Any
 
 from benchmarks.calibration.sitting import Reading, Sitting, with_config
 from benchmarks.calibration.why.passes import USERS, functions
+from benchmarks.calibration.why.queries import ENGINES, loops
 from benchmarks.calibration.why.shops import LANGUAGES
 from stackmeter.explaining.explainer import AFTER_A_GATE_SECONDS
 from stackmeter.store.profiles import read_profiling
@@ -71,6 +72,7 @@ def _cost(sitting: Sitting) -> None:
 PARTS: dict[str, Callable[[Sitting], None]] = {
     "cost": _cost,
     "sleep": _sleep,
+    "queries": loops,
     "functions": functions,
 }
-CASES = list(LANGUAGES)
+CASES = [*LANGUAGES, *ENGINES]

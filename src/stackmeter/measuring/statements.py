@@ -14,7 +14,7 @@ from stackmeter.store.profiles import Statements, Window
 
 _ENOUGH_REQUESTS = 20  # of each label
 _SECONDS_A_TARGET = 2  # after which no further round begins
-_LEAST_ROUNDS = 3
+_LEAST_ROUNDS = 3  # for which there is twice that time
 _IDLE_SECONDS = 0.3  # before any request, to see the statements that come by themselves
 _QUIET_SECONDS = 0.005  # a server may commit, or write a log row, just after it has answered
 _MOST_WAITS = 6
@@ -33,14 +33,16 @@ def count_statements(
             for name, own in databases.items()
         }
         time.sleep(_IDLE_SECONDS)
-        deadline = time.monotonic() + _SECONDS_A_TARGET * len(watches)
+        began, allowed = time.monotonic(), _SECONDS_A_TARGET * len(watches)
         for round_ in count(1):
             for name, watch in watches.items():
                 generator.gather(replace(orders[name], stepwise=True, pairing=f"count {round_}"))
                 watch.name_requests(generator.run_stepwise(watch.before, watch.after))
             sent = [len(own) for each in watches.values() for own in each.found.requests.values()]
-            is_enough = round_ >= _ENOUGH_REQUESTS and min(sent or [round_]) >= _ENOUGH_REQUESTS
-            if is_enough or (round_ >= _LEAST_ROUNDS and time.monotonic() > deadline):
+            # A label that came only once, such as a login, is not waited for.
+            is_enough = min([round_, *(each for each in sent if each > 1)]) >= _ENOUGH_REQUESTS
+            is_late = time.monotonic() - began > allowed * (1 if round_ >= _LEAST_ROUNDS else 2)
+            if is_enough or is_late:
                 break
         return {name: watch.found for name, watch in watches.items()}
 

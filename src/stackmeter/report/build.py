@@ -17,6 +17,7 @@ from stackmeter.report.results import against, analyse
 from stackmeter.report.results.explanations import add_explanations
 from stackmeter.report.results.files import analyse_files
 from stackmeter.report.results.two_runs import compare_runs
+from stackmeter.report.speedscope import speedscope_files
 from stackmeter.report.spreadsheet import candlestick_csv, results_csv
 from stackmeter.samples.files.digest import digest
 from stackmeter.samples.files.source import ResultFile
@@ -36,10 +37,10 @@ def build_report(
     renderer()  # it gets ready meanwhile
     whole = read_whole_run(folder)
     results = analyse(*whole)
-    add_explanations(results, read_profiling(folder))
     if baseline is not None:
         results = against(baseline, results, Run(*whole))
-    write_outputs(results, out or folder.path)
+    add_explanations(results, profiling := read_profiling(folder))
+    write_outputs(results, out or folder.path, profiling)
     return results
 
 
@@ -49,12 +50,13 @@ def check_destination(folder: RunFolder, out: Path | None) -> None:
     OwnFiles(out or folder.path).refuse_to_lose(REPORT_FILES)
 
 
-def write_outputs(results: Results, out: Path) -> None:
+def write_outputs(results: Results, out: Path, profiling: Profiling | None = None) -> None:
     files = {
         "results.json": results_json(results).encode(),
         "results.csv": results_csv(results),
         "summary.md": summary_markdown(results).encode(),
         "junit.xml": junit_xml(results),
+        **speedscope_files(profiling),
     }
     if results.labels:
         files["candlestick.csv"] = candlestick_csv(results)
@@ -62,7 +64,7 @@ def write_outputs(results: Results, out: Path) -> None:
         own = OwnFiles(out)
         if "history.json" in own.listed():
             raise StackmeterError(f"{out} holds a history, which would be lost. Give another -o.")
-        write_report(own, Page(results, out), files)
+        write_report(own, Page(results, out, profiling), files)
     except OSError as error:
         raise StackmeterError(
             f"Cannot write the report into {out}: {error.strerror}. "

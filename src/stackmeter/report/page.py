@@ -1,4 +1,4 @@
-"""`index.html`: one file, with no scripts, that needs no network."""
+"""`index.html`: one file that needs no network. Its only script is a flame graph's."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -27,14 +27,16 @@ from stackmeter.report.sections.plan import plan_section
 from stackmeter.report.sections.study import stand_ins, study_section
 from stackmeter.report.sections.summary import overview_panels, warnings_on, warnings_within
 from stackmeter.report.sections.two_runs import two_runs_section
+from stackmeter.report.sections.why import script_source, why_sections
 from stackmeter.report.templating import templates
 from stackmeter.slug import slug
+from stackmeter.store.profiles import Profiling
 
 
 class Page:
     """The page for the folder `out`, where it looks for dashboards to link to."""
 
-    def __init__(self, results: Results, out: Path) -> None:
+    def __init__(self, results: Results, out: Path, profiling: Profiling | None = None) -> None:
         self._results, self._out = results, out
         self.mark = "" if results.complete else " (incomplete run)"
         self._plans = plan_views(results)
@@ -47,7 +49,7 @@ class Page:
         self._overview = names.given("overview", first)
         self._sections = [
             replace(s, panels=names.given(s.anchor.removeprefix("plan-"), s.panels, s.title))
-            for s in self._all_sections(out)
+            for s in [*why_sections(results, profiling), *self._all_sections(out)]
         ]
         self.panels = self._overview + [p for each in self._sections for p in each.panels]
 
@@ -67,6 +69,7 @@ class Page:
                 kept=_kept_files(self._results, self._out),
                 overview=self._overview,
                 sections=self._sections,
+                script_source=script_source(self._sections),
                 drawings=drawings,
                 palette=self._palette,
                 has_units=any(panel.unit for panel in self.panels),

@@ -15,7 +15,7 @@ REPORT_FILES = (
 
 
 def is_of_a_report(name: str) -> bool:
-    return name in REPORT_FILES or name.startswith(("charts/", "tables/"))
+    return name in REPORT_FILES or name.startswith(("charts/", "tables/", "profiles/"))
 
 
 def refuse_to_lose_files(folder: RunFolder, new: Manifest, servers: Iterable[str]) -> None:
