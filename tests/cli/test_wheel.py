@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.runs import BLANK_CHARTS, ROOT, bzt_command, finish, running_toy, start
+from tests.support.runs import BIN, BLANK_CHARTS, ROOT, bzt_command, finish, running_toy, start
 
 pytestmark = pytest.mark.integration
 
@@ -47,8 +47,8 @@ def programs(wheel, tmp_path_factory) -> Path:
     environment = tmp_path_factory.mktemp("venv")
     venv.create(environment, symlinks=True)
     python = environment / "bin" / "python"
-    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python]
-    subprocess.run([*pip, "install", "--no-index", "--no-deps", wheel], check=True)
+    install = [BIN / "uv", "--no-cache", "pip", "install", "--python", python]
+    subprocess.run([*install, "--no-index", "--no-deps", wheel], check=True)
     packages = next(environment.glob("lib/*/site-packages"))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     # From Python 3.12, this is how setuptools gives Taurus its distutils.

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from stackmeter.report.loads import plan_views
 from stackmeter.report.sections.method import method_section
 from tests.support.fakes import OK, TIMEOUT, Behaviour, fake_run
 
@@ -50,7 +51,8 @@ def test_a_small_trial_is_sliced_too(tmp_path):
 
 
 def test_the_report_says_what_was_sliced_and_why_the_rest_was_not(sliced):
-    steps = " ".join(method_section(sliced.results, []).context["steps"])
+    results = sliced.results
+    steps = " ".join(method_section(results, plan_views(results)).context["steps"])
     assert "trials at 4 users were cut into up to 10 short parts, called slices" in steps
     assert "in one piece where they were too short to cut into parts: page at 40 users" in steps
 
