@@ -13,5 +13,4 @@ routes: [health, page, records, fibonacci, delay, primes, file, json, table]
 versions:
   Node.js: [node, --print, process.versions.node]
   Express: [node, --print, "require('./node_modules/express/package.json').version"]
-  EJS: [node, --print, "require('./node_modules/ejs/package.json').version"]
   mysql2: [node, --print, "require('./node_modules/mysql2/package.json').version"]
