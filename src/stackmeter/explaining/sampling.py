@@ -84,7 +84,8 @@ def _is_warm(readings: Sequence[Jit | None]) -> bool:
 
 
 def _rounds(servers: Sequence[ProfiledServer], turns: Turns, limit: TimeLimit) -> None:
-    longest, sent, failed = 0.0, [0] * len(servers), [0] * len(servers)
+    """A server whose requests fail drops out, since failing is other work than answering."""
+    longest, failed = 0.0, dict.fromkeys(servers, 0)
     for number in range(_MOST_ROUNDS):
         if _is_enough(servers, number) or limit.left < RESERVE_SECONDS + 1 + longest:
             break
@@ -93,13 +94,14 @@ def _rounds(servers: Sequence[ProfiledServer], turns: Turns, limit: TimeLimit) -
             turns.prepare(server.running)
         for server in servers:
             server.begin_round()
-        for place, own in enumerate(_round(servers, turns, number)):
-            servers[place].end_round(own.requests, own.seconds)
-            sent[place], failed[place] = sent[place] + own.requests, failed[place] + own.failed
-            if not own.requests or failed[place] > _MOST_FAILED * sent[place]:
-                servers[place].profile.obstacle = Obstacle(code="failures")
-                servers[place].profile.rounds.clear()
-                return
+        for server, own in zip(servers, _round(servers, turns, number), strict=True):
+            server.end_round(own.requests, own.seconds)
+            failed[server] += own.failed
+            sent = sum(each.requests for each in server.profile.rounds)
+            if not own.requests or failed[server] > _MOST_FAILED * sent:
+                server.profile.obstacle = Obstacle(code="failures")
+                server.profile.rounds.clear()
+        servers = [server for server in servers if server.profile.rounds]
         longest = max(longest, limit.spent - began)
 
 

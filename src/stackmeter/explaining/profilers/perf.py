@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from stackmeter.explaining.profilers.profiler import (
+    UNCOUNTED,
     NoProfileError,
     ParentProfiler,
     Sample,
@@ -14,10 +15,12 @@ from stackmeter.explaining.profilers.profiler import (
     output_of,
     since_epoch,
 )
+from stackmeter.servers.runtimes import DOTNET
 from stackmeter.store.profiles import Frame
 
 PARANOIA = Path("/proc/sys/kernel/perf_event_paranoid")
 _MOST_PARANOIA = 2
+_SAMPLE = re.compile(r"^(.*?) +(\d+\.\d+): *\n((?:\t.* \(.*\)\n)+)", re.MULTILINE)
 _CALL = re.compile(r"^\s*[0-9a-f]+ (.*) \((.*)\)$", re.MULTILINE)
 # As in `instance int32 [Shop] Shop.Cart::Price(int32)[OptimizedTier1]`.
 _DOTNET_METHOD = re.compile(r".*?\[([\w.-]+)\] (\S+?)(?:\[.*\])?::([^(]+)\(.*")
@@ -29,8 +32,10 @@ class Perf(ParentProfiler):
 
     @staticmethod
     def environment(folder: Path) -> Mapping[str, Setting]:
-        """These make .NET name the methods that it compiles."""
-        return {"DOTNET_PerfMapEnabled": Setting("3"), "DOTNET_EnableWriteXorExecute": Setting("0")}
+        """These make .NET name the methods that it compiles, with no socket for a debugger."""
+        values = {"PerfMapEnabled": "3", "EnableWriteXorExecute": "0", "EnableDiagnostics": "1"}
+        values |= {"EnableDiagnostics_IPC": "0", "EnableDiagnostics_Debugger": "0"}
+        return {f"DOTNET_{name}": Setting(value) for name, value in values.items()}
 
     def fetch(self) -> None:
         paranoia = PARANOIA.read_text().strip() if PARANOIA.exists() else ""
@@ -52,11 +57,15 @@ class Perf(ParentProfiler):
 
     def samples(self, timeout: float) -> Iterator[Sample]:
         data = self._server.folder / "perf.data"
-        command = [self._program, "script", f"--input={data}", "--no-inline", "-Ftime,ip,sym,dso"]
-        for sample in filter(str.strip, output_of(command, timeout).split("\n\n")):
-            at, _, calls = sample.partition(":")
-            if stack := tuple(_function(*call) for call in reversed(_CALL.findall(calls))):
+        command = [self._program, "script", f"--input={data}", "--no-inline"]
+        printed = output_of([*command, "--fields=comm,time,ip,sym,dso"], timeout)
+        for thread, at, calls in _SAMPLE.findall(printed):
+            stack = tuple(_function(*call) for call in reversed(_CALL.findall(calls)))
+            if not thread.startswith(DOTNET.compiler_threads):
                 yield Sample(since_epoch(float(at)), stack)
+
+    def part_of(self, thread: int, name: str) -> str | None:
+        return UNCOUNTED if name.startswith(DOTNET.compiler_threads) else None
 
 
 def remove_method_names(pid: int) -> None:
