@@ -42,7 +42,7 @@ def answer(response, status, content_type):
 def test_every_bundled_folder_declares_routes_or_is_needed_by_one_that_does(tmp_path):
     targets = resolve_targets(serving("health"), tmp_path)
     covered = {name for target in targets for name in (target.name, *target.needs)}
-    assert covered == set(declared_routes())
+    assert covered == set(declared_routes()) - {"postgres"}  # which only users' own targets need
 
 
 @targets_of("health")
