@@ -42,6 +42,7 @@ def test_a_taurus_file_keeps_its_settings_and_loses_its_values():
     comparison:
       margin: 10%
       seed: 123456
+      explain: auto
       fail-if-worse: {mean: 20%}
       targets:
         - express

@@ -10,7 +10,7 @@ _COMMANDS = ("command", "build", "setup", "reset", "teardown")
 _ADDRESSES = ("url", "ready")
 # Any report shows these. Under a key whose names are the user's own, they mean nothing.
 _NAMES = ("name", "title", "use", "dir", "git", "study", "script", "scenario", "executor")
-_CHOICES = ("targets", "tools", "needs", "objective", "judge-by", "if-undecided", "cpus")
+_CHOICES = ("tools", "needs", "stop-signal")
 _FREE_NAMES = ("env", "provides", "properties", "variables", "sweep", "versions", "hosts")
 _VARIABLE = re.compile(r"\$\{?[A-Z_]+\}?")
 _PATH = re.compile(r"[\w.*-]*(/[\w.*-]*)+|[\w-]+\.[a-z]{2,4}")
@@ -21,22 +21,25 @@ def masked_command(command: str | Sequence[str]) -> str:
     return " ".join(map(_word, ["", *words], words))
 
 
-def masked_settings(value: object, key: str = "") -> object:
-    """`value` is what a Taurus file has under `key`."""
+def masked_settings(value: object, key: str = "", parent: str = "") -> object:
+    """`value` is what a Taurus file has under `key`, which is under `parent`."""
     if isinstance(value, Mapping):
         if key == "scenario":  # the run folder has the plan itself
             return {"script": str(value["script"])} if value.get("script") else MASK
         if key in _FREE_NAMES:
             return {str(name): _free(str(name), inner) for name, inner in value.items()}
-        return {str(name): masked_settings(inner, str(name)) for name, inner in value.items()}
+        return {str(name): masked_settings(inner, str(name), key) for name, inner in value.items()}
     if isinstance(value, list):
         is_words = key in ("command", "reset") and all(isinstance(each, str) for each in value)
-        return masked_command(value) if is_words else [masked_settings(v, key) for v in value]
+        return (
+            masked_command(value) if is_words else [masked_settings(v, key, parent) for v in value]
+        )
     if not isinstance(value, str):
         return _free(key, value) if CREDENTIAL_NAME.search(key) else _scalar(value)
     if key in _COMMANDS:
         return masked_command(value)
-    if key in _ADDRESSES + _NAMES + _CHOICES:
+    is_a_setting = parent == "comparison" and not CREDENTIAL_NAME.search(key)
+    if is_a_setting or key in _ADDRESSES + _NAMES + _CHOICES:
         return masked_url(value)
     return masked(key, value)
 

@@ -94,7 +94,7 @@ def _for_a_spreadsheet(entries: Sequence[dict[str, str]]) -> Sequence[Mapping[st
     """One column. If it holds any number, all its words move to columns of their own."""
     found = [_FIGURE.fullmatch(entry[""]) for entry in entries]
     if not any(found):
-        return [entry | {"": entry[""].replace(figures.UNKNOWN, "")} for entry in entries]
+        return [{**entry, "": entry[""].replace(figures.UNKNOWN, "")} for entry in entries]
     split: list[Mapping[str, Field]] = []
     for entry, figure in zip(entries, found, strict=True):
         if figure:

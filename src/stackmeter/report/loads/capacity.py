@@ -73,7 +73,8 @@ class CapacityView(AtRates):
         title = "Latency against rate"
         caption = (
             "Each mark is one trial; a hollow one missed the objective, as a search is meant to. "
-            "Latency counts from when a request should have started. Upright lines are the capacities."
+            "Latency counts from when a request should have started. "
+            "Upright lines are the capacities."
         )
         names = f"{slug(self.name)}_latency-by-rate", self.titled(title)
         chart = Chart(*names, self._latency_by_rate(), wide=True, shrinks=True)
