@@ -57,8 +57,19 @@ def test_a_ratio_whose_interval_says_nothing_is_not_given():
         row.ratio, row.verdict = Estimate(value=0.3, low=0.004, high=23), "inconclusive"
     summary = summary_markdown(results)
 
-    assert "the trials varied too much to give a ratio" in summary
+    assert "the trials varied too much for a useful ratio" in summary
     assert "0.004" not in summary
+
+
+def test_an_undecided_gate_gives_no_interval_that_says_nothing():
+    limits = {"fail_if_slower": 0.1, "fail_if_worse": {"mean": 0.1}}
+    run = SimulatedRun(users=[4], rounds=2, starts=1, scatter=0.6, seed=2, settings=limits)
+    results = run.analyse()
+    summary = summary_markdown(results)
+
+    assert all(c.ratio.high > 10 * c.ratio.low for c in results.gate if c.ratio)
+    assert summary.count("varied too much for a useful interval") == 2
+    assert not re.search(r"[\d%] to [\d+]", summary)
 
 
 def test_a_target_that_is_far_behind_is_said_to_be_so_many_times_slower():

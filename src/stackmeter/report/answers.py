@@ -8,7 +8,7 @@ from stackmeter.analysis.bottleneck import GENERATOR_RAN_OUT
 from stackmeter.analysis.results import Cell, ComparisonRow, Results
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.bounds import both_held_back, is_vague, shown_ratio
+from stackmeter.report.bounds import FAR_BEHIND, both_held_back, is_vague, shown_ratio
 from stackmeter.report.plan_view import GATE_FAILED, OTHER_ANSWERS, PlanView, baseline_name
 from stackmeter.report.sections.labels import label_sentences
 from stackmeter.report.sections.ranking import ranking_sentences
@@ -21,7 +21,6 @@ from stackmeter.report.wording.stalls import stalls
 from stackmeter.store.records import INCOMPLETE
 
 _MOST_NAMED = 3
-_FAR_BEHIND = 0.4
 _POOLING_SHOWS = 0.1  # as a logarithm
 _NO_WIN = {"answers-unlike": "it gave other answers", "answers-changed": "its answers changed"}
 
@@ -156,10 +155,10 @@ def _against(plan: PlanView, comparison: ComparisonRow) -> str:
 def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
     target, baseline = comparison.target, comparison.baseline
     in_short = f"{target} {_in_short(plan, comparison)}"
-    if is_vague(comparison):
-        in_short = "the trials varied too much to give a ratio"
+    if is_vague(comparison.ratio):
+        in_short = "the trials varied too much for a useful ratio"
     if plan.outcome(comparison) == GATE_FAILED:
-        known = not (is_vague(comparison) or both_held_back(comparison))
+        known = not (is_vague(comparison.ratio) or both_held_back(comparison))
         return f"{target} failed the gate{plan.on}" + f". Over all requests, {in_short}" * known
     match comparison.verdict:
         case "slower" if _is_far_behind(plan, comparison):
@@ -180,9 +179,8 @@ def _pair(plan: PlanView, comparison: ComparisonRow) -> str:
 
 
 def _is_far_behind(plan: PlanView, comparison: ComparisonRow) -> bool:
-    """A ratio such as 0.115 is hard to picture."""
     is_plain = not (plan.is_turned(comparison) or comparison.lower_bounds)
-    return is_plain and (comparison.ratio.value or 1) < _FAR_BEHIND
+    return is_plain and (comparison.ratio.value or 1) < FAR_BEHIND
 
 
 def _flaw_of_leader(comparison: ComparisonRow) -> str | None:

@@ -1,8 +1,9 @@
 """How a ratio reads when it is only a bound, as the generator held a target back, or is unknown."""
 
-from stackmeter.analysis.results import ComparisonRow, MetricComparison
+from stackmeter.analysis.results import ComparisonRow, Estimate
 from stackmeter.report import figures
 
+FAR_BEHIND = 0.4  # a lower ratio is hard to picture, so is also given the other way up
 _VAGUE_SPAN = 10  # of an interval's upper end over its lower
 
 
@@ -18,20 +19,20 @@ def both_held_back(comparison: ComparisonRow) -> bool:
     return undecided and {comparison.baseline, comparison.target} <= set(comparison.lower_bounds)
 
 
-def is_vague(comparison: ComparisonRow | MetricComparison) -> bool:
+def is_vague(ratio: Estimate) -> bool:
     """Its interval is so wide, on both sides of 1, that its value would only mislead."""
-    low, high = comparison.ratio.low, comparison.ratio.high
+    low, high = ratio.low, ratio.high
     return bool(low and high and low < 1 < high and high > _VAGUE_SPAN * low)
 
 
 def shown_ratio(comparison: ComparisonRow) -> figures.Rounded:
-    if both_held_back(comparison) or is_vague(comparison):
+    if both_held_back(comparison) or is_vague(comparison.ratio):
         return figures.Rounded("unknown")
     return figures.ratio(comparison.ratio, ratio_bound(comparison))
 
 
 def short_ratio(comparison: ComparisonRow) -> str:
     """Where there is little room."""
-    if both_held_back(comparison) or is_vague(comparison) or not comparison.ratio.value:
+    if both_held_back(comparison) or is_vague(comparison.ratio) or not comparison.ratio.value:
         return ""
     return figures.times(comparison.ratio, ratio_bound(comparison))

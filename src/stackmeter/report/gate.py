@@ -8,6 +8,7 @@ from stackmeter.analysis.trials import grouped
 from stackmeter.config.options import option
 from stackmeter.report import figures
 from stackmeter.report.blocks import Entry, Table, Tone
+from stackmeter.report.bounds import is_vague
 from stackmeter.report.failing import failure_mark, refused_answers
 from stackmeter.report.text import label_shown
 from stackmeter.report.wording.phrases import NOUNS, listed
@@ -116,7 +117,7 @@ def limits_table(results: Results) -> Table | None:
 
 
 def _cell(check: GateCheck) -> str:
-    figure = f"{figures.ratio(check.ratio)} " if check.ratio else ""
+    figure = f"{figures.ratio(check.ratio)} " if check.ratio and not is_vague(check.ratio) else ""
     where = f" at {check.level}" if check.level and check.level.users != 1 else ""
     alone = " with one user" if check.level and check.level.users == 1 else ""
     return f"{figure}{check.outcome}{where}{alone}"

@@ -260,7 +260,9 @@ class PlanView(ABC):
         return figures.times(comparison.ratio.inverse()) if turned else short_ratio(comparison)
 
     def drawable(self, comparisons: Iterable[ComparisonRow]) -> list[ComparisonRow]:
-        return [c for c in comparisons if c.ratio.value and self.is_sound(c) and not is_vague(c)]
+        return [
+            c for c in comparisons if c.ratio.value and self.is_sound(c) and not is_vague(c.ratio)
+        ]
 
     def ratio_and_verdict(self, cell: Cell) -> list[Entry]:
         if comparison := self.comparison(cell):

@@ -39,10 +39,10 @@ def latency_panel(plan: PlanView, title: str = "Response time", judged: str | No
     if len(plan.levels) > 1 and not all(map(mostly_failed, plan.cells)):
         spec = _by_level(plan, _times(plan, judged) if judged else means)
         lines = f"the solid line is the {judged or 'mean'}, and the dashed one the slowest request"
-        caption += on_intervals(plan, [] if judged else means, lines)
+        caption += on_intervals(plan, means, lines, whiskers=not judged)
     elif not all(map(mostly_failed, plan.totals)):
         spec = by_percentile(plan)
-        caption += " Brackets hold 95% intervals." * any(each.figure.low for each in means)
+        caption += on_intervals(plan, means, whiskers=False)
     table = table_by_cell(plan, ["Mean ms", *PERCENTILES.values()], entries)
     return replace(plan_panel(plan, "latency", title, caption, spec, table), wide=True)
 

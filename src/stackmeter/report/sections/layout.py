@@ -42,7 +42,9 @@ def plan_panel(
     return Panel(title, caption, chart, table, wide, unit, name=name)
 
 
-def on_intervals(plan: PlanView, plotted: Sequence[CellFigure], marks: str = "") -> str:
+def on_intervals(
+    plan: PlanView, plotted: Sequence[CellFigure], marks: str = "", whiskers: bool = True
+) -> str:
     """Ends a caption. `marks` says what else the chart has, as a clause."""
     known = [each.figure.low is not None for each in plotted if each.figure.value]
     text = " Brackets hold 95% intervals." * any(known)
@@ -50,7 +52,7 @@ def on_intervals(plan: PlanView, plotted: Sequence[CellFigure], marks: str = "")
         text += " A figure without them varied too much for a useful one."
     elif known and not any(known) and any(total.trials > 1 for total in plan.totals):
         text += " The trials were too few, or varied too much, for useful intervals."
-    clauses = ["whiskers are 95% intervals"] * any(known) + [marks] * bool(marks)
+    clauses = ["whiskers are 95% intervals"] * (whiskers and any(known)) + [marks] * bool(marks)
     return text + (f" {CHART_KEY} {'; '.join(clauses)}." if clauses else "")
 
 
@@ -103,7 +105,7 @@ def badge_for(outcome: str) -> Badge:
 def ratio_entry(plan: PlanView, comparison: ComparisonRow) -> Noted:
     shown, badge = plan.ratio(comparison), verdict_badge(plan, comparison)
     measured = figures.ratio(comparison.ratio)
-    if shown.value == figures.UNKNOWN or is_vague(comparison):
+    if shown.value == figures.UNKNOWN or is_vague(comparison.ratio):
         return Noted(shown, badge=badge)
     if both_held_back(comparison):
         return Noted(shown, f"measured {measured}", badge)

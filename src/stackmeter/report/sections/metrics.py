@@ -75,7 +75,7 @@ def _spoilt(row: MetricComparison, plan: PlanView) -> str | None:
 def _entry(row: MetricComparison, plan: PlanView, marks: bool) -> Entry:
     if mark := _spoilt(row, plan):
         return badge_for(mark)
-    if not row.ratio.value or is_vague(row):
+    if not row.ratio.value or is_vague(row.ratio):
         return figures.UNKNOWN
     badge = None if row.verdict == "inconclusive" else badge_for(row.verdict)
     return Noted(figures.ratio(row.ratio), "wrk" * (marks and row.generator == "wrk"), badge)

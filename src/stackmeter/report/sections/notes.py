@@ -20,7 +20,8 @@ def terms(results: Results) -> dict[str, str]:
     meanings = {
         "Target": "A server under test." if settings else "The result files of one server.",
         "Baseline": compared and "The target that the others are compared with.",
-        "Interval": "The brackets after a figure: where its true value lies, with 95% confidence.",
+        "Interval": "The brackets after a figure: where its true value lies, with 95% confidence. "
+        "One that is too wide to be of use is left out.",
         "Margin": compared and f"The smallest difference that matters: {margin}.",
         "Verdict": compared
         and "Faster or slower is a clear difference beyond the margin, and equivalent is clearly "

@@ -7,11 +7,13 @@ from stackmeter.analysis.judge import Check
 from stackmeter.analysis.results import Estimate
 from stackmeter.analysis.trials import Run
 from stackmeter.report import figures
+from stackmeter.report.bounds import FAR_BEHIND, is_vague
 from stackmeter.report.text import label_shown
 from stackmeter.report.wording.caveats import clause
 from stackmeter.report.wording.phrases import NOUNS, listed, measured_by
 
 _MOST_NAMED = 3
+_VAGUE = "in trials that varied too much for a useful interval"
 
 
 def why_limited(comparison: Comparison, caveat: Caveat | None) -> str | None:
@@ -53,11 +55,14 @@ def _of_speed(check: Check) -> str:
     bounds = {caveat.target for caveat in each.caveats if caveat.is_lower_bound}
     if len(bounds) == 1:
         change = f"{'at least' if (each.target in bounds) == (value > 1) else 'at most'} {change}"
+    interval = _VAGUE if is_vague(speed) else f"95% interval {low - 1:+.0%} to {high - 1:+.0%}"
     standing = (
         f"was {change} than {each.baseline}{f' at {each.level}' if each.level else ''}"
-        f"{measured_by(each.source)} (95% interval {low - 1:+.0%} to {high - 1:+.0%})"
+        f"{measured_by(each.source)} ({interval})"
     )
-    if each.metric.by_label and value < 1 and not bounds:  # as the plan's own sentence puts it
+    # The plan's own sentence turns such a ratio round, so this one gives that figure too.
+    is_turned = value < (1 if each.metric.by_label else FAR_BEHIND)
+    if is_turned and not bounds and each.metric.name != "capacity":
         standing += f", so it took {figures.ratio(speed.inverse()).value} times as long"
     return {
         "failed": f"{standing}; the limit is {limit}",
@@ -113,4 +118,4 @@ def _blame(check: Check, culprits: Culprits) -> list[str]:
 def _times(ratio: Estimate, baseline: str) -> str:
     digits = 1 if (ratio.low or 0) >= 2 else 2
     value, low, high = (f"{each or 0:,.{digits}f}" for each in (ratio.value, ratio.low, ratio.high))
-    return f"{value} times {baseline}'s ({low} to {high})"
+    return f"{value} times {baseline}'s ({_VAGUE if is_vague(ratio) else f'{low} to {high}'})"
