@@ -136,9 +136,16 @@ def test_postgres_is_seeded_by_setup_counts_nothing_while_measured_and_leaves_no
         again = psutil.Process(fleet.services(target)[0].pid)
         segments.append(_shared_memory_of(again))
         processes += [again, *again.children()]
-    assert not any(process.is_running() for process in processes)
+    assert all(map(_has_ended, processes))
     left = [line.split()[1] for line in Path("/proc/sysvipc/shm").read_text().splitlines()]
     assert not set(segments) & set(left)
+
+
+def _has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def _shared_memory_of(server):

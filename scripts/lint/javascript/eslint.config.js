@@ -11,4 +11,5 @@ export default [
       "prefer-const": "error",
     },
   },
+  { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
 ];

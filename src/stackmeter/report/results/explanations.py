@@ -26,7 +26,7 @@ def _add_pair(results: Results, baseline: Profile, target: Profile, options: Opt
     if found:
         results.explanations += [_function_row(place, each, found, who) for each in found.functions]
     if target is not baseline:
-        results.explanations += query_rows(baseline, target)
+        results.explanations += query_rows(baseline, target, who)
     if row := _profiled(place, baseline, target, found, options):
         results.profiled.append(row)
 

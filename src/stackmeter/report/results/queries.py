@@ -11,8 +11,11 @@ _MOST_NAMED = 2
 _LONGEST_NAMED = 200  # characters of a statement
 
 
-def query_rows(baseline: Profile, target: Profile) -> list[Explanation]:
-    """One for each label, and one for each statement that it runs more often or less."""
+def query_rows(baseline: Profile, target: Profile, who: str = "") -> list[Explanation]:
+    """One for each label, and one for each statement that it runs more often or less.
+
+    `who` begins each sentence, where it must say which target is meant.
+    """
     if not (baseline.statements and target.statements):
         return []
     counts = compare_statements(baseline.statements, target.statements)
@@ -30,14 +33,14 @@ def query_rows(baseline: Profile, target: Profile) -> list[Explanation]:
             target_value=each.target,
             change=each.change,
             verdict=each.verdict,
-            message="" if each.statement else _sentence(each, changed),
+            message="" if each.statement else _sentence(each, changed, who),
         )
         for each in counts
         if each.statement is None or each in changed
     ]
 
 
-def _sentence(total: Count, changed: Sequence[Count]) -> str:
+def _sentence(total: Count, changed: Sequence[Count], who: str) -> str:
     grown = [each for each in changed if each.label == total.label and each.verdict == "worse"]
     trend = {"worse": "up from", "better": "down from"}.get(total.verdict)
     if not (trend or grown):
@@ -49,9 +52,8 @@ def _sentence(total: Count, changed: Sequence[Count]) -> str:
     average = " on average" if total.varies else ""
     named = [_named(each) for each in grown[:_MOST_NAMED]]
     named += [f"and {len(grown) - _MOST_NAMED} more."] if grown[_MOST_NAMED:] else []
-    return (
-        f"{label_shown(total.label)} makes {made}{average}, {before}. {'; '.join(named)}".rstrip()
-    )
+    finding = f"{who}{label_shown(total.label)} makes {made}{average}, {before}."
+    return f"{finding} {'; '.join(named)}".rstrip()
 
 
 def _named(count: Count) -> str:

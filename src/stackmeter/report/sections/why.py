@@ -20,7 +20,7 @@ from stackmeter.tools.flame_graph import flame_graph_library
 
 _FUNCTIONS = "A function's own CPU time a request, in µs, where it changed beyond doubt."
 _QUERIES = (
-    "The statements that one request makes the database run. Beneath a label are those whose "
+    "The statements that one request makes the database run: all of them, and those whose "
     "count changed, without their values. A count that varies is a mean."
 )
 
@@ -94,21 +94,21 @@ def _tables(title: str, rows: Sequence[Explanation]) -> Iterator[Panel]:
         yield Panel(f"Functions: {title}", _FUNCTIONS, table=table, wide=True)
     if totals := [row for row in rows if row.kind == "queries"]:
         lines = [
-            [label_shown(row.name) if row is total else Noted("", row.name), *_figures(row)]
+            [label_shown(total.name), "all" if row is total else row.name, *_figures(row)]
             for total in totals
             for row in [total, *(r for r in rows if (r.kind, r.label) == ("query", total.label))]
         ]
-        table = Table(["Label", *sides], lines)
+        table = Table(["Label", "Statement", *sides], lines, text_columns=2)
         yield Panel(f"Queries: {title}", _QUERIES, table=table, wide=True)
 
 
 def _figures(row: Explanation) -> list[Entry]:
-    def shown(value: float, sign: str = "") -> str:
-        places = 0 if abs(value) >= 10 and row.kind == "function" else 1
-        return f"{value:{sign},.{places}f}".removesuffix(".0") if round(value, 1) else "0"
+    def shown(value: float) -> str:
+        places = 0 if value >= 10 and row.kind == "function" else 1
+        return f"{value:,.{places}f}".removesuffix(".0")
 
-    low, high = row.change.low, row.change.high
-    ends = () if low is None or high is None or low == high else (shown(low), shown(high))
-    change = figures.Rounded(shown(row.target_value - row.baseline_value, "+"), *ends)
+    change = figures.estimate(row.change)
+    if row.change.low == row.change.high:  # an exact count
+        change = figures.Rounded(shown(row.target_value - row.baseline_value))
     badge = badge_for(row.verdict)
     return [shown(row.baseline_value), shown(row.target_value), Noted(change, badge=badge)]
