@@ -11,18 +11,12 @@ PRICE = "SELECT price FROM items WHERE id = ?"
 SENTENCE = f"cart makes 21 queries, up from 2. New: {PRICE}"
 OWNER = "ann-7c41e9f0b2"  # a user's value, which no output may hold
 # The second request needs the first one's answer.
-SCENARIO = {
-    "requests": [
-        {
-            "label": "open",
-            "url": "/carts",
-            "method": "POST",
-            "body": OWNER,
-            "extract-jsonpath": {"cart": "$.id"},
-        },
-        {"label": "cart", "url": "/carts/${cart}"},
-    ]
-}
+_OPEN = {"label": "open", "url": "/carts", "method": "POST", "body": OWNER}
+_VISIT = [
+    {**_OPEN, "extract-jsonpath": {"cart": "$.id"}},
+    {"label": "cart", "url": "/carts/${cart}"},
+]
+SCENARIO = {"requests": [{"transaction": "visit", "do": _VISIT}]}
 
 
 def shop(name: str, engine: str, *, loop: bool) -> dict[str, Any]:

@@ -125,9 +125,6 @@ public final class Recorder extends ResultCollector implements SampleMonitor {
         new FinelyTimed(event, request ? watch.spanOf(sample) : watch.lastTransaction()));
     if (request) {
       answers.add(sample, sampler);
-      if (trial != null && trial.steps() != null) {
-        trial.steps().answered(sample);
-      }
     }
   }
 

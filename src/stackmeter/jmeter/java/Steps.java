@@ -3,6 +3,7 @@ package stackmeter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import org.apache.jmeter.control.TransactionController;
 import org.apache.jmeter.samplers.SampleResult;
 import org.apache.jorphan.util.JMeterStopThreadException;
 
@@ -51,7 +52,8 @@ final class Steps {
 
   /** Assertions have had their say by now. */
   synchronized void answered(SampleResult sample) {
-    if (lastPlace.get() != null && sample.isSuccessful()) {
+    boolean request = !TransactionController.isFromTransactionController(sample);
+    if (request && lastPlace.get() != null && sample.isSuccessful()) {
       labels.set(lastPlace.get(), sample.getSampleLabel());
     }
   }

@@ -256,6 +256,9 @@ final class Trial {
 
   /** Gives up once a request has timed out and no other succeeded while it waited. */
   void observe(SampleResult sample) {
+    if (steps != null) {
+      steps.answered(sample);
+    }
     if (sample.isSuccessful()) {
       lastSuccessMillis = sample.getEndTime();
     } else if (sample.getResponseCode().endsWith("TimeoutException")
