@@ -114,6 +114,7 @@ def test_a_value_that_mysql_would_take_for_a_name_is_not_shown(fleet):
         with server.databases[0].counting() as read:
             run(r"SELECT 'a\', 'open sesame'")
             [statement] = read()
+        assert run("SELECT @@general_log") == [(0,)]
     assert "sesame" not in statement
 
 

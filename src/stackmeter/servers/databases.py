@@ -142,7 +142,9 @@ class MySQL(Database):
         try:
             yield
         finally:
-            self._run("SET GLOBAL general_log = OFF")
+            self._disconnect()  # Ctrl-C may have cut an answer in two, and must not be masked
+            with suppress(*_ERRORS):
+                self._run("SET GLOBAL general_log = OFF")
 
     def _new_statements(self) -> Counter[str]:
         rows = self._run(
