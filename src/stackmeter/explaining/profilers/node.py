@@ -1,6 +1,7 @@
 """Node's own profiler, which a preloaded script starts and stops."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
@@ -20,11 +21,13 @@ from stackmeter.explaining.profilers.profiler import (
 from stackmeter.store.profiles import Frame, Stack
 
 _PRELOAD = Path(__file__).with_name("node.cjs")
+# V8 samples by the clock on the wall. A write to a socket may wake a database on the same core,
+# whose time would then count as the write's. So the kernel's own count stands for these.
+_NOT_IN_JAVASCRIPT = re.compile(r"\(idle\)|write(v|Buffer|\w+String)")
 
 
 class NodeInspector(Profiler):
     name = "Node's inspector"
-    sees_kernel = True
 
     @staticmethod
     def environment(folder: Path) -> Mapping[str, Setting]:
@@ -49,7 +52,8 @@ class NodeInspector(Profiler):
             profile = json.loads(file.read_bytes())
             stacks, began = self._stacks(profile["nodes"]), since_epoch(profile["startTime"] / 1e6)
             for node, at in zip(profile["samples"], accumulate(profile["timeDeltas"]), strict=True):
-                if (stack := stacks[node]) and stack[0].name != "(idle)":
+                stack = stacks[node]
+                if stack and (stack[-1].file or not _NOT_IN_JAVASCRIPT.fullmatch(stack[-1].name)):
                     yield Sample(began + at / 1e6, stack)
 
     def part_of(self, thread: int, name: str) -> str | None:
