@@ -126,7 +126,7 @@ def _config(target: dict[str, Any], scenario: dict[str, Any], **load: object) ->
 def _pool(sitting: Sitting) -> None:
     command = ["$PYTHON", str(Path(__file__).with_name("pool_server.py"))]
     target = {"name": "app", "command": command, "sweep": {"POOL": list(POOLS)}}
-    config = _config(target, {"requests": ["/"]}, users=32, requests=128, warmup="1s")
+    config = _config(target, {"requests": ["/"]}, users=32, requests=128, warmup="3s")
 
     def is_right(run: Reading) -> bool:
         return (sweep := _sweep_of(run)) is not None and sweep.enough == "8"
@@ -138,7 +138,7 @@ def _pool(sitting: Sitting) -> None:
 
 def _idle(sitting: Sitting) -> None:
     """On a server that computes, since one that waits hardly scatters and would be too easy."""
-    target = {"use": "express", "needs": [], "sweep": {"UNUSED": [1, 2, 3, 4]}}
+    target = {"use": "express", "sweep": {"UNUSED": [1, 2, 3, 4]}}
     scenario = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}
     config = _config(target, scenario, users=4, requests=160, **{"max-time": "45s"})
 

@@ -66,6 +66,14 @@ def test_a_target_that_failed_has_no_speed_and_its_plan_keeps_its_own_answer():
     assert found.tables[1].rows[-1][1] == "\N{EN DASH}"
 
 
+def test_a_tier_whose_ends_differ_is_pointed_out():
+    chain = {"a": 1080, "b": 1040, "c": 1000}
+    notes = " ".join(opening(league(RATES | {"json": chain})).notes)
+
+    assert "On json, a chain of ties joins targets that do differ in one tier: a is faster" in notes
+    assert "chain" not in " ".join(opening(league(RATES)).notes)
+
+
 def test_a_gate_or_a_small_field_is_no_league():
     assert opening(league(RATES, settings={"fail_if_slower": 0.1})) is None
     assert opening(league({"page": RATES["page"]})) is None

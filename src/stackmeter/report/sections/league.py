@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import geometric_mean, median
 
 from stackmeter.analysis.bottleneck import cores_for_targets
@@ -150,7 +151,7 @@ def league_opening(results: Results, plans: Sequence[PlanView]) -> Opening | Non
     return Opening(
         title=title,
         findings=[_headline(league)],
-        notes=[*_top_tiers(league), *_lower_bounds(league), *_one_core(results)],
+        notes=[*_top_tiers(league), *_chains(league), *_lower_bounds(league), *_one_core(results)],
         panels=[_picture(league, title), *costs, _every_figure(league)],
         tables=[_speeds(league), *(panel.table for panel in costs if panel.table)],
         key="Tiers are in brackets. Targets that cannot be told apart share a tier.",
@@ -184,6 +185,20 @@ def _top_tiers(league: _League) -> Iterator[str]:
     if len(by_top := grouped(league.by_plan, top)) > 1:
         clauses = (f"on {listed(plans)}, {names}" for names, plans in by_top.items())
         yield f"The top tier: {'; '.join(clauses)}."
+
+
+def _chains(league: _League) -> Iterator[str]:
+    """Or a reader would take any two targets of such a tier for equals."""
+    ends: dict[str, str] = {}
+    for plan, own in league.by_plan.items():
+        for one, other in product((each.place for each in own), (e.place for e in own[::-1])):
+            if one.tier == other.tier and other.target in one.faster_than:
+                ends.setdefault(plan, f"{one.target} is faster than {other.target} on {plan}")
+    if ends:
+        yield (
+            f"On {listed(ends)}, a chain of ties joins targets that do differ in one tier: "
+            f"{next(iter(ends.values()))}, for one. More starts may part them."
+        )
 
 
 def _lower_bounds(league: _League) -> Iterator[str]:
