@@ -37,9 +37,9 @@ def build_report(
     renderer()  # it gets ready meanwhile
     whole = read_whole_run(folder)
     results = analyse(*whole)
+    add_explanations(results, profiling := read_profiling(folder))
     if baseline is not None:
         results = against(baseline, results, Run(*whole))
-    add_explanations(results, profiling := read_profiling(folder))
     write_outputs(results, out or folder.path, profiling)
     return results
 
