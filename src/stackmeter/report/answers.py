@@ -77,7 +77,10 @@ def _why(plan: PlanView) -> list[str]:
     results = plan.results
     told = {each.target for each in results.run.endurance if each.plan == plan.name and each.habit}
     stalled = [] if plan.stalls_lead else stalls(plan, plan.failed_gate - told)
-    return [*stalled, *why_sentences(results, plan.name), *habits(results, plan.name)]
+    explained = list(why_sentences(results, plan.name))
+    if explained and (own := results.run.own_baseline):
+        explained.insert(0, f"The profiles were set against {own}, the run's own baseline.")
+    return [*stalled, *explained, *habits(results, plan.name)]
 
 
 def _speeds(plan: PlanView, sound: list[ComparisonRow]) -> str:

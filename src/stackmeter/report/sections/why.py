@@ -38,7 +38,7 @@ class Pair:
 def why_sections(results: Results, profiling: Profiling | None) -> list[Section]:
     if not profiling:
         return []
-    baseline, pairs, panels = results.run.targets[0].name, [], []
+    baseline, pairs, panels = results.run.own_baseline or results.run.targets[0].name, [], []
     for own in profiling.profiles:
         if own.target != baseline or not results.run.targets[1:]:
             rows = [r for r in results.explanations if (r.plan, r.target) == (own.plan, own.target)]
