@@ -22,7 +22,11 @@ def save(project, name, text, encoding="utf-8"):
     file.write_text(text, encoding=encoding)
 
 
-@pytest.mark.parametrize("file", [bundled("taurus.yml"), *bundled("plans").glob("studies/*.yml")])
+# The league repeats no study. all-stacks.yml names none, but has the paper's plans.
+STUDY_FILES = [f for f in sorted(bundled("plans").glob("studies/*.yml")) if f.stem != "league"]
+
+
+@pytest.mark.parametrize("file", [bundled("taurus.yml"), *STUDY_FILES])
 def test_a_bundled_taurus_file_runs_every_plan_and_target_that_its_study_names(file, tmp_path):
     config = yaml.safe_load(file.read_bytes())
     study = load_study(config["comparison"].get("study", "iis"), tmp_path)

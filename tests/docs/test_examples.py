@@ -54,20 +54,20 @@ PAGE_NAME = {"scenarios": {"page": {"script": "plans/page.jmx"}}}
 
 def of_language(language):
     chosen = [
-        pytest.param(example, marks=[pytest.mark.integration] if may_be_run(example) else [])
+        pytest.param(example, marks=[pytest.mark.integration] if may_be_run(example.text) else [])
         for example in EXAMPLES
         if example.language == language
     ]
     return pytest.mark.parametrize("example", chosen, ids=str)
 
 
-def may_be_run(example):
-    return LOOPBACK.search(example.text) or "server.js" in example.text
+def may_be_run(text):
+    return LOOPBACK.search(text) or "server.js" in text
 
 
 @pytest.fixture
 def toy_port(example):
-    with running_toy() if may_be_run(example) else nullcontext() as port:
+    with running_toy() if may_be_run(example.text) else nullcontext() as port:
         yield str(port)
 
 
@@ -134,7 +134,7 @@ def try_taurus_file(text, project, toy_port):
         reporter = engine.instantiate_module(entry["module"])
         reporter.parameters.merge(entry)
         reporter.prepare()
-    has_stand_ins = all(map(has_stand_in, request.targets))
+    has_stand_ins = may_be_run(text) and all(map(has_stand_in, request.targets))
     if not is_whole or not has_stand_ins or re.search(r"\b(capacity|workers|modules):", text):
         return
 
