@@ -45,7 +45,7 @@ def test_a_level_that_takes_a_slow_target_long_gets_two_rounds_and_then_one_in_a
     targets = {"a": Behaviour(rate=100), "b": Behaviour(rate=3000)}
     run = fake_run(tmp_path, targets, users=[2, 100], **LIMITED)
     rounds = Counter(trial.level.users for trial in run.trials("cross-check", target="a"))
-    assert rounds[2] > 2 * rounds[100] == 6
+    assert rounds[2] > rounds[100] == 3
 
 
 def recompiling(requests):

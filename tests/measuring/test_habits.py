@@ -12,6 +12,7 @@ from stackmeter.measuring.habits import TurnsAndStretches, verdict
 from stackmeter.measuring.speed_probe import SpeedProbe
 from stackmeter.report.answers import answer
 from stackmeter.report.loads import plan_views
+from stackmeter.servers.jit import Jit
 from stackmeter.store.records import Trial, Usage
 from tests.support.fakes import ERROR, OK, Behaviour, fake_run
 from tests.support.simulated_run import ENVIRONMENT
@@ -155,6 +156,20 @@ def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured
     for trial in run.trials("measured", target="branch"):
         assert trial.rate == pytest.approx(10 * trial.level.users, rel=0.05)
     assert not run.trials("filling", target="main")
+
+
+@GENERATORS
+def test_a_fast_server_with_a_compiler_meets_each_levels_users_before_it_is_timed(
+    tmp_path, generator
+):
+    compiled = {"jit": lambda _: Jit(runtime="JVM"), "rate": 400}
+    keys = {"users": [2, 20, 200], "sustain": 0, "rounds": 4, "starts": 2, "warmup": 0.5}
+    run = run_on(tmp_path, {}, compiled, generator, **keys)
+    filled = [(t.start, t.target, t.level.users) for t in run.trials("filling")]
+    assert filled == [(1, "branch", 20), (2, "branch", 20)]
+    for each in run.trials("filling"):
+        timed = (t for t in run.trials(start=each.start, level=each.level) if t.round)
+        assert each.id < min(trial.id for trial in timed)
 
 
 def test_a_server_whose_threads_are_few_by_design_is_tried_once(tmp_path):

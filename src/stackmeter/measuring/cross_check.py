@@ -10,13 +10,12 @@ from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.slices import LONGEST_SWEEP_SECONDS, SHORTEST_SECONDS, interleaved
 from stackmeter.measuring.steps import RunTrial, Step
 from stackmeter.measuring.visit import Visit
-from stackmeter.measuring.warmup import LONGEST_CYCLE_SECONDS, fill_pools
+from stackmeter.measuring.warmup import LONGEST_CYCLE_SECONDS, warm_at
 from stackmeter.wrk.generator import LEAST_EACH
 
 _LEAST_RECORDING_SECONDS = 0.2  # for a plan that chooses among its requests
 _TRIAL_SECONDS = 0.2
-# Of each target's turns in a start of the usual length: over all the levels, and at each.
-_START_SECONDS, _LEVEL_SECONDS = 1.4, 0.4
+_START_SECONDS = 1  # of each target's turns in a start of the usual length, over all the levels
 
 
 def record(visit: Visit) -> Iterator[Step]:
@@ -47,8 +46,7 @@ def wrks_rounds(visit: Visit) -> Iterator[Step]:
     if visit.generator != "wrk" or visit.has_habit:
         return
     plan, levels = visit.plan.name, visit.plan.load.levels
-    seconds = max(_START_SECONDS / len(levels), _LEVEL_SECONDS) * len(visit.targets)
-    seconds *= visit.length
+    seconds = _START_SECONDS / len(levels) * len(visit.targets) * visit.length
     first = visit.first_round("cross-check")
     for level in levels:
         trials = visit.of("cross-check", level=level)
@@ -59,7 +57,7 @@ def wrks_rounds(visit: Visit) -> Iterator[Step]:
             if len(had) >= LEAST_TRIALS and sum(trial.seconds for trial in trials) >= seconds:
                 continue
             number, waiting = number + 1, set(visit.targets)
-        yield from fill_pools(visit, level)
+        yield from warm_at(visit, level)
         order = shuffled(
             sorted(waiting), visit.manifest.settings.seed, f"{plan}/wrk", level, number
         )

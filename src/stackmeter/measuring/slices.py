@@ -12,7 +12,7 @@ from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.rounds import ROUNDS_PER_START, ends_turn, shuffled, turn_of
 from stackmeter.measuring.steps import RunSlices, RunTrial, Step
 from stackmeter.measuring.visit import Visit, labels_have_limits
-from stackmeter.measuring.warmup import fill_pools
+from stackmeter.measuring.warmup import warm_at
 from stackmeter.store.records import RunWhole
 
 # A slice's first requests meet an empty server. With this many from each user, that takes at most
@@ -62,7 +62,7 @@ def jmeters_rounds(visit: Visit) -> Iterator[Step]:
                 n for n in order if n in visit.targets and (plan, level, number, n) not in over
             ]:
                 if level and not own_pace(visit.plan):
-                    yield from fill_pools(visit, level)
+                    yield from warm_at(visit, level)
                 yield _in_round(visit, Round(visit.start, level, number, due))
 
 

@@ -12,7 +12,7 @@ from stackmeter.measuring.habits import TurnsAndStretches, verdict
 from stackmeter.measuring.rounds import shuffled
 from stackmeter.measuring.steps import RunTrial, Step
 from stackmeter.measuring.visit import Visit
-from stackmeter.measuring.warmup import fill_pools
+from stackmeter.measuring.warmup import warm_at
 from stackmeter.store.records import Trial
 
 _HEAVIER = 1.5  # a level at which a target serves this much more may show another habit
@@ -66,7 +66,7 @@ def sustained_rounds(visit: Visit) -> Iterator[Step]:
             since = trials[0].began - _run_in(visit, trials[0].target, trials[0].level, None)
             if not visit.allows((visit.now - since) * block / count, count < least):
                 return
-        yield from fill_pools(visit, due[0][0])
+        yield from warm_at(visit, due[0][0])
         yield _sustained(visit, *due[0])
 
 
@@ -83,7 +83,7 @@ def _check(visit: Visit, level: AnyLevel, *, with_turns: bool) -> Iterator[Step]
     for name in (name for name in visit.targets if name not in known):
         stretches = [t for t in visit.of("stretch", name, level) if t.generator == visit.generator]
         if not stretches:
-            yield from fill_pools(visit, level)
+            yield from warm_at(visit, level)
             yield visit.unbroken("stretch", name, level, visit.manifest.settings.sustain)
         turns = _turns(visit, name, level) if with_turns else []
         others = [t for t in _turns(visit, None, None) if t.target != name] if with_turns else []

@@ -38,6 +38,7 @@ _CONFIRMING_SECONDS = 0.5
 _JMETER_SECONDS = 2  # of each target's load, at most, before it is known whether wrk is needed
 LONGEST_CYCLE_SECONDS = 20  # a plan with more data than can be sent in this time seldom repeats it
 _FILLING_SECONDS = 1.5  # Apache adds workers once a second
+_RUN_IN_SECONDS = 0.2
 _LOAD = ("warmup", "recording")
 
 
@@ -66,7 +67,20 @@ def warm_targets(visit: Visit) -> Iterator[Step]:
             yield Warmup(**place, seconds=each.seconds, levelled=each.levelled)
 
 
-def fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
+def warm_at(visit: Visit, level: AnyLevel) -> Iterator[Step]:
+    """More users set a compiler to work again, on the code that opens and closes connections.
+
+    That costs a tenth of a second or so, which matters only beside a short trial.
+    """
+    yield from _fill_pools(visit, level)
+    for name, target in visit.targets.items() if level != visit.plan.load.levels[0] else ():
+        own = [trial for trial in visit.of("warmup", name) if trial.jit]
+        is_short = own and (level.users or 1) <= max(t.rate for t in own) * _TRIAL_SECONDS
+        if is_short and not (target.reset or visit.of("filling", name, level)):
+            yield visit.unbroken("filling", name, level, _RUN_IN_SECONDS)
+
+
+def _fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
     """A server with fewer threads than users may be adding a worker for each, slowly."""
     for name, target in visit.targets.items() if visit.warmup_limit else ():
         own = [t for t in visit.history if t.target == name and _threads(t)]
@@ -80,6 +94,7 @@ def fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
             _threads(after)
             for before, after in pairwise(own)
             if after.kind in ("filling", "stretch") and before.start == after.start
+            if after.seconds >= min(1, visit.warmup_limit / 2)
             if _threads(after) <= min(_threads(before), after.level.users or 0)
         )
         spent = sum(trial.seconds for trial in visit.of("filling", name, level))
