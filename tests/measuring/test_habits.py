@@ -215,7 +215,13 @@ def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_wait
 
 @pytest.mark.parametrize(
     ("rate", "speed", "habit"),
-    [(1.25, 1, "speeds-up"), (1.05, 0.8, "speeds-up"), (1.3, 1.25, None), (0.7, 0.75, None)],
+    [
+        (1.25, 1, "speeds-up"),
+        (1.2, 0.9, "speeds-up"),
+        (1, 0.8, None),
+        (1.3, 1.25, None),
+        (0.7, 0.75, None),
+    ],
 )
 def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate, speed, habit):
     """Entries of a cache expire while it rests too, so it misses more often in turns."""
@@ -227,6 +233,7 @@ def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate
         return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
 
     turns = [trial("cross-check", each, 0.25, each) for each in (0.9, 1, 1.1, 1)]
+    turns.append(trial("cross-check", 0.5, 0.25, 1))  # a compiler had the core
     seen = TurnsAndStretches([trial("stretch", rate, 4, speed)] * 2, turns, [], ENVIRONMENT)
     assert verdict(seen, [seen]).habit == habit
 

@@ -103,6 +103,7 @@ def test_the_time_left_at_half_way_is_near_the_truth_or_a_true_limit(
     )
     own = {name: half_as_fast()[name] for name in targets}
     end = fake_run(tmp_path, own, requests=1000, warmup=3, sustain=4, **keys).machine.clock
+    end += 2  # a fake run builds no report
     now, left, at_most = [each for each in said if each[0] <= (said[0][0] + end) / 2][-1]
     assert end - now <= left if at_most else left == pytest.approx(end - now, rel=0.3)
 

@@ -45,7 +45,8 @@ def _config(engine: str, *, loop: bool) -> dict[str, Any]:
     """The least run that decides such a gate. Twins pass theirs, so they ask to be explained."""
     comparison = {
         "targets": [shop("main", engine, loop=False), shop("branch", engine, loop=loop)],
-        **{"users": 4, "requests": 100, "starts": 1, "rounds": 4, "warmup": "1s"},
+        # A JMeter that is still compiling counts as the limit, so the warm-up is the usual one.
+        **{"users": 4, "requests": 100, "starts": 1, "rounds": 4},
         **{"sustain": 0, "cross-check": False},
         **({"fail-if-slower": "25%"} if loop else {"explain": True}),
     }

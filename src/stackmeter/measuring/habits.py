@@ -21,7 +21,7 @@ _PLAIN = 0.2  # this much need not show again
 _WAITING_LIMITS = (0.07, 0.25)  # where no side is kept busy, the limit grows with the scatter
 _BUSY_RATE_LIMIT = math.log(1.5)  # more than the machine's speed explains
 _IDLE_RATE_LIMIT = _PROBED_RATE_LIMIT = 0.12
-_SLOPES = (0.6, 1.5)  # between which a busy server's rate follows the probe, in logarithms
+_STEEPEST = 1.5  # of a busy server's rate against the probe's speed, in logarithms
 _SHARED = 0.1  # that turns may cost every target alike
 _SATURATED = 0.08  # from one core, or from all of them
 _SLOWING, _PLAIN_SLOWING = 0.75, 0.55  # of the rate before
@@ -73,11 +73,10 @@ class TurnsAndStretches:
         is_busy = self._keeps_busy([stretch]) and self._keeps_busy(turns)
         if not (is_busy and stretch.core_speed and stretch.rate):
             return 0
-        seconds = [turn.seconds for turn in turns]
-        rate = math.log(stretch.rate / fmean([turn.rate for turn in turns], seconds))
-        speed = math.log(stretch.core_speed / fmean([t.core_speed or 0 for t in turns], seconds))
-        slopes = _SLOPES if self._cores == 1 else (0, *_SLOPES)  # it may be on another core
-        return _common_part([rate - slope * speed for slope in slopes])
+        rate = math.log(stretch.rate / median(turn.rate for turn in turns))
+        speed = math.log(stretch.core_speed / median(turn.core_speed or 0 for turn in turns))
+        # The probe is noisy too, so it may explain a change but never make one.
+        return _common_part([rate, rate - _STEEPEST * speed])
 
     def sign(self, stretch: Trial, everyones: Sequence["TurnsAndStretches"]) -> _Sign | None:
         if stretch.course and (share := stretch.course.stalled_share) > _LIMIT:

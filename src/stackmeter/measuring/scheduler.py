@@ -24,6 +24,8 @@ from stackmeter.measuring.stopping import Stopping
 from stackmeter.measuring.visit import Pass, Visit
 from stackmeter.store.records import MachineLoad, Manifest, PlanRecord, Trial
 
+_WARMUP_SECONDS, _REPORT_SECONDS = 5, 2  # as they usually are
+
 PASSES: Sequence[Pass] = (
     warmup.warm_jmeter,
     cross_check.record,
@@ -256,8 +258,15 @@ class Scheduler:
                 cost = cost_of(log, plan.name, with_jmeter=plan.name not in started.without_jmeter)
                 each = cost.of(len(started.rounds.get(plan.name, range(ROUNDS_PER_START))))
             else:
-                each = max(spent + self._least_seconds(log, plan), fmean(firsts or [0]))
+                each = spent + self._least_seconds(log, plan) + self._warmup_seconds(trials)
+                each = max(each, fmean(firsts or [0]))
             later = len(self._waiting(log, plan)) + with_added * self._starts_lacking(log, plan)
             seconds += later * each + (max(each - spent, each / 20) if plan in unvisited else 0)
             restarts = max(restarts, later)
-        return seconds + restarts * restart_seconds(log)
+        return seconds + restarts * restart_seconds(log) + _REPORT_SECONDS
+
+    def _warmup_seconds(self, trials: Sequence[Trial]) -> float:
+        """That a plan's first warm-up will probably still take."""
+        usual = min(_WARMUP_SECONDS, self.manifest.settings.warmup or 0) * len(self.targets)
+        spent = sum(trial.seconds for trial in trials)
+        return 0 if any(trial.round for trial in trials) else max(usual - spent, usual / 4)
