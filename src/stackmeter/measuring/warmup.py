@@ -31,7 +31,10 @@ _CLOCK_TICK = 0.01
 _PAUSE_SECONDS = 20
 # Runtimes compile by counts of calls, so a compiler beside slow requests looks idle while it is not
 # done. Each pair has requests and seconds, of which either is enough.
-_COMPILED, _COMPILED_BY_NODE = (10_000, 10), (6_000, 10)
+_COMPILED = 10_000, 10
+# Node.js compiles for a last tenth of a second at about 10,500 requests, and gains little by it.
+# The first start's rounds are to come after that, and a later start's before it.
+_NODES_FIRST, _NODES_LATER = (12_000, 10), (6_000, 10)
 _ONLY_GARBAGE = 30_000, 30  # is then left for the helper threads of Node.js
 # Of load, for a later start to confirm what the first one has taken longer to find.
 _CONFIRMING_SECONDS = 0.5
@@ -199,7 +202,8 @@ class Warming:
             return True
         # The precedent shows how many calls the plan's own code needs. The rest is in every plan.
         elsewhere = self.other_requests if self.precedent else 0
-        requests, seconds = _COMPILED_BY_NODE if jit.includes_gc else _COMPILED
+        nodes = _NODES_LATER if self.precedent else _NODES_FIRST
+        requests, seconds = nodes if jit.includes_gc else _COMPILED
         return self._has_had(requests - elsewhere, seconds)
 
     def _has_had(self, requests: int, seconds: float) -> bool:
