@@ -21,7 +21,7 @@ from stackmeter.tools.cache import cached
 
 _READER = Path(__file__).with_name("FlightSamples.java")
 _ONLY_SAMPLES = """<configuration version="2.0"><event name="jdk.ExecutionSample">
-<setting name="enabled">true</setting><setting name="period">2 ms</setting>
+<setting name="enabled">true</setting><setting name="period">1 ms</setting>
 </event></configuration>"""
 _COLLECTORS = ("GC Thread", "G1 ", "VM Thread", "ZWorker", "ZDri", "XWorker", "Shenandoah")
 _LIBRARIES = re.compile(
