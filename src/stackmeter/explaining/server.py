@@ -29,7 +29,7 @@ from stackmeter.explaining.profilers.profiler import (
 from stackmeter.explaining.time_limit import TimeLimit
 from stackmeter.measuring.start import RunningTarget
 from stackmeter.servers.fleet import Fleet
-from stackmeter.servers.runtimes import DOTNET
+from stackmeter.servers.runtimes import DOTNET, thread_times
 from stackmeter.servers.usage import process_tree
 from stackmeter.store.profiles import Frame, Profile, ProfiledRound, Stack
 
@@ -146,16 +146,11 @@ class ProfiledServer:
         return _Counters(time.time(), seconds)
 
     def _unsampled_threads(self, pid: int) -> Iterator[tuple[int, tuple[str, float, float]]]:
-        for thread in Path(f"/proc/{pid}/task").glob("*") if self._profiler else ():
-            with suppress(OSError):
-                name, _, fields = (thread / "stat").read_text(errors="replace").rpartition(")")
-                assert self._profiler
-                part = self._profiler.part_of(int(thread.name), name.partition("(")[2])
-                if part is not None:
-                    user, system = (
-                        int(t) / os.sysconf("SC_CLK_TCK") for t in fields.split()[11:13]
-                    )
-                    yield int(thread.name), (part, user, system)
+        if not self._profiler:
+            return
+        for thread, name, user, system in thread_times(pid):
+            if (part := self._profiler.part_of(thread, name)) is not None:
+                yield thread, (part, user, system)
 
     def _processes(self) -> Iterator[psutil.Process]:
         """Without the launcher, which may be the profiler by now."""

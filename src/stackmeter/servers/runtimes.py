@@ -6,7 +6,7 @@ hides its climb altogether. The CPU time of its compiler threads shows both.
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,16 +106,22 @@ def _tiers_promptly(pid: int) -> bool:
     return False
 
 
-def _compiler_threads(pid: int, runtime: Runtime) -> dict[int, float]:
-    seconds = {}
+def thread_times(pid: int) -> Iterator[tuple[int, str, float, float]]:
+    """Each thread's id and name, and its seconds of user and of system time."""
+    ticks = os.sysconf("SC_CLK_TCK")
     for thread in Path(f"/proc/{pid}/task").glob("*"):
         with suppress(OSError):
             name, _, fields = (thread / "stat").read_text(errors="replace").rpartition(")")
-            is_main = thread.name == str(pid)
-            if name.partition("(")[2].startswith(runtime.compiler_threads) and not is_main:
-                user, system = fields.split()[11:13]
-                seconds[int(thread.name)] = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-    return seconds
+            user, system = (int(each) / ticks for each in fields.split()[11:13])
+            yield int(thread.name), name.partition("(")[2], user, system
+
+
+def _compiler_threads(pid: int, runtime: Runtime) -> dict[int, float]:
+    return {
+        thread: user + system
+        for thread, name, user, system in thread_times(pid)
+        if name.startswith(runtime.compiler_threads) and thread != pid
+    }
 
 
 def _listeners(address: Address) -> list[int]:
