@@ -54,10 +54,9 @@ def provisional(
     """None until the baseline and another target, if there is one, have each had a turn."""
     own = [trial for trial in trials if trial.plan == plan.name]
     evidence = Evidence(Run(manifest, own, pl.DataFrame()), plan)
-    timed, by_latency = _timed(evidence), evidence.judging.measure == "latency"
+    by_latency = evidence.judging.measure == "latency"
     baseline, *others = (target.name for target in manifest.targets)
-    if not others:
-        timed = _alone(evidence)
+    timed = _timed(evidence) if others else _alone(evidence)
     found: dict[str, _Standing] = {}
     for name in others or [baseline]:
         # Warm-up is flat out, which says nothing of a latency at a rate, or of a capacity.

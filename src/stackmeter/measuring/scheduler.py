@@ -73,13 +73,13 @@ class Scheduler:
 
     def time_left(self, log: Log, now: float) -> tuple[float | None, bool]:
         """The seconds if they are known, and whether the run may well end sooner."""
-        owed, planned = (self._expected_seconds(log, now, with_added=b) for b in (False, True))
+        owed = self._expected_seconds(log, now, with_added=False)
         allowed = self.budget.latest_end - now
         if allowed <= owed or all(plan.rounds for plan in self.manifest.plans):
             return owed or None, False
         if len(self.targets) > 1:
             return allowed, True
-        return min(planned, allowed) or None, False
+        return min(self._expected_seconds(log, now, with_added=True), allowed) or None, False
 
     # Within a start.
 
