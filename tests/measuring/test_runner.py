@@ -116,6 +116,15 @@ def test_answers_that_differ_are_noted_once(tmp_path):
     assert codes(run) == ["answers-differ"]
 
 
+@pytest.mark.parametrize(
+    "token", ["9f86d081884c7d659a2feaa0c55ad015", "0123456789a2feaa0c55ad0159f86d08"]
+)
+def test_answers_that_differ_only_in_a_token_are_alike_however_it_begins(tmp_path, token):
+    tokens = {"a": "c55ad0159f86d081884c7d659a2feaa0", "b": token}
+    targets = {name: Behaviour(body=f'{{"token": "{own}"}}') for name, own in tokens.items()}
+    assert codes(fake_run(tmp_path, targets)) == []
+
+
 def test_quick_errors_are_counted_and_cannot_win(tmp_path):
     flaky = Behaviour(rate=5000, answer=lambda _, seen: OK if seen % 2 else ERROR)
     run = fake_run(tmp_path, {"a": Behaviour(), "b": flaky}, rounds=6)

@@ -17,8 +17,9 @@ from stackmeter.store.records import Incident
 _MOST_NAMED = 5
 _SHOWN_CHARACTERS = 200
 # Tokens, ids and times, which differ from one answer to the next. They may be secret too.
+# A token comes before a number, since it may begin with ten digits.
 _CHANGES_ANYWAY = re.compile(
-    r"\d{4}-\d\d-\d\d[T ][\d:.]+|\d{10,}|(?<![\w+/-])(?=[\w+/-]*\d)[\w+/-]{16,}(?:\.[\w-]{16,})*=*"
+    r"\d{4}-\d\d-\d\d[T ][\d:.]+|(?<![\w+/-])(?=[\w+/-]*\d)[\w+/-]{16,}(?:\.[\w-]{16,})*=*|\d{10,}"
 )
 # What the plan must change, by the exception that kept a request from being sent.
 _SENDING_ERRORS = {
