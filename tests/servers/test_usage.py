@@ -3,6 +3,9 @@ import sys
 
 import pytest
 
+from stackmeter.generator import Outcome
+from stackmeter.measuring.cores import choose_cores, usable_cores
+from stackmeter.measuring.instruments import Instruments
 from stackmeter.servers.usage import Consumption, Meter
 
 MEBIBYTE = 2**20
@@ -23,20 +26,44 @@ for line in sys.stdin:
 
 
 @pytest.fixture
-def measure():
-    """Gives the reading for a line of Python that a separate process runs."""
+def process():
+    """It runs each line of Python that `obey` gives it."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", OBEY], text=True, **pipes) as process:
-        meter = Meter([process.pid])
+        obey(process, "pass")
+        yield process
 
-        def measure(line):
-            meter.begin()
-            print(line, file=process.stdin, flush=True)
-            assert process.stdout.readline()
-            return meter.end()
 
-        measure("pass")
-        yield measure
+def obey(process, line):
+    print(line, file=process.stdin, flush=True)
+    assert process.stdout.readline()
+
+
+@pytest.fixture
+def measure(process):
+    meter = Meter([process.pid])
+
+    def measure(line):
+        meter.begin()
+        obey(process, line)
+        return meter.end()
+
+    return measure
+
+
+@pytest.mark.parametrize("sliced", [False, True])
+def test_a_worker_that_begins_during_a_turn_counts_towards_how_busy_its_server_was(process, sliced):
+    instruments, pids = Instruments(choose_cores("shared", usable_cores())), (process.pid,)
+
+    def run(*_):
+        obey(process, "burn(0.05); child(lambda: burn(0.2))")
+        return Outcome()
+
+    if sliced:
+        metered = instruments.meter_slices("a", run, {"a": {"own": pids}}, {"a": pids})["a"]
+    else:
+        metered = instruments.meter(run, {"own": pids}, {"a": pids})
+    assert 0.25 <= metered.cpu_seconds["a"] < 0.4
 
 
 def test_cpu_time_is_finer_than_a_clock_tick_and_includes_ended_threads(measure):

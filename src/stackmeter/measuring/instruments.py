@@ -12,7 +12,7 @@ from stackmeter.generator import Outcome
 from stackmeter.measuring.cores import Cores
 from stackmeter.measuring.machine import OthersLoad
 from stackmeter.measuring.speed_probe import SpeedProbe
-from stackmeter.servers.usage import Consumption, Meter, child_processes, cpu_clocks, cpu_counter
+from stackmeter.servers.usage import Consumption, Meter, child_processes, cpu_clocks, cpu_seconds_of
 
 _LOOK_SECONDS = 0.015
 _IDLE_CORES = 0.3
@@ -79,8 +79,7 @@ class Instruments:
         """The last of `sides` is read closest to the trial. `watched` are all the targets."""
         meters = {side: Meter(pids) for side, pids in sides.items()}
         children = child_processes() if meters else None
-        counters = {name: cpu_counter(pids, children) for name, pids in watched.items()}
-        before = {name: counter() for name, counter in counters.items()}
+        before = {name: cpu_seconds_of(pids, children) for name, pids in watched.items()}
         for meter in meters.values():
             meter.begin(children)
         self._speeds()
@@ -90,7 +89,9 @@ class Instruments:
         children = child_processes() if meters else None
         seconds = time.perf_counter() - opened
         used = {side: meter.end(children) for side, meter in reversed(meters.items())}
-        burnt = {name: max(counter() - before[name], 0) for name, counter in counters.items()}
+        burnt = {
+            n: max(cpu_seconds_of(pids, children) - before[n], 0) for n, pids in watched.items()
+        }
         return Metered(outcome, began, seconds, used, burnt, fmean(speeds) if speeds else None)
 
     def meter_part(
@@ -134,6 +135,7 @@ class Instruments:
         children = child_processes()
         meters = {pids: Meter(pids) for own in sides.values() for pids in own.values()}
         clocks = {pids: cpu_clocks(pids, children) for pids in [*meters, *watched.values()]}
+        at_first = {pids: cpu_seconds_of(pids, children) for pids in watched.values()}
         for meter in meters.values():
             meter.begin(children)
         began: dict[str, float] = {}
@@ -155,6 +157,10 @@ class Instruments:
                 before[pids] = reading
         children = child_processes()
         totals = {pids: meter.end(children) for pids, meter in meters.items()}
+        for pids, first in at_first.items():  # the clocks miss a worker that began meanwhile
+            whole = cpu_seconds_of(pids, children) - first
+            if 0 < (clocked := sum(during[name, pids] for name in began)) < whole:
+                during.update({(n, pids): during[n, pids] * whole / clocked for n in began})
 
         def part_of(name: str, pids: Pids) -> Consumption:
             sharing = [other for other, own in sides.items() if pids in own.values()]

@@ -68,6 +68,11 @@ class Meter:
         return sum(seconds.values()) if all_roots_read else None
 
 
+def cpu_seconds_of(pids: Iterable[int | None], children: Children | None = None) -> float:
+    """All that these trees have used so far, in the processes that have ended too."""
+    return sum(_cpu_by_process(process_tree(pids, children)).values())
+
+
 def cpu_counter(
     pids: Iterable[int | None], children: Children | None = None
 ) -> Callable[[], float]:
