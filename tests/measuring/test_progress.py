@@ -108,6 +108,17 @@ def test_the_time_left_at_half_way_is_near_the_truth_or_a_true_limit(
     assert end - now <= left if at_most else left == pytest.approx(end - now, rel=0.3)
 
 
+def test_max_time_is_never_promised_for_fixed_starts_that_outlast_it(tmp_path, monkeypatch):
+    promised = []
+    monkeypatch.setattr(
+        "stackmeter.measuring.progress.RunProgress.show",
+        lambda self, doing, plan, left, at_most: promised.append(at_most),
+    )
+    run = fake_run(tmp_path, half_as_fast(), requests=1000, starts=4, max_time=20)
+    assert run.results.run.seconds > 22
+    assert not any(promised)
+
+
 def test_the_time_left_is_never_nothing():
     assert time_left(61.2, at_most=True) == "at most 1:02 left, less once sure"
     assert time_left(0.1, at_most=False) == "about 0:01 left"

@@ -75,7 +75,7 @@ class Scheduler:
         """The seconds if they are known, and whether the run may well end sooner."""
         owed = self._expected_seconds(log, now, with_added=False)
         allowed = self.budget.latest_end - now
-        if allowed <= owed or all(plan.rounds for plan in self.manifest.plans):
+        if allowed <= owed or any(map(self._is_fixed, self.manifest.plans)):
             return owed or None, False
         if len(self.targets) > 1:
             return allowed, True
