@@ -6,6 +6,7 @@
 
 import json
 import math
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,7 +20,7 @@ import yaml
 
 from benchmarks.calibration.lab import kept, serving
 from benchmarks.calibration.reference import Truth, truth_of, unbroken_rate
-from benchmarks.calibration.sitting import Reading, Sitting, Start, with_config
+from benchmarks.calibration.sitting import Reading, Sitting, Start
 from benchmarks.calibration.stacks import paths_of
 from stackmeter.bundled import bundled
 from stackmeter.config.target import resolve_targets
@@ -46,6 +47,23 @@ def _name(entry: str | dict[str, str]) -> str:
     return entry if isinstance(entry, str) else entry["use"]
 
 
+def _as_shipped(sitting: Sitting) -> Start:
+    """The report shows its command, so that names no more of this machine than it must."""
+    config = _config(sitting)
+    cases = {
+        "comparison.targets": config["comparison"]["targets"],
+        "execution": config["execution"],
+    }
+    keys = [f"{key}={json.dumps(value)}" for key, value in cases.items() if sitting.cases]
+
+    def start(folder: Path) -> tuple[Sequence[str], Path]:
+        report = f"comparison.report={os.path.relpath(folder / 'run', bundled())}"
+        options = (word for key in [*keys, report] for word in ("-o", key))
+        return ["bzt", "plans/studies/league.yml", *options], bundled()
+
+    return start
+
+
 def _runs(sitting: Sitting) -> None:
     goals: dict[str, Callable[[Reading], bool]] = {
         "exit 0": lambda run: run.run.status == 0,
@@ -54,7 +72,7 @@ def _runs(sitting: Sitting) -> None:
         "no failed request": lambda run: _failed(run) == 0,
         "every stack warm": lambda run: bool(run.results) and not _not_warm(run),
     }
-    with _memory_watched(with_config(_config(sitting))) as start:
+    with _memory_watched(_as_shipped(sitting)) as start:
         sitting.repeat("league", 2, start, goals, _detail)
     for (one, first), (other, second) in combinations(_finished(sitting).items(), 2):
         tiers = _tiers(first), _tiers(second)
