@@ -25,7 +25,7 @@ def explained(place, targets, sample, **keys):
     measure = LiveRun.results
 
     def results(run):
-        own = explainer.Explainer(run._request, run.writer)
+        own = explainer.Explainer(run._request, run.writer, run.recordings)
         run.writer.secrets.add(["hunter2-Xy9"])
         with closing(measure(run, own.explain)) as trials:
             yield from trials

@@ -14,6 +14,7 @@ from stackmeter.servers.fleet import Fleet
 from stackmeter.store.profiles import Profile, read_profiling
 from stackmeter.store.run_folder import RunFolder
 from stackmeter.wrk.generator import WrkGenerator
+from stackmeter.wrk.recordings import Recordings
 from tests.explaining.services import GO, JAVA, PYTHON, node_behind_npm, service
 from tests.support.runs import BLANK_CHARTS, run_bzt
 
@@ -61,7 +62,10 @@ def profiles(tmp_path_factory):
     targets, wrk = resolve_targets(entries, place), WrkGenerator()
     found = {each.name: Profile(plan="shop", target=each.name) for each in targets}
     request = Exchange("", "GET", "http://127.0.0.1:1/", (), "", 200, "", 2, "", False, False)
-    turns = WrkTurns(wrk, dict.fromkeys(found, (request,)), users=3)
+    recordings = Recordings(wrk)
+    for name in found:
+        recordings.keep("shop", name, 1, [request])
+    turns = WrkTurns(recordings, "shop", users=3)
     with Fleet(targets, None) as fleet, pytest.MonkeyPatch.context() as patch:
         patch.setattr(sampling, "_USUAL_ROUNDS", 3)
         patch.setattr(sampling, "_ENOUGH_CPU_SECONDS", 0.6)

@@ -27,6 +27,7 @@ from stackmeter.measuring.start import RunningTarget
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.profiles import Profile
 from stackmeter.wrk.generator import WrkGenerator
+from stackmeter.wrk.recordings import Recordings
 
 LOSS, USERS = 0.10, 10
 _NAMES = ("main", "main-twin", "slowed", "slowed-twin")
@@ -45,7 +46,10 @@ class _ClockedTurns(WrkTurns):
     """It reads each service's own clock before every round."""
 
     def __init__(self, wrk: WrkGenerator) -> None:
-        super().__init__(wrk, dict.fromkeys(_NAMES, (_REQUEST,)), USERS)
+        recordings = Recordings(wrk)
+        for name in _NAMES:
+            recordings.keep("shop", name, 1, [_REQUEST])
+        super().__init__(recordings, "shop", USERS)
         self.clocks: dict[str, list[list[int]]] = {name: [] for name in _NAMES}
 
     def prepare(self, running: RunningTarget) -> None:

@@ -1,6 +1,5 @@
 """Choose what to profile once a run has its verdict, and keep what was seen in its folder."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,16 +20,16 @@ from stackmeter.explaining.sampling import sample
 from stackmeter.explaining.server import ProfiledServer
 from stackmeter.explaining.time_limit import OutOfTime, TimeLimit
 from stackmeter.explaining.turns import JMeterTurns, Turns, WrkTurns
-from stackmeter.generator import Exchange, SteppingGenerator
+from stackmeter.generator import SteppingGenerator
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.loads import procedure_for
-from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.statements import count_statements
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.profiles import Obstacle, Profile, Profiling, write_profiling
+from stackmeter.wrk.recordings import Recordings
 
 AFTER_A_GATE_SECONDS = 30
 _SECONDS_FOR_A_TARGET = 45  # on each plan, where profiles were asked for
@@ -46,16 +45,10 @@ class _Subject:
 
 
 class Explainer:
-    """It watches a run's trials, and uses its generators and services when it is over."""
+    """It uses a run's generators, recordings and services once the run is over."""
 
-    def __init__(self, request: RunRequest, writer: RunWriter) -> None:
-        self._request, self._writer = request, writer
-        self._recordings: dict[str, dict[str, Sequence[Exchange]]] = defaultdict(dict)
-
-    def watch(self, result: Result) -> None:
-        trial, exchanges = result.trial, result.outcome.exchanges
-        if trial.kind == "recording" and not trial.invalid:
-            self._recordings[trial.plan][trial.target] = exchanges
+    def __init__(self, request: RunRequest, writer: RunWriter, recordings: Recordings) -> None:
+        self._request, self._writer, self._recordings = request, writer, recordings
 
     def explain(self, fleet: Fleet) -> None:
         """It raises nothing, not even for Ctrl-C, since the run's outcome must stand."""
@@ -175,12 +168,12 @@ class Explainer:
             users=users,
             after_reset=next(iter(plan.load.levels), None) if resets else None,
         )
-        recordings = self._recordings[plan.name]
         by_wrk = [t for t in valid(trials) if (t.plan, t.generator) == (plan.name, "wrk")]
         served = {trial.target for trial in by_wrk} - {t.target for t in by_wrk if t.failed}
-        if resets or any(target.name not in served & recordings.keys() for target in targets):
+        served = {name for name in served if self._recordings.has(plan.name, name)}
+        if resets or any(target.name not in served for target in targets):
             return jmeter, jmeter
-        return jmeter, WrkTurns(request.replayer, recordings, users)
+        return jmeter, WrkTurns(self._recordings, plan.name, users)
 
     def _keep(self, profiling: Profiling) -> None:
         for profile in profiling.profiles:

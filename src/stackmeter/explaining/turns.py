@@ -1,23 +1,20 @@
 """Send one target a plan's load for a moment, from JMeter or from wrk."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol
-from urllib.parse import urlsplit
 
 import polars as pl
 
 from stackmeter.analysis.sample_figures import requests_in
 from stackmeter.config.loads import AnyLevel, TimedLevel
-from stackmeter.generator import Exchange, Generator, Order
+from stackmeter.generator import Generator, Order
 from stackmeter.jmeter.plan import Plan
 from stackmeter.measuring.stages import Stages
 from stackmeter.measuring.start import RunningTarget
 from stackmeter.samples.recorded import read_timed_samples
 from stackmeter.samples.table import tally
 from stackmeter.store.records import GeneratorName
-from stackmeter.wrk.generator import WrkGenerator
-from stackmeter.wrk.workload import moved, over_http
+from stackmeter.wrk.recordings import Recordings
 
 
 class Turn(NamedTuple):
@@ -43,21 +40,17 @@ class WrkTurns:
     generator: ClassVar[GeneratorName] = "wrk"
     in_a_round = 8
 
-    def __init__(
-        self, wrk: WrkGenerator, recordings: Mapping[str, Sequence[Exchange]], users: int
-    ) -> None:
-        self._wrk, self._unloaded = wrk, dict(recordings)
+    def __init__(self, recordings: Recordings, plan: str, users: int) -> None:
+        self._recordings, self._plan = recordings, plan
         self._level = TimedLevel(users=users, duration=0.05)
 
     def prepare(self, running: RunningTarget) -> None:
-        if exchanges := self._unloaded.pop(running.target.name, None):
-            port = urlsplit(over_http(exchanges)[0].url).port or 0
-            at_new_port = moved(exchanges, port, running.server.address.port)
-            self._wrk.replay(running.target.name, at_new_port)
+        self._recordings.load(self._plan, running.target.name, running.server.address.port)
 
     def send(self, running: RunningTarget) -> Turn:
-        self._wrk.gather(Order(self._level, running.properties, running.target.name))
-        counts = self._wrk.run().counts
+        wrk = self._recordings.wrk
+        wrk.gather(Order(self._level, running.properties, running.target.name))
+        counts = wrk.run().counts
         assert counts
         return Turn(counts.requests, counts.failed, counts.seconds)
 

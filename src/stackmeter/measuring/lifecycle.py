@@ -34,6 +34,7 @@ from stackmeter.store.own_files import OwnFiles
 from stackmeter.store.records import Incident, Manifest, Origin, Resume, Trial
 from stackmeter.store.replacing import refuse_to_lose_files, remove_run, withdraw_report
 from stackmeter.store.run_folder import RunFolder
+from stackmeter.wrk.recordings import Recordings
 
 _COPY_LOGS_EVERY_SECONDS = 5
 
@@ -53,6 +54,7 @@ class LiveRun:
         self._cores = cores = choose_cores(comparison.cpus, usable_cores())
         allow_connections(max(plan.load.max_users for plan in request.plans) * len(request.targets))
         self._instruments = instruments or Instruments(cores)
+        self.recordings = Recordings(request.replayer)
         secrets, now = request.secrets(), datetime.fromtimestamp(self._instruments.now(), UTC)
         if resumed:
             self._request = request = _without(request, resumed.read_manifest().left_out)
@@ -105,7 +107,9 @@ class LiveRun:
 
         `afterwards` is called once a complete run is on disk, while its generators are still up.
         """
-        runner = Runner(self._request, self._log, self.writer, self._fleet, self._instruments)
+        runner = Runner(
+            self._request, self._log, self.writer, self._fleet, self._instruments, self.recordings
+        )
         logs_due = 0.0
         try:
             with ExitStack() as stack:

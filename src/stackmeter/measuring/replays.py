@@ -1,4 +1,4 @@
-"""Keep what JMeter sent for wrk to replay, and find out where wrk cannot."""
+"""Find out which of a run's plans wrk can replay, and keep their recordings."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,18 +9,20 @@ from stackmeter.measuring.loads.procedure import Result
 from stackmeter.measuring.log import Log, NotCrossChecked
 from stackmeter.measuring.request import RunRequest
 from stackmeter.measuring.start import RunningTarget
-from stackmeter.servers.address import Address
 from stackmeter.wrk.obstacles import obstacle
-from stackmeter.wrk.workload import moved
+from stackmeter.wrk.recordings import Recordings
 
 
 class Replays:
     def __init__(
-        self, request: RunRequest, log: Log, forgo: Callable[[NotCrossChecked], None]
+        self,
+        request: RunRequest,
+        log: Log,
+        recordings: Recordings,
+        forgo: Callable[[NotCrossChecked], None],
     ) -> None:
         self._request, self._log, self._forgo = request, log, forgo
-        self._recordings: dict[tuple[str, str], tuple[Address, Sequence[Exchange]]] = {}
-        self._loaded: dict[str, tuple[str, Address]] = {}  # what wrk holds for each target
+        self._recordings = recordings
         self._untried: set[tuple[str, str]] = set()  # recordings in which nothing failed
 
     def prepare(self) -> dict[str, str]:
@@ -49,17 +51,9 @@ class Replays:
         if len(exchanges) < trial.requests:
             self._forgo(NotCrossChecked(plan.name, "the plan has more data than wrk can hold"))
         elif self.allow(plan, exchanges):
-            self._recordings[plan.name, trial.target] = running.server.address, exchanges
+            self._recordings.keep(plan.name, trial.target, running.server.address.port, exchanges)
             if not trial.failed:
                 self._untried.add((plan.name, trial.target))
-
-    def load(self, plan: str, running: RunningTarget) -> None:
-        """Call it before each of wrk's trials. A restarted server has another port."""
-        name, address = running.target.name, running.server.address
-        if self._loaded.get(name) != (plan, address):
-            self._loaded[name] = plan, address
-            recorded_at, exchanges = self._recordings[plan, name]
-            self._request.replayer.replay(name, moved(exchanges, recorded_at.port, address.port))
 
     def misread(self, result: Result) -> str | None:
         """If wrk's first trial fails where JMeter did not, the target is not to blame."""

@@ -37,6 +37,7 @@ from stackmeter.measuring.verifier import Verifier
 from stackmeter.measuring.writer import RunWriter
 from stackmeter.servers.fleet import Fleet
 from stackmeter.store.records import Incident, MachineLoad, RunWhole, Trial
+from stackmeter.wrk.recordings import Recordings
 
 
 class Runner:
@@ -47,6 +48,7 @@ class Runner:
         writer: RunWriter,
         fleet: Fleet,
         instruments: Instruments,
+        recordings: Recordings,
     ) -> None:
         self._generators = request.generators
         self._replayer = request.replayer
@@ -67,7 +69,8 @@ class Runner:
         self._verifiers = self._new_verifiers()
         self._stages = Stages(request.generators)
         self._refusals = Problems()  # found before any load
-        self._replays = Replays(request, log, self._forgo_cross_check)
+        self._recordings = recordings
+        self._replays = Replays(request, log, recordings, self._forgo_cross_check)
         self._connected: dict[str, RunTrial] = {}  # each plan's last trial, on open connections
         self._time_left: tuple[float | None, bool] = None, False
         scheduler = self._new_scheduler()
@@ -271,7 +274,8 @@ class Runner:
         if step.generator == "jmeter":
             return self._generators[step.plan]
         for each in steps:
-            self._replays.load(step.plan, self._start.targets[each.target])
+            port = self._start.targets[each.target].server.address.port
+            self._recordings.load(step.plan, each.target, port)
         return self._replayer
 
     def _disconnect(self, plan: str) -> None:

@@ -58,8 +58,8 @@ class Session:
             plan.name: KpiFile(plan, Path(executors[plan.name].kpi_jtl))
             for plan in self._request.plans
         }
-        self._explainer = Explainer(self._request, self._run.writer)
-        self._trials = self._run.results(afterwards=self._explainer.explain)
+        explainer = Explainer(self._request, self._run.writer, self._run.recordings)
+        self._trials = self._run.results(afterwards=explainer.explain)
         conclusion = _Conclusion(self)
         engine.services.insert(0, conclusion)
         engine.prepared.append(conclusion)
@@ -69,7 +69,6 @@ class Session:
         until = time.monotonic() + self._engine.check_interval
         with _as_taurus_error(self._engine, self._secrets):
             for result in self._trials:
-                self._explainer.watch(result)
                 if self._engine.reporters and result.trial.kind == "measured":
                     self._kpi_files[result.trial.plan].add(result)
                 if time.monotonic() > until:
