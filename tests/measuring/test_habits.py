@@ -238,6 +238,21 @@ def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate
     assert verdict(seen, [seen]).habit == habit
 
 
+@pytest.mark.parametrize(
+    ("busy", "habit"), [((0.90, 0.97, 0.91), None), ((0.90, 0.89, 0.91), "speeds-up")]
+)
+def test_two_noisy_turns_of_three_are_no_habit_however_many_stretches_meet_them(busy, habit):
+    def trial(kind, seconds, share):
+        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
+        counts = {"requests": round(1000 * share * seconds), "failed": 0, "seconds": seconds}
+        used = {"cpu_in_turn": share * seconds}
+        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+
+    turns = [trial("cross-check", 0.2, share) for share in busy]
+    seen = TurnsAndStretches([trial("stretch", 4, 0.97)] * 2, turns, [], ENVIRONMENT)
+    assert verdict(seen, [seen]).habit == habit
+
+
 def test_a_busy_server_that_loses_by_resting_is_measured_unbroken(tmp_path):
     run = run_on(tmp_path, {}, {"rested_gain": 0.8}, "wrk")
     assert found(run) == {"main": None, "branch": "speeds-up"}

@@ -63,8 +63,7 @@ class TurnsAndStretches:
         changes = []
         for read in readings:
             if (unbroken := read(stretch)) and (short := list(filter(None, map(read, self.turns)))):
-                own = sorted((math.log(unbroken / each) for each in short), key=abs)
-                changes.append(own[0] if len(own) < 3 else median(own))
+                changes.append(_shown_by_most([math.log(unbroken / each) for each in short]))
         return _common_part(changes)
 
     def probed_change(self, stretch: Trial) -> float:
@@ -73,7 +72,7 @@ class TurnsAndStretches:
         is_busy = self._keeps_busy([stretch]) and self._keeps_busy(turns)
         if not (is_busy and stretch.core_speed and stretch.rate):
             return 0
-        rate = math.log(stretch.rate / median(turn.rate for turn in turns))
+        rate = _shown_by_most([math.log(stretch.rate / turn.rate) for turn in turns])
         speed = math.log(stretch.core_speed / median(turn.core_speed or 0 for turn in turns))
         # The probe is noisy too, so it may explain a change but never make one.
         return _common_part([rate, rate - _STEEPEST * speed])
@@ -155,6 +154,12 @@ def _shared(
 
 def _changed(change: float, *, is_plain: bool) -> _Sign:
     return _Sign("slows" if change < 0 else "speeds-up", math.exp(change), is_plain)
+
+
+def _shown_by_most(changes: Sequence[float]) -> float:
+    """By three turns in four. Every stretch meets the same turns, so their noise would recur."""
+    ordered, quartile = sorted(changes), len(changes) // 4
+    return _common_part([ordered[quartile], ordered[-1 - quartile]])
 
 
 def _common_part(changes: Sequence[float]) -> float:
