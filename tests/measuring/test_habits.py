@@ -172,6 +172,36 @@ def test_a_fast_server_with_a_compiler_meets_each_levels_users_before_it_is_time
         assert each.id < min(trial.id for trial in timed)
 
 
+@GENERATORS
+@pytest.mark.parametrize(("drops_code", "most_turns"), [(True, 20), (False, 1)])
+def test_a_runtime_that_rested_while_others_warmed_is_timed_only_once_it_is_quiet_again(
+    tmp_path, generator, drops_code, most_turns
+):
+    seen = {"at": 0, "served": 0, "compiling_until": 0, "compiled": 0}
+
+    def jit(server):
+        """After a rest it compiles for 300 requests."""
+        since, seen["served"] = seen["served"], server.served
+        rest = server.last_seen - seen["at"] - (server.served - since) / 400
+        if drops_code and seen["at"] and rest > 5:
+            seen["compiling_until"] = since + 300
+        seen["at"] = server.last_seen
+        seen["compiled"] += max(0, min(server.served, seen["compiling_until"]) - since) / 800
+        return Jit(
+            runtime="JVM", compiler_seconds=seen["compiled"], cpu_seconds=server.served / 400
+        )
+
+    keys = {"sustain": 6, "rounds": 2, "starts": 1, "warmup": 5}
+    run = run_on(tmp_path, {"jit": jit, "rate": 400}, {"rate": 400}, generator, **keys)
+
+    again = run.trials("filling", target="main")
+    assert 1 <= len(again) <= most_turns
+    timed = [trial for trial in run.trials(target="main") if trial.round]
+    assert timed[0].jit.compiler_seconds == again[-1].jit.compiler_seconds
+    assert (again[-1].jit.compiler_seconds > 0) == drops_code
+    assert not run.trials("filling", target="branch")
+
+
 def test_a_server_whose_threads_are_few_by_design_is_tried_once(tmp_path):
     run = run_on(tmp_path, {}, {"threads": 8}, users=[2, 20, 40], sustain=0, rounds=4, starts=2)
     assert len(run.trials("filling")) == 1

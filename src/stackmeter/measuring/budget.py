@@ -82,6 +82,9 @@ def cost_of(log: Log, plan: str, *, with_jmeter: bool) -> Cost:
     spans = [b.began - a.began for a, b in pairwise(trials)] + [trials[-1].seconds]
     once = ["stretch", "recording"] + ([] if with_jmeter else ["measured", "connect"])
     spared = sum(span for t, span in zip(trials, spans, strict=True) if t.kind in once)
+    if any(trial.generator == "wrk" for trial in trials):  # JMeter then warms nothing again
+        own = zip(trials, spans, strict=True)
+        spared += sum(span for t, span in own if (t.kind, t.generator) == ("warmup", "jmeter"))
     timed = sum(s for t, s in zip(trials, spans, strict=True) if t.round and t.kind not in once)
     return Cost(max(0, visit.seconds - spared - timed), timed / rounds)
 

@@ -31,6 +31,7 @@ PASSES: Sequence[Pass] = (
     cross_check.record,
     warmup.warm_targets,
     sustain.stretch,
+    warmup.warm_after_a_rest,
     cross_check.wrks_rounds,
     slices.jmeters_rounds,
     one_user.rounds,
@@ -250,18 +251,24 @@ class Scheduler:
             return 0
         started, visits = log.of(Started)[-1], log.of(MachineLoad)
         firsts = [each.seconds for each in visits if each.start == visits[0].start]
+        costs = {
+            plan: cost_of(log, plan, with_jmeter=plan not in started.without_jmeter).of(
+                len(started.rounds.get(plan, range(ROUNDS_PER_START)))
+            )
+            for plan in {each.plan for each in visits}
+        }
         unvisited, seconds, restarts = self._unvisited(log, started), 0.0, 0
         for plan in self.manifest.plans:
             trials = [t for t in log.trials_of(plan.name) if t.kind != "verify"]
             spent = now - next((t.began for t in trials if t.start == started.start), now)
-            if any(each.plan == plan.name for each in visits):
-                cost = cost_of(log, plan.name, with_jmeter=plan.name not in started.without_jmeter)
-                each = cost.of(len(started.rounds.get(plan.name, range(ROUNDS_PER_START))))
+            if plan.name in costs:
+                this = each = costs[plan.name]
             else:
-                each = spent + self._least_seconds(log, plan) + self._warmup_seconds(trials)
-                each = max(each, fmean(firsts or [0]))
+                this = spent + self._least_seconds(log, plan) + self._warmup_seconds(trials)
+                this = max(this, fmean(firsts or [0]))
+                each = this * fmean(costs.values()) / fmean(firsts) if any(firsts) else this
             later = len(self._waiting(log, plan)) + with_added * self._starts_lacking(log, plan)
-            seconds += later * each + (max(each - spent, each / 20) if plan in unvisited else 0)
+            seconds += later * each + (max(this - spent, this / 20) if plan in unvisited else 0)
             restarts = max(restarts, later)
         return seconds + restarts * restart_seconds(log) + _REPORT_SECONDS
 

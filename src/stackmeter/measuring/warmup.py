@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import fmean, median
 
 from stackmeter.config.comparison import MAX_REQUESTS
 from stackmeter.config.loads import AnyLevel, Level, TimedLevel
 from stackmeter.config.target import Target
+from stackmeter.measuring.loads.procedure import own_pace
 from stackmeter.measuring.log import Started
 from stackmeter.measuring.steps import RunTrial, Step
 from stackmeter.measuring.visit import Visit
@@ -42,6 +43,8 @@ _JMETER_SECONDS = 2  # of each target's load, at most, before it is known whethe
 LONGEST_CYCLE_SECONDS = 20  # a plan with more data than can be sent in this time seldom repeats it
 _FILLING_SECONDS = 1.5  # Apache adds workers once a second
 _RUN_IN_SECONDS = 0.2
+_REST_SECONDS = 5  # longer than one other target's usual stretch
+_REWARMING_SECONDS = 5  # at most
 _LOAD = ("warmup", "recording")
 
 
@@ -68,6 +71,28 @@ def warm_targets(visit: Visit) -> Iterator[Step]:
         if not said or (all(said) and not each.levelled):
             place = {"plan": plan, "target": name, "start": visit.start}
             yield Warmup(**place, seconds=each.seconds, levelled=each.levelled)
+
+
+def warm_after_a_rest(visit: Visit) -> Iterator[Step]:
+    """A runtime that rested while others warmed may have dropped its compiled code.
+
+    Node.js does so about 100 s after it starts, and then needs seconds of load to regain its speed.
+    """
+    if not visit.warmup_limit or own_pace(visit.plan) or any(t.round for t in visit.trials):
+        return
+    for name, target in visit.targets.items():
+        own = [t for t in visit.trials if t.target == name and t.jit and t.kind != "connect"]
+        again = [*takewhile(lambda trial: trial.kind == "filling", reversed(own))]
+        if target.reset or not (own and (jit := own[-1].jit)):
+            continue
+        if again:
+            spent = sum(map(_seconds, again))
+            is_quiet = _quiet_for(own, min(spent - _CLOCK_TICK, _QUIET_SECONDS), jit)
+            is_due = not is_quiet and spent < min(_REWARMING_SECONDS, visit.warmup_limit)
+        else:
+            is_due = visit.now - own[-1].began - _seconds(own[-1]) > _REST_SECONDS
+        if is_due:
+            yield visit.unbroken("filling", name, visit.plan.load.levels[0], _TRIAL_SECONDS)
 
 
 def warm_at(visit: Visit, level: AnyLevel) -> Iterator[Step]:

@@ -29,7 +29,7 @@ TrialKind = Literal[
     "verify",
     "warmup",
     "connect",
-    "filling",  # untimed, while a pool of workers or a compiler adapts to a level's users
+    "filling",  # untimed, while a pool of workers or a compiler adapts to a level or after a rest
     "stretch",  # unbroken load with no round, to see whether short turns agree with it
     "measured",
     "interrupted",  # it was measured, in a round that was cut short and then repeated
