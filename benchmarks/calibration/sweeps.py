@@ -137,10 +137,13 @@ def _pool(sitting: Sitting) -> None:
 
 
 def _idle(sitting: Sitting) -> None:
-    """On a server that computes, since one that waits hardly scatters and would be too easy."""
-    target = {"use": "express", "sweep": {"UNUSED": [1, 2, 3, 4]}}
-    scenario = {"script": "plans/fibonacci.jmx", "properties": {"n": 24}}
-    config = _config(target, scenario, users=4, requests=160, **{"max-time": "45s"})
+    """On a server that computes, since one that waits hardly scatters and would be too easy.
+
+    Go needs little warm-up, so several starts fit, and each is another chance of a false finding.
+    """
+    target = {"use": "go", "sweep": {"UNUSED": [1, 2, 3, 4]}}
+    scenario = {"script": "plans/fibonacci.jmx", "properties": {"n": 27}}
+    config = _config(target, scenario, users=4, requests=160, **{"max-time": "35s"})
 
     def is_quiet(run: Reading) -> bool:
         sweep = _sweep_of(run)
