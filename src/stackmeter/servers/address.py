@@ -86,12 +86,13 @@ class Ports:
             _require_free(host, wanted)
             yield wanted
             return
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         while self._unused:
             port = self._unused.pop()
             with socket.socket() as twin:
                 try:
                     twin.bind((LOOPBACK, port + len(_PORTS)))
-                    socket.create_server((host, port)).close()
+                    socket.create_server((host, port), family=family).close()
                 except OSError:
                     continue
                 yield port

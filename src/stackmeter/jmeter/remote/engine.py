@@ -41,16 +41,15 @@ _LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) & exec "$@"'
 class Engine:
     """The launcher of a worker's generator. `jmeter -s` waits for its plan to come by RMI."""
 
-    def __init__(self, job: Job, place: tuple[int, int], key: Key, host: str, folder: Path) -> None:
+    def __init__(
+        self, job: Job, place: tuple[int, int], key: Key, address: tuple[str, int], folder: Path
+    ) -> None:
         self._job = job
         self._share = {"stackmeter.place": str(place[0]), "stackmeter.among": str(place[1])}
         self._key = key
-        self._host = host
+        self._host, self._port = address
         self._folder = folder
         self.root = folder / "files"
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        with socket.create_server((host, 0), family=family) as probe:
-            self.port: int = probe.getsockname()[1]
 
     def launch(self, properties: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         job = self._job
@@ -81,7 +80,7 @@ class Engine:
     def listens(self) -> bool:
         """Waits until it does, or has exited."""
         while self._process.poll() is None:
-            with suppress(OSError), socket.create_connection((self._host, self.port), 1):
+            with suppress(OSError), socket.create_connection((self._host, self._port), 1):
                 return True
             time.sleep(0.1)
         return False
@@ -89,7 +88,7 @@ class Engine:
     def _arguments(self, properties: Mapping[str, str]) -> list[str | Path]:
         jars = [elements_jar(), *(below(self.root, jar) for jar in self._job.jars)]
         own = {
-            "server_port": str(self.port),
+            "server_port": str(self._port),
             "user.classpath": os.pathsep.join(map(str, jars)),
             ROOT_PROPERTY: str(self.root),
         }

@@ -13,6 +13,7 @@ from stackmeter.jmeter.remote import data_files
 from stackmeter.jmeter.remote.connection import BEAT_SECONDS, ORDER, Connection, Job, Message
 from stackmeter.jmeter.remote.engine import Engine
 from stackmeter.jmeter.remote.key import Key
+from stackmeter.servers.address import Ports
 from stackmeter.servers.usage import cpu_counter
 
 
@@ -67,19 +68,21 @@ class WorkerSession:
         return {}, b""
 
     def _open(self, job: Job, place: tuple[int, int], files: bytes) -> Message:
-        engine = Engine(job, place, self._key, self._host, self._folder)
-        data_files.unpack(files, engine.root)
-        self._generator = BarrierGenerator(
-            engine,
-            self._folder / "samples.jtl",
-            data_files.below(engine.root, job.plan_folder),
-            job.users,
-            arrivals=job.arrivals,
-        )
-        self._generator.start()
-        if not engine.listens():
-            raise StackmeterError(f"JMeter did not start. Its last words:\n{engine.output()}")
-        return {"host": self._host, "port": engine.port}, b""
+        # Not a port of the system's choice, which it could give to another before JMeter is up.
+        with Ports().reserved(self._host) as port:
+            engine = Engine(job, place, self._key, (self._host, port), self._folder)
+            data_files.unpack(files, engine.root)
+            self._generator = BarrierGenerator(
+                engine,
+                self._folder / "samples.jtl",
+                data_files.below(engine.root, job.plan_folder),
+                job.users,
+                arrivals=job.arrivals,
+            )
+            self._generator.start()
+            if not engine.listens():
+                raise StackmeterError(f"JMeter did not start. Its last words:\n{engine.output()}")
+        return {"host": self._host, "port": port}, b""
 
 
 def _run(generator: BarrierGenerator) -> Message:
