@@ -28,8 +28,11 @@ from stackmeter.config.target import resolve_targets
 _MOST_SECONDS, _MOST_BYTES, _GOAL = 30 * 60, 8e9, 0.15
 _SAMPLE_SECONDS = 5  # reading the shares of shared pages takes some tens of milliseconds
 _CHECKED_PLANS = ("json", "record")
-_UNTIMED_SECONDS, _TIMED_SECONDS = 0.3, 1.2  # no bundled stack has a habit, and drift is the enemy
-_WARM_SECONDS = {"java": 35.0, "dotnet": 8.0, "node": 3.0}  # by tool, on one core; others need 1
+_UNTIMED_SECONDS, _TIMED_SECONDS = 0.6, 1.0  # no bundled stack has a habit, and drift is the enemy
+# By tool. They come in turns, since one long load starves a compiler that shares its core, and
+# Node.js drops its code in a long rest.
+_WARM_SECONDS = {"java": 40.0, "dotnet": 8.0, "node": 10.0, "bun": 5.0}
+_WARM_TURNS = 10
 
 _Tiers = dict[str, dict[str, int]]  # by plan and target
 
@@ -180,7 +183,7 @@ def _reference(sitting: Sitting) -> None:
     stacks = [*map(_name, config["comparison"]["targets"])]
     plans = [each["scenario"] for each in config["execution"] if each["scenario"] in _CHECKED_PLANS]
     files = {plan: sitting.references / f"league-{plan}-{len(stacks)}.json" for plan in plans}
-    _measure(config["comparison"], files, sitting.rounds or 4)
+    _measure(config["comparison"], files, sitting.rounds or 8)
     for plan, file in files.items():
         rounds = json.loads(file.read_bytes())
         first, *others = ([[each["rates"][name]] for each in rounds] for name in stacks)
@@ -205,9 +208,9 @@ def _measure(comparison: dict[str, Any], files: dict[str, Path], rounds: int) ->
         urls = {each.name: address.url for each, address in zip(targets, addresses, strict=True)}
         for plan in lacking:
             paths = paths_of(plan)
-            for each in targets:
+            for each in list(targets) * _WARM_TURNS:
                 seconds = max(_WARM_SECONDS.get(tool, 1.0) for tool in [*each.tools, ""])
-                unbroken_rate(urls[each.name], paths, users, 0, seconds)
+                unbroken_rate(urls[each.name], paths, users, 0, seconds / _WARM_TURNS)
             while len(own := saved[plan]) < rounds:
                 rates = {
                     name: unbroken_rate(urls[name], paths, users, _UNTIMED_SECONDS, _TIMED_SECONDS)
