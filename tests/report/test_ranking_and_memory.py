@@ -95,8 +95,8 @@ def test_the_page_lists_the_targets_in_order_with_their_names_as_text(page):
     figure, rows = panel(page, "Ranking")
 
     assert figure.xpath(".//*[@class='target']/@title") == [MARKUP, "a", "c"]
-    assert [row[2] for row in rows] == ["1", "2", "3"]
-    assert [row[3].rpartition(" ")[2] for row in rows] == ["faster", "faster", ""]
+    assert [row[1] for row in rows] == ["1", "2", "3"]
+    assert [row[3] for row in rows] == ["faster", "faster", ""]
     assert not page.xpath("//img")
 
 

@@ -172,7 +172,7 @@ def _headline(league: _League) -> str:
     where = f"on {most} of the {plans} plans" if most < plans else "on every plan"
     if plans == 1:
         where = f"on {listed(league.by_plan)}"
-    verb = "is" if len(firsts[most]) == 1 else "are"
+    verb = "is" if len(firsts[most]) == 1 else "are" if most == plans else "are each"
     return f"{_named(firsts[most])} {verb} in the top tier {where}."
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from stackmeter.analysis.results import Place, Ranking, Verdict
 from stackmeter.analysis.trials import grouped
 from stackmeter.report import figures
-from stackmeter.report.blocks import Entry, Noted, Panel, Table, TargetName
+from stackmeter.report.blocks import Entry, Panel, Table, TargetName
 from stackmeter.report.plan_view import NOT_COMPARED, PlanView
 from stackmeter.report.sections.layout import badge_for
 from stackmeter.report.wording.phrases import listed
@@ -38,13 +38,12 @@ def ranking_panels(plan: PlanView) -> list[Panel]:
     rows: list[list[Entry]] = [
         [
             TargetName(place.target),
-            str(place.rank),
             figures.whole(place.tier),
-            _against_next(plan, place, behind),
+            *_against_next(plan, place, behind),
         ]
         for place, behind in zip_longest(ranking.places, ranking.places[1:])
     ]
-    table = Table(["Target", "Rank", "Tier", "Against the next"], rows)
+    table = Table(["Target", "Tier", "Over the next", "Verdict"], rows)
     caption = (
         f"By {_measure(ranking)}, the fastest first. Each ratio is a target's speed over that of "
         "the next. A verdict allows for every pair that might have been neighbours, so it can be "
@@ -113,13 +112,12 @@ def _set_aside(places: Sequence[Place]) -> str:
     return f"{who} are last because their figures cannot be trusted"
 
 
-def _against_next(plan: PlanView, place: Place, behind: Place | None) -> Entry:
+def _against_next(plan: PlanView, place: Place, behind: Place | None) -> tuple[Entry, Entry]:
     if failed := plan.failing.get(place.target):
-        return badge_for(failed)
+        return "", badge_for(failed)
     if place.ahead_by is None or behind is None:
-        return ""
+        return "", ""
     if behind.target in plan.failing:
-        return badge_for(NOT_COMPARED)
-    verdict = place.verdict or "no verdict"
+        return "", badge_for(NOT_COMPARED)
     ratio = figures.ratio(place.ahead_by) if place.ahead_by.value else "unknown"
-    return Noted(ratio, badge=badge_for(verdict))
+    return ratio, badge_for(place.verdict or "no verdict")
