@@ -251,6 +251,8 @@ def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_wait
         (1, 0.8, None),
         (1.3, 1.25, None),
         (0.7, 0.75, None),
+        (1.6, 1.45, None),
+        (1.6, 1, "speeds-up"),
     ],
 )
 def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate, speed, habit):

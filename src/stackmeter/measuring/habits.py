@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean, median, median_low, pstdev
+from statistics import fmean, median, pstdev
 from typing import NamedTuple
 
 from stackmeter.analysis.bottleneck import cores_for_targets, database_cores, generator_cores
@@ -68,12 +68,13 @@ class TurnsAndStretches:
 
     def probed_change(self, stretch: Trial) -> float:
         """The same for a server that is always busy: the part that its core's speed leaves."""
-        turns = [turn for turn in self.turns if turn.core_speed]
-        is_busy = self._keeps_busy([stretch]) and self._keeps_busy(turns)
-        if not (is_busy and stretch.core_speed and stretch.rate):
+        if not self._is_probed(stretch):
             return 0
-        rate = _shown_by_most([math.log(stretch.rate / turn.rate) for turn in turns])
-        speed = math.log(stretch.core_speed / median(turn.core_speed or 0 for turn in turns))
+        speeds = (turn.core_speed for turn in self.turns if turn.core_speed)
+        rate, speed = (
+            self._rate_change(stretch),
+            math.log((stretch.core_speed or 0) / median(speeds)),
+        )
         # The probe is noisy too, so it may explain a change but never make one.
         return _common_part([rate, rate - _STEEPEST * speed])
 
@@ -97,11 +98,22 @@ class TurnsAndStretches:
         )
         if abs(change - _shared(TurnsAndStretches.probed_change, everyones)) > limit:
             return _changed(change, is_plain=abs(change) > _BUSY_RATE_LIMIT)
-        change = math.log(stretch.rate / median_low(turn.rate for turn in self.turns))
+        if self._is_probed(stretch):
+            return None
+        change = self._rate_change(stretch)
         # The machine's speed moves a rate only by as much of the time as either side is working.
         working = min(1, (_server_cores(stretch) or 1) + (_generator_cores(stretch) or 1))
         limit = max(working * _BUSY_RATE_LIMIT, _IDLE_RATE_LIMIT)
         return _changed(change, is_plain=False) if abs(change) > limit else None
+
+    def _rate_change(self, stretch: Trial) -> float:
+        return _shown_by_most([math.log(stretch.rate / turn.rate) for turn in self.turns])
+
+    def _is_probed(self, stretch: Trial) -> bool:
+        """The probe says nothing of a server that waits."""
+        turns = [turn for turn in self.turns if turn.core_speed]
+        is_busy = self._keeps_busy([stretch]) and self._keeps_busy(turns)
+        return bool(is_busy and stretch.core_speed and stretch.rate)
 
     @property
     def _is_saturated(self) -> bool:
