@@ -40,6 +40,7 @@ def test_there_is_a_check_for_each_plan_and_target():
 def test_a_shown_regression_fails():
     (message,) = failures_of(rates={"old": 1000, "new": 800})
     assert message.startswith("On page, new was 20% slower than old")
+    assert re.search(r"\(95% interval 1\d% to 2\d%\)", message)
     assert message.endswith("the limit is 10% slower.")
 
 

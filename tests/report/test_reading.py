@@ -185,12 +185,13 @@ def test_an_interval_too_wide_to_say_anything_is_neither_drawn_nor_written(tmp_p
 
 def test_a_report_on_two_runs_gives_their_method_and_not_that_of_files(tmp_path, open_report):
     options = {"users": [10], "target_cores": 0}
-    old = SimulatedRun(rates={"app": 1000}, **options).write(tmp_path / "monday")
-    new = SimulatedRun(rates={"app": 500}, **options).write(tmp_path / "friday")
+    old = SimulatedRun(rates={"app": 1000}, **options).write(tmp_path / "monday/ci/run")
+    new = SimulatedRun(rates={"app": 500}, **options).write(tmp_path / "friday/ci/run")
     report_on_two_runs(old.path, new.path, tmp_path / "out", "stackmeter compare monday friday")
     page = open_report(tmp_path / "out")
     method = page.locator("#method").inner_text()
 
+    assert page.locator("h1").inner_text() == "monday/ci/run vs friday/ci/run"
     assert "in the new run are set against its trials in the old" in method
     assert "recorded earlier" not in method
     assert page.locator(".outcome .badge").all_inner_texts() == ["baseline", "slower"]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -296,7 +297,8 @@ def report_title(results: Results) -> str:
     names = target_names(results)
     if runs := results.two_runs:
         paths = [Path(run.path) for run in (runs.old, runs.new)]
-        parts = 1 if paths[0].name != paths[1].name else 2
+        alike = takewhile(bool, map(str.__eq__, *(reversed(path.parts) for path in paths)))
+        parts = 1 + len([*alike])
         names = [str(Path(*path.parts[-parts:])) for path in paths]
     if len(names) > 3:
         return f"{names[0]} vs {len(names) - 1} others"

@@ -77,7 +77,8 @@ def beside(place: int, count: int, room: float) -> float:
 
 
 def from_zero(title: str) -> Spec:
-    return {"scale": {"zero": True}, "axis": {"title": title, "format": ",~r"}}
+    axis = {"title": title, "format": ",~r", "labelSeparation": 6}
+    return {"scale": {"zero": True}, "axis": axis}
 
 
 # Ticks are chosen here, because Vega's own crowd a logarithmic scale.

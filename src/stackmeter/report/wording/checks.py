@@ -55,7 +55,7 @@ def _of_speed(check: Check) -> str:
     bounds = {caveat.target for caveat in each.caveats if caveat.is_lower_bound}
     if len(bounds) == 1:
         change = f"{'at least' if (each.target in bounds) == (value > 1) else 'at most'} {change}"
-    interval = _VAGUE if is_vague(speed) else f"95% interval {low - 1:+.0%} to {high - 1:+.0%}"
+    interval = _VAGUE if is_vague(speed) else f"95% interval {_span(low, high)}"
     standing = (
         f"was {change} than {each.baseline}{f' at {each.level}' if each.level else ''}"
         f"{measured_by(each.source)} ({interval})"
@@ -119,3 +119,12 @@ def _times(ratio: Estimate, baseline: str) -> str:
     digits = 1 if (ratio.low or 0) >= 2 else 2
     value, low, high = (f"{each or 0:,.{digits}f}" for each in (ratio.value, ratio.low, ratio.high))
     return f"{value} times {baseline}'s ({_VAGUE if is_vague(ratio) else f'{low} to {high}'})"
+
+
+def _span(low: float, high: float) -> str:
+    """In the words of the change that it follows."""
+    if high < 1:
+        return f"{1 - high:.0%} to {1 - low:.0%}"
+    if low > 1:
+        return f"{low - 1:.0%} to {high - 1:.0%}"
+    return f"{1 - low:.0%} slower to {high - 1:.0%} faster"
