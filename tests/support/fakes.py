@@ -133,8 +133,8 @@ class FakeServer:
         share, burst = own.quota
         self.next_token = max(self.next_token, now - burst / share) + seconds / share
         held = max(0, self.next_token - now - busy) if burst else 0
-        pause, wait = (each * (count % every == 0) for every, each in (own.pauses, own.waits))
-        return busy, held + pause, wait
+        pause = 0 if count % own.pauses[0] else own.pauses[1]
+        return busy, held + pause, 0 if count % own.waits[0] else own.waits[1]
 
     def alive(self):
         return self.running
