@@ -2,6 +2,7 @@
 
 import re
 from statistics import fmean
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ from stackmeter.config.loads import Level
 from stackmeter.measuring.cores import usable_cores
 from stackmeter.measuring.habits import TurnsAndStretches, verdict
 from stackmeter.measuring.speed_probe import SpeedProbe
+from stackmeter.measuring.warmup import warm_at
 from stackmeter.report.answers import answer
 from stackmeter.report.loads import plan_views
 from stackmeter.servers.jit import Jit
@@ -156,6 +158,24 @@ def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured
     for trial in run.trials("measured", target="branch"):
         assert trial.rate == pytest.approx(10 * trial.level.users, rel=0.05)
     assert not run.trials("filling", target="main")
+
+
+@pytest.mark.parametrize(("rest", "goes_on"), [(7.6, True), (0.1, False)])
+def test_a_pool_that_only_made_up_what_it_lost_in_a_rest_is_not_taken_to_be_full(rest, goes_on):
+    """Apache's workers, as they were counted after each trial."""
+    level = Level(users=50, requests=5000)
+
+    def trial(kind, began, seconds, threads):
+        place = {"plan": "delay", "target": "slim", "level": level, "start": 1, "began": began}
+        counts = {"requests": 50, "failed": 0, "seconds": seconds}
+        used = Usage(cpu_seconds=0.1, threads=threads)
+        return Trial(id=1, kind=kind, target_usage=used, **place, **counts)
+
+    trials = [trial("warmup", 0, 1, 8), trial("warmup", 1, 1, 15)]
+    trials.append(trial("filling", 2 + rest, 1.8, 15))
+    visit = Mock(targets={"slim": Mock(reset=None)}, history=trials, start=1, warmup_limit=60)
+    visit.plan.load.levels, visit.of.return_value = [level], trials[-1:]
+    assert bool([*warm_at(visit, level)]) == goes_on
 
 
 @GENERATORS

@@ -117,12 +117,15 @@ def _fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
             continue
         if level == visit.plan.load.levels[0] and _threads(now[-1]) - _threads(now[0]) < 2:
             continue  # it would have begun to grow in its warm-up
-        # A pool that stopped short of its users once has shown its size.
+        # A pool that stopped short of its users once has shown its size. But one that grows also
+        # shrinks while it rests, and may only have made that up.
+        grows = _threads(own[0]) + 2 <= max(map(_threads, own))
         full = (
             _threads(after)
             for before, after in pairwise(own)
             if after.kind in ("filling", "stretch") and before.start == after.start
             if after.seconds >= min(1, visit.warmup_limit / 2)
+            if not grows or after.began - before.began - _seconds(before) < _FILLING_SECONDS
             if _threads(after) <= min(_threads(before), after.level.users or 0)
         )
         spent = sum(trial.seconds for trial in visit.of("filling", name, level))
