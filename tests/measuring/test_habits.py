@@ -160,21 +160,23 @@ def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured
     assert not run.trials("filling", target="main")
 
 
-@pytest.mark.parametrize(("rest", "goes_on"), [(7.6, True), (0.1, False)])
-def test_a_pool_that_only_made_up_what_it_lost_in_a_rest_is_not_taken_to_be_full(rest, goes_on):
+@pytest.mark.parametrize(
+    ("workers", "goes_on"),
+    [([15], True), ([27, 43, 43], True), ([15, 15], False), ([15, 15, 27], True)],
+)
+def test_a_pool_that_grows_by_fits_is_full_only_where_it_stops_twice(workers, goes_on):
     """Apache's workers, as they were counted after each trial."""
     level = Level(users=50, requests=5000)
 
-    def trial(kind, began, seconds, threads):
-        place = {"plan": "delay", "target": "slim", "level": level, "start": 1, "began": began}
-        counts = {"requests": 50, "failed": 0, "seconds": seconds}
+    def trial(kind, threads):
+        place = {"plan": "delay", "target": "slim", "level": level, "start": 1, "began": 0}
+        counts = {"requests": 50, "failed": 0, "seconds": 1.8}
         used = Usage(cpu_seconds=0.1, threads=threads)
         return Trial(id=1, kind=kind, target_usage=used, **place, **counts)
 
-    trials = [trial("warmup", 0, 1, 8), trial("warmup", 1, 1, 15)]
-    trials.append(trial("filling", 2 + rest, 1.8, 15))
+    trials = [trial("warmup", 8), trial("warmup", 15), *(trial("filling", n) for n in workers)]
     visit = Mock(targets={"slim": Mock(reset=None)}, history=trials, start=1, warmup_limit=60)
-    visit.plan.load.levels, visit.of.return_value = [level], trials[-1:]
+    visit.plan.load.levels, visit.of.return_value = [level], trials[2:]
     assert bool([*warm_at(visit, level)]) == goes_on
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from statistics import fmean, median
 
 from stackmeter.config.comparison import MAX_REQUESTS
@@ -117,20 +117,31 @@ def _fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
             continue
         if level == visit.plan.load.levels[0] and _threads(now[-1]) - _threads(now[0]) < 2:
             continue  # it would have begun to grow in its warm-up
-        # A pool that stopped short of its users once has shown its size. But one that grows also
-        # shrinks while it rests, and may only have made that up.
-        grows = _threads(own[0]) + 2 <= max(map(_threads, own))
-        full = (
-            _threads(after)
-            for before, after in pairwise(own)
-            if after.kind in ("filling", "stretch") and before.start == after.start
-            if after.seconds >= min(1, visit.warmup_limit / 2)
-            if not grows or after.began - before.began - _seconds(before) < _FILLING_SECONDS
-            if _threads(after) <= min(_threads(before), after.level.users or 0)
-        )
         spent = sum(trial.seconds for trial in visit.of("filling", name, level))
-        if _threads(now[-1]) < 0.8 * min(full, default=math.inf) and spent < visit.warmup_limit:
+        if (
+            _threads(now[-1]) < 0.8 * _pool_size(own, visit.warmup_limit)
+            and spent < visit.warmup_limit
+        ):
             yield visit.unbroken("filling", name, level, min(_FILLING_SECONDS, visit.warmup_limit))
+
+
+def _pool_size(trials: Sequence[Trial], warmup_limit: float) -> float:
+    """Where it stopped short of its users, or infinity.
+
+    A pool that grows does so by fits, and shrinks while it rests. So it must stop twice in a row,
+    and never have been much larger.
+    """
+    stops = [
+        after.kind in ("filling", "stretch")
+        and before.start == after.start
+        and after.seconds >= min(1, warmup_limit / 2)
+        and _threads(after) <= min(_threads(before), after.level.users or 0)
+        for before, after in pairwise(trials)
+    ]
+    sizes = [_threads(trial) for trial in trials]
+    if sizes[0] + 2 <= max(sizes):
+        stops = [earlier and later for earlier, later in pairwise([False, *stops])]
+    return min((n for n in compress(sizes[1:], stops) if n >= 0.8 * max(sizes)), default=math.inf)
 
 
 def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
