@@ -1,5 +1,5 @@
 # Node against PHP on Apache, waiting and computing. Run it with: bzt plans/studies/apache.yml
-# It takes about 23 minutes. -o comparison.requests=500 is quicker.
+# The primes take longest. -o execution.1.comparison.requests=500 shortens them.
 comparison:
   targets: [express, slim]
   users: [50, 100, 150, 200, 250]

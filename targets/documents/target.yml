@@ -1,3 +1,5 @@
+# GET /documents/{name} gives that file, split on "This is text that is", sorted and joined.
+# POST appends its body of up to 65,536 bytes as a line. The names are document-01 to document-30.
 title: Node.js file server
 tools: [node]
 env:

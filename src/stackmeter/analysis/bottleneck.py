@@ -11,7 +11,8 @@ from stackmeter.analysis.caveats import GeneratorBound, without
 from stackmeter.analysis.trials import Run, valid
 from stackmeter.store.records import Environment, Trial, Usage
 
-# Shares of the cores that the generator can use. docs/method.md has the readings behind them.
+# Shares of the cores that the generator can use. With ASP.NET Core, JMeter's ratio was right at
+# 22 to 33%, up to 30% low at 43 to 60%, and half of wrk's at 74 to 93%.
 WORTH_A_CROSS_CHECK = 0.40
 WORTH_ONE_WITH_ROOM = 0.25  # where the servers' cores were not seen to be busy
 JMETER_HOLDS_BACK = 0.50  # a server that computes; one that waits loses little to it

@@ -1,4 +1,4 @@
-"""The properties and flags that JMeter starts with. docs/calibration.md has what each is worth."""
+"""The properties and flags that JMeter starts with."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ UNCHECKED_IDLE_SECONDS = 4.5
 TUNING = {
     "httpclient4.validate_after_inactivity": str(round(UNCHECKED_IDLE_SECONDS * 1000)),
     "httpclient4.time_to_live": str(24 * 3600 * 1000),  # the driver closes connections itself
-    "jmeter.save.saveservice.autoflush": "false",
+    "jmeter.save.saveservice.autoflush": "false",  # they are flushed once for each trial
     "jmeterengine.nongui.port": "0",
     "jmeterengine.nongui.maxport": "0",
     "sampleresult.timestamp.start": "true",
