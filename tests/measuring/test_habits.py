@@ -162,10 +162,16 @@ def test_a_pool_that_grows_slowly_has_filled_at_each_level_before_it_is_measured
 
 @pytest.mark.parametrize(
     ("workers", "goes_on"),
-    [([15], True), ([27, 43, 43], True), ([15, 15], False), ([15, 15, 27], True)],
+    [
+        ([15], True),
+        ([27, 43, 43], True),
+        ([15, 15], False),
+        ([15, 15, 27], True),
+        ([20, 12, 11], False),
+    ],
 )
 def test_a_pool_that_grows_by_fits_is_full_only_where_it_stops_twice(workers, goes_on):
-    """Apache's workers, as they were counted after each trial."""
+    """Threads as they were counted after each trial: Apache's, and last those of .NET."""
     level = Level(users=50, requests=5000)
 
     def trial(kind, threads):

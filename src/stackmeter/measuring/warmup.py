@@ -129,7 +129,7 @@ def _pool_size(trials: Sequence[Trial], warmup_limit: float) -> float:
     """Where it stopped short of its users, or infinity.
 
     A pool that grows does so by fits, and shrinks while it rests. So it must stop twice in a row,
-    and never have been much larger.
+    and not have grown much since.
     """
     stops = [
         after.kind in ("filling", "stretch")
@@ -141,7 +141,8 @@ def _pool_size(trials: Sequence[Trial], warmup_limit: float) -> float:
     sizes = [_threads(trial) for trial in trials]
     if sizes[0] + 2 <= max(sizes):
         stops = [earlier and later for earlier, later in pairwise([False, *stops])]
-    return min((n for n in compress(sizes[1:], stops) if n >= 0.8 * max(sizes)), default=math.inf)
+    places = compress(range(1, len(sizes)), stops)
+    return min((sizes[at] for at in places if sizes[at] >= 0.8 * max(sizes[at:])), default=math.inf)
 
 
 def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
