@@ -49,6 +49,14 @@ def test_cpu_readings_of_real_runs_are_told_apart(jmeter, server, database, chec
     assert generator_was_limit(trials, ENVIRONMENT) == bound
 
 
+@pytest.mark.parametrize(("users", "bound"), [(1, True), (2, True), (50, False)])
+def test_a_few_users_wait_for_the_generator_however_little_the_server_computes(users, bound):
+    """Node's cache under TLS: it cost less than Java's, and must not seem less held back."""
+    cores = {"generator_cores": 0.7, "target_cores": 0.3}
+    trials = SimulatedRun(rates={"app": 1000}, users=[users], rounds=1, **cores).build()[1]
+    assert generator_was_limit(trials, ENVIRONMENT) == bound
+
+
 def test_one_user_can_be_held_back_by_a_generator_with_cores_to_spare():
     roomy = Environment(cores=16, generator_cpus=list(range(8)), target_cpus=list(range(8, 16)))
     for users, expected in (1, True), (100, False):

@@ -15,7 +15,7 @@ from stackmeter.store.records import Environment, Trial, Usage
 # 22 to 33%, up to 30% low at 43 to 60%, and half of wrk's at 74 to 93%.
 WORTH_A_CROSS_CHECK = 0.40
 WORTH_ONE_WITH_ROOM = 0.25  # where the servers' cores were not seen to be busy
-JMETER_HOLDS_BACK = 0.50  # a server that computes; one that waits loses little to it
+JMETER_HOLDS_BACK = 0.50  # a server that computes; one that waits on many users loses little
 JMETER_BUSY = 0.80
 WRK_BUSY = 0.90
 TARGET_BUSY = 0.85  # of its cores
@@ -66,8 +66,10 @@ def generator_was_limit(trials: Sequence[Trial], environment: Environment) -> bo
     if trials[0].generator == "wrk":
         return share >= WRK_BUSY
     computing = 2 * _server_cores(trials) >= (generator_cores(trials) or 0) > 0
-    closed_loop = computing and trials[0].level.users is not None
-    return share >= (JMETER_HOLDS_BACK if closed_loop else JMETER_BUSY)
+    users = trials[0].level.users
+    # About share / (1 - share) users queue in the generator, which matters where they are few.
+    feels_it = users is not None and (computing or 2 * share >= users * (1 - share))
+    return share >= (JMETER_HOLDS_BACK if feels_it else JMETER_BUSY)
 
 
 def generator_bound(name: str, trials: Sequence[Trial], environment: Environment) -> GeneratorBound:

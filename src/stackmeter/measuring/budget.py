@@ -81,11 +81,13 @@ def cost_of(log: Log, plan: str, *, with_jmeter: bool) -> Cost:
     # A trial also costs the wait that comes before the next one.
     spans = [b.began - a.began for a, b in pairwise(trials)] + [trials[-1].seconds]
     once = ["stretch", "recording"] + ([] if with_jmeter else ["measured", "connect"])
-    spared = sum(span for t, span in zip(trials, spans, strict=True) if t.kind in once)
-    if any(trial.generator == "wrk" for trial in trials):  # JMeter then warms nothing again
-        own = zip(trials, spans, strict=True)
-        spared += sum(span for t, span in own if (t.kind, t.generator) == ("warmup", "jmeter"))
-    timed = sum(s for t, s in zip(trials, spans, strict=True) if t.round and t.kind not in once)
+    warmer = "wrk" if any(trial.generator == "wrk" for trial in trials) else "jmeter"
+    spared = timed = 0.0
+    for trial, span in zip(trials, spans, strict=True):
+        if trial.kind in once or (trial.kind == "warmup" and trial.generator != warmer):
+            spared += span
+        elif trial.round:
+            timed += span
     return Cost(max(0, visit.seconds - spared - timed), timed / rounds)
 
 

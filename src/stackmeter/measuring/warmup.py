@@ -1,9 +1,8 @@
-"""Warm JMeter, the targets and their pools of workers."""
+"""Warm JMeter and the targets, at first and again where a compiler may have more to do."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise, takewhile
+from itertools import pairwise, takewhile
 from statistics import fmean, median
 
 from stackmeter.config.comparison import MAX_REQUESTS
@@ -11,6 +10,7 @@ from stackmeter.config.loads import AnyLevel, Level, TimedLevel
 from stackmeter.config.target import Target
 from stackmeter.measuring.loads.procedure import own_pace
 from stackmeter.measuring.log import Started
+from stackmeter.measuring.pools import fill_pools
 from stackmeter.measuring.steps import RunTrial, Step
 from stackmeter.measuring.visit import Visit
 from stackmeter.servers.jit import Jit
@@ -41,7 +41,6 @@ _ONLY_GARBAGE = 30_000, 30  # is then left for the helper threads of Node.js
 _CONFIRMING_SECONDS = 0.5
 _JMETER_SECONDS = 2  # of each target's load, at most, before it is known whether wrk is needed
 LONGEST_CYCLE_SECONDS = 20  # a plan with more data than can be sent in this time seldom repeats it
-_FILLING_SECONDS = 1.5  # Apache adds workers once a second
 _RUN_IN_SECONDS = 0.2
 _REST_SECONDS = 5  # longer than one other target's usual stretch
 _REWARMING_SECONDS = 5  # at most
@@ -100,49 +99,12 @@ def warm_at(visit: Visit, level: AnyLevel) -> Iterator[Step]:
 
     That costs a tenth of a second or so, which matters only beside a short trial.
     """
-    yield from _fill_pools(visit, level)
+    yield from fill_pools(visit, level)
     for name, target in visit.targets.items() if level != visit.plan.load.levels[0] else ():
         own = [trial for trial in visit.of("warmup", name) if trial.jit]
         is_short = own and (level.users or 1) <= max(t.rate for t in own) * _TRIAL_SECONDS
         if is_short and not (target.reset or visit.of("filling", name, level)):
             yield visit.unbroken("filling", name, level, _RUN_IN_SECONDS)
-
-
-def _fill_pools(visit: Visit, level: AnyLevel) -> Iterator[Step]:
-    """A server with fewer threads than users may be adding a worker for each, slowly."""
-    for name, target in visit.targets.items() if visit.warmup_limit else ():
-        own = [t for t in visit.history if t.target == name and _threads(t)]
-        now = [trial for trial in own if trial.start == visit.start]
-        if not now or target.reset or not 1 < _threads(now[-1]) <= (level.users or 0):
-            continue
-        if level == visit.plan.load.levels[0] and _threads(now[-1]) - _threads(now[0]) < 2:
-            continue  # it would have begun to grow in its warm-up
-        spent = sum(trial.seconds for trial in visit.of("filling", name, level))
-        if (
-            _threads(now[-1]) < 0.8 * _pool_size(own, visit.warmup_limit)
-            and spent < visit.warmup_limit
-        ):
-            yield visit.unbroken("filling", name, level, min(_FILLING_SECONDS, visit.warmup_limit))
-
-
-def _pool_size(trials: Sequence[Trial], warmup_limit: float) -> float:
-    """Where it stopped short of its users, or infinity.
-
-    A pool that grows does so by fits, and shrinks while it rests. So it must stop twice in a row,
-    and not have grown much since.
-    """
-    stops = [
-        after.kind in ("filling", "stretch")
-        and before.start == after.start
-        and after.seconds >= min(1, warmup_limit / 2)
-        and _threads(after) <= min(_threads(before), after.level.users or 0)
-        for before, after in pairwise(trials)
-    ]
-    sizes = [_threads(trial) for trial in trials]
-    if sizes[0] + 2 <= max(sizes):
-        stops = [earlier and later for earlier, later in pairwise([False, *stops])]
-    places = compress(range(1, len(sizes)), stops)
-    return min((sizes[at] for at in places if sizes[at] >= 0.8 * max(sizes[at:])), default=math.inf)
 
 
 def _warmings(visit: Visit, generator: GeneratorName) -> list["Warming"]:
@@ -338,10 +300,6 @@ def _requests(trials: Sequence[Trial]) -> int:
 
 def _seconds(trial: Trial) -> float:
     return max(trial.window_seconds or 0, trial.seconds)
-
-
-def _threads(trial: Trial) -> int:
-    return (trial.target_usage and trial.target_usage.threads) or 0
 
 
 def _thrift(trial: Trial) -> float:
