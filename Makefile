@@ -11,9 +11,13 @@ PYTEST := .venv/bin/pytest --dist loadfile --no-loadscope-reorder
 # Many CI images set it, and every real run in the tests would then compile src/ again.
 unexport PYTHONDONTWRITEBYTECODE
 
-LINTERS := $(wildcard scripts/lint/*.sh)
+# The scripts in scripts/lint/ are slow, so they run again only after a change to what they read or use.
+LINTERS := $(patsubst scripts/lint/%.sh,.venv/.linted-%,$(wildcard scripts/lint/*.sh))
+LINTED := action.yml docs/ci.md $(shell \
+  find benchmarks scripts src starter targets \( -name __pycache__ -o -name node_modules \) -prune \
+  -o -type f \( ! -path 'src/*.py' -o -path 'src/stackmeter/tools/*' \) -print)
 
-.PHONY: run setup quick test lint chromium lock pytest lint-beside checks python-lint $(LINTERS)
+.PHONY: run setup quick test lint chromium lock pytest lint-beside checks python-lint
 
 run: setup
 	.venv/bin/bzt taurus.yml
@@ -47,8 +51,9 @@ python-lint:
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-$(LINTERS):
-	sh $@
+$(LINTERS): .venv/.linted-%: $(LINTED)
+	sh scripts/lint/$*.sh
+	@touch $@
 
 chromium:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
