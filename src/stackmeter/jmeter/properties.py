@@ -31,6 +31,7 @@ _ALWAYS = [
     "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",  # or users would die one by one, as if a target had failed
     "-Djava.security.manager=allow",  # see java/Firewall.java
+    "-Dlog4j2.disable.jmx=true",  # a tenth of JMeter's start
 ]
 _ROOMY = ["-Xms512m", "-Xmn256m"]
 _LEAST_ROOMY_HEAP = 2**30

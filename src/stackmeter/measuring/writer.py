@@ -186,7 +186,7 @@ class RunWriter:
 
 def _replaced(texts: pl.Series, change: Callable[[str], str]) -> pl.Series:
     """In order, since labels are numbered as they come."""
-    distinct = texts.drop_nulls().unique().sort()
+    distinct = sorted(text for text in texts.unique() if text is not None)
     changed = {text: new for text in distinct if (new := change(text)) != text}
     return texts.replace(changed) if changed else texts
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment
@@ -102,6 +103,7 @@ def _kept_files(results: Results, out: Path) -> dict[tuple[str, str], list[str]]
     }
 
 
+@cache
 def _templates() -> Environment:
     helpers = (
         answer,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from stackmeter.samples.table import FIELDS, with_every_field
+from stackmeter.samples.table import FIELDS, absent_fields
 
 
 def end_of_whole_rows(csv: bytes, before: int | None = None) -> int:
@@ -25,17 +25,13 @@ def split_rows(
 ) -> pl.DataFrame:
     """Whole rows, without a header, as text in every one of FIELDS and in those `also` found."""
     wanted = {index: name for index, name in enumerate(columns) if name in (*FIELDS, *also)}
-    fields = (
-        pl.scan_csv(
-            rows,
-            has_header=False,
-            separator=separator,
-            schema={wanted.get(index, str(index)): pl.String for index in range(len(columns))},
-            missing_columns="insert",
-            extra_columns="ignore",
-            raise_if_empty=False,
-        )
-        .select(wanted.values())
-        .collect()
+    fields = pl.scan_csv(
+        rows,
+        has_header=False,
+        separator=separator,
+        schema={wanted.get(index, str(index)): pl.String for index in range(len(columns))},
+        missing_columns="insert",
+        extra_columns="ignore",
+        raise_if_empty=False,
     )
-    return with_every_field(fields)
+    return fields.select(*wanted.values(), **absent_fields(wanted.values())).collect()

@@ -26,7 +26,9 @@ def read_timed_samples(csv: bytes) -> tuple[pl.DataFrame, float]:
         return SCHEMA.to_frame(), 1
     columns = [name.strip('"') for name in header.decode("utf-8-sig").strip().split(",")]
     # The recorder writes no sub-results, so every row counts, whatever its label.
-    fields = split_rows(rows, columns, also=(OFFSET, FINE_ELAPSED)).drop_nulls("success")
+    fields = split_rows(rows, columns, also=(OFFSET, FINE_ELAPSED))
+    if fields["success"].has_nulls():
+        fields = fields.drop_nulls("success")
     table = to_table(fields)
     if FINE_ELAPSED not in columns:
         return table, 1

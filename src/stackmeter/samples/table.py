@@ -1,6 +1,6 @@
 """The one table that every result file is read into: a row per sample."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -45,9 +45,9 @@ FIELDS = (
 )
 
 
-def with_every_field(fields: pl.DataFrame) -> pl.DataFrame:
-    absent = [name for name in FIELDS if name not in fields.columns]
-    return fields.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+def absent_fields(present: Collection[str]) -> dict[str, pl.Expr]:
+    """An empty column for each of FIELDS that a file lacks."""
+    return {name: pl.lit(None, pl.String) for name in FIELDS if name not in present}
 
 
 def to_table(fields: pl.DataFrame) -> pl.DataFrame:

@@ -18,8 +18,7 @@ def read_rows(csv: bytes) -> pl.DataFrame:
 
 
 def write_rows(path: Path, rows: pl.DataFrame) -> None:
-    header = ",".join(name if name in _JMETERS_COLUMNS else f'"{name}"' for name in rows.columns)
-    write_whole(path, f"{header}\n{rows.write_csv(include_header=False)}".encode())
+    write_whole(path, _header(rows) + rows.write_csv(include_header=False).encode())
 
 
 def append_rows(path: Path, rows: pl.DataFrame) -> None:
@@ -28,8 +27,13 @@ def append_rows(path: Path, rows: pl.DataFrame) -> None:
         return
     with path.open("ab+") as file:
         file.seek(0)
-        if read_rows(file.readline()).columns == rows.columns:
+        if file.readline() == _header(rows):
             file.write(rows.write_csv(include_header=False).encode())
             return
     # An earlier release began this run, with other columns.
     write_rows(path, pl.concat([read_rows(path.read_bytes()), rows], how="diagonal_relaxed"))
+
+
+def _header(rows: pl.DataFrame) -> bytes:
+    names = (name if name in _JMETERS_COLUMNS else f'"{name}"' for name in rows.columns)
+    return f"{','.join(names)}\n".encode()

@@ -11,7 +11,7 @@ import polars as pl
 
 from stackmeter.samples.files.row_kinds import NO_URL
 from stackmeter.samples.files.source import ResultFile
-from stackmeter.samples.table import TRANSACTION_MESSAGE, with_every_field
+from stackmeter.samples.table import TRANSACTION_MESSAGE, absent_fields
 
 BLOCK_BYTES = 4 * 2**20
 _SAMPLES = ("sample", "httpSample")
@@ -45,7 +45,8 @@ def xml_blocks(file: BufferedReader, source: ResultFile) -> Iterator[pl.DataFram
     try:
         for text in _text_from_root(file, source):
             reader.feed(_KEPT_AS_TEXT.sub("&amp;", _DECLARATION.sub("", text)))
-            yield with_every_field(pl.DataFrame(reader.take(), _SCHEMA, orient="row"))
+            fields = pl.DataFrame(reader.take(), _SCHEMA, orient="row")
+            yield fields.with_columns(**absent_fields(fields.columns))
     except expat.ExpatError as error:
         raise source.refusal(
             f"the XML is damaged on line {error.lineno} ({expat.ErrorString(error.code)}). "
