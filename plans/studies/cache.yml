@@ -7,6 +7,7 @@ comparison:
   rounds: 6
   warmup: 5m                        # with one user, Java's compiler is at work for minutes
   keepalive: false                  # as ab: every request pays for a TLS handshake
+  may-differ: [put, get, delete]    # SOAP answers in XML
   study: cache
 
 execution:
