@@ -21,6 +21,7 @@ from tests.support.quick_guard import without_tools
 from tests.support.runs import BLANK_CHARTS, SHORT_LIVED
 
 os.environ.setdefault("MAVEN_OPTS", SHORT_LIVED)
+gc.set_threshold(20_000)  # made-up runs allocate much, and leave few cycles
 os.environ.setdefault("DOTNET_TieredPGO", "0")
 # On tables as small as a test's, threads only wait for each other.
 os.environ.setdefault("POLARS_MAX_THREADS", "1")

@@ -6,6 +6,7 @@ import pytest
 
 from stackmeter.config.target import resolve_targets
 from stackmeter.servers.fleet import Fleet
+from tests.support.runs import SHORT_LIVED_TARGETS
 from tests.support.targets import client_of
 
 
@@ -20,7 +21,13 @@ def fleet():
 def started(fleet, tmp_path_factory):
     """Gives the running server of a bundled target's name."""
     no_project = tmp_path_factory.mktemp("project")
-    return cache(lambda name: fleet.start(resolve_targets([name], no_project)[0]))
+
+    @cache
+    def start(name):
+        entry = {"use": name, "env": SHORT_LIVED_TARGETS}
+        return fleet.start(resolve_targets([entry], no_project)[0])
+
+    return start
 
 
 @pytest.fixture

@@ -2,10 +2,11 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
 
 from stackmeter.report.build import build_report
 from tests.support.reports import default_sized_run, hostile_run
@@ -33,15 +34,21 @@ def browser() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.fixture(scope="module")
+def offline(browser) -> Callable[..., BrowserContext]:
+    """A report stores nothing in the browser, so the tests can share its contexts."""
+    return cache(partial(browser.new_context, offline=True))
+
+
 @pytest.fixture
-def open_report(browser) -> Iterator[Callable[..., Page]]:
+def open_report(offline) -> Iterator[Callable[..., Page]]:
     """Opens a report offline. The test fails if the page logs anything or asks for anything."""
-    contexts, complaints = [], []
+    pages, complaints = [], []
 
     def open_(folder: Path, width: int = 1200, height: int = 900, **options) -> Page:
-        viewport = {"width": width, "height": height}
-        contexts.append(browser.new_context(offline=True, viewport=viewport, **options))
-        page, address = contexts[-1].new_page(), (folder / "index.html").as_uri()
+        page, address = offline(**options).new_page(), (folder / "index.html").as_uri()
+        pages.append(page)
+        page.set_viewport_size({"width": width, "height": height})
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
         page.on("request", lambda request: request.url == address or complaints.append(request.url))
@@ -49,6 +56,6 @@ def open_report(browser) -> Iterator[Callable[..., Page]]:
         return page
 
     yield open_
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert complaints == []

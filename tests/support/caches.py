@@ -12,7 +12,7 @@ from stackmeter.config.target import resolve_targets
 from stackmeter.servers.address import Ports
 from stackmeter.servers.fleet import Fleet
 from stackmeter.servers.server import Server
-from tests.support.runs import SHORT_LIVED
+from tests.support.runs import SHORT_LIVED_TARGETS
 from tests.support.targets import client_of
 
 CACHES = ["cache-node", "cache-jersey", "cache-axis2"]
@@ -75,8 +75,7 @@ def running_caches(
     free = Ports()
     ports = {name: free.take() for name in CACHES}
     urls = {name: f"https://127.0.0.1:{port}" for name, port in ports.items()}
-    java = {"JAVA_TOOL_OPTIONS": SHORT_LIVED}
-    entries = [{"use": name, "env": java | env_of(name, urls)} for name in CACHES]
+    entries = [{"use": name, "env": SHORT_LIVED_TARGETS | env_of(name, urls)} for name in CACHES]
     targets = resolve_targets(entries, folder)
     with Fleet(targets, folder) as fleet, ExitStack() as clients:
         fleet.prepare()

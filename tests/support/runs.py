@@ -23,6 +23,7 @@ BIN = Path(sys.executable).parent
 TOY_SERVER = [sys.executable, str(Path(__file__).with_name("toy_server.py"))]
 # No test's JVM lives long enough for the optimising compiler to pay for the time that it takes.
 SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SHORT_LIVED_TARGETS = {"JAVA_TOOL_OPTIONS": SHORT_LIVED}
 COLD = {"warmup": 0, "rounds": 1}  # the cheapest run there is
 # Drawing takes a quarter of a small run. One real run of each kind still draws its charts.
 BLANK_CHARTS = {"PYTHONPATH": str(Path(__file__).with_name("blank_charts"))}
