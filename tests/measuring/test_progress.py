@@ -50,6 +50,19 @@ def test_one_target_shows_its_rate_and_no_ratio(tmp_path):
     )
 
 
+def test_of_three_targets_no_figure_contradicts_its_ratio(tmp_path):
+    targets = {name: Behaviour(scatter=0.3) for name in "abc"}
+    _, lines = lines_after_each_trial(fake_run(tmp_path, targets, rounds=3, warmup=0.5))
+    lines = [line.replace(",", "") for line in lines if line]
+    shown = [
+        (float(rate) / float(re.search(r" a ([\d.]+)/s", line)[1]), float(ratio))
+        for line in lines
+        for rate, ratio in re.findall(r"([\d.]+)/s ratio ([\d.]+)", line)
+    ]
+    assert len(shown) > len(lines)
+    assert all(quotient == pytest.approx(ratio, rel=0.02) for quotient, ratio in shown)
+
+
 def test_at_a_rate_it_shows_latencies_and_nothing_of_the_flat_out_warm_up(tmp_path):
     trials, lines = lines_after_each_trial(fake_run(tmp_path, half_as_fast(), rate=50, duration=1))
     assert not any(

@@ -72,11 +72,11 @@ def provisional(
         return None
     first = next(iter(found.values()))
     figures = [f"{baseline} {_figure(first.values[0], by_latency)}"]
-    figures += [
-        f"{name} {_figure(each.values[1], by_latency)}, {_times(each.ratio)}"
-        for name, each in found.items()
-        if others
-    ]
+    for name, each in found.items() if others else ():
+        # A figure that was set against other turns of the baseline would contradict its ratio.
+        is_comparable = math.isclose(each.values[0], first.values[0], rel_tol=0.01)
+        figure = f" {_figure(each.values[1], by_latency)}," if is_comparable else ""
+        figures.append(f"{name}{figure} {_times(each.ratio)}")
     limit = ", held back by the generator" if first.held_back else ""
     limit += ", from the warm-up" if first.is_warming else ""
     return Provisional(f"{plan.name}, provisional{limit}", figures)
