@@ -313,6 +313,25 @@ def test_two_noisy_turns_of_three_are_no_habit_however_many_stretches_meet_them(
     assert verdict(seen, [seen]).habit == habit
 
 
+@pytest.mark.parametrize(("gain", "habit"), [(2.2, None), (5, "speeds-up")])
+def test_turns_that_met_a_slow_machine_give_no_habit_to_a_crowd_of_targets(gain, habit):
+    """Most of ten read twice as fast unbroken, and a little busier. The last may gain far more."""
+
+    def seen(gain, busy):
+        def trial(kind, rate, seconds, share):
+            place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
+            counts = {"requests": round(1000 * rate * seconds), "failed": 0, "seconds": seconds}
+            used = {"cpu_in_turn": share * seconds}
+            return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+
+        turns = [trial("cross-check", 1, 0.2, 0.9)] * 3
+        return TurnsAndStretches([trial("stretch", gain, 4, busy)] * 2, turns, [], ENVIRONMENT)
+
+    gains = [1.1, 1.6, 1.8, 2, 2, 2.2, 2.3, 2.4, 2.5, gain]
+    crowd = [seen(each, 0.9 if each == 1.1 else 0.96) for each in gains]
+    assert [verdict(each, crowd).habit for each in crowd] == [None] * 9 + [habit]
+
+
 def test_a_busy_server_that_loses_by_resting_is_measured_unbroken(tmp_path):
     run = run_on(tmp_path, {}, {"rested_gain": 0.8}, "wrk")
     assert found(run) == {"main": None, "branch": "speeds-up"}

@@ -23,6 +23,7 @@ _BUSY_RATE_LIMIT = math.log(1.5)  # more than the machine's speed explains
 _IDLE_RATE_LIMIT = _PROBED_RATE_LIMIT = 0.12
 _STEEPEST = 1.5  # of a busy server's rate against the probe's speed, in logarithms
 _SHARED = 0.1  # that turns may cost every target alike
+_CROWD = 4  # targets. Where most of so many change their rate alike, the machine has changed
 _SATURATED = 0.08  # from one core, or from all of them
 _SLOWING, _PLAIN_SLOWING = 0.75, 0.55  # of the rate before
 
@@ -51,9 +52,9 @@ class TurnsAndStretches:
             found.after_seconds, found.size = slowing
         return found
 
-    def at_a_glance(self) -> Endurance:
+    def at_a_glance(self, everyones: Sequence["TurnsAndStretches"]) -> Endurance:
         """Where another target's habit has settled the matter."""
-        return self.finding(self.stretches[-1], self.sign(self.stretches[-1], []))
+        return self.finding(self.stretches[-1], self.sign(self.stretches[-1], everyones))
 
     def change(self, stretch: Trial) -> float:
         """The logarithm of its rate unbroken over its rate in turns, with the least noise."""
@@ -72,7 +73,7 @@ class TurnsAndStretches:
             return 0
         speeds = (turn.core_speed for turn in self.turns if turn.core_speed)
         rate, speed = (
-            self._rate_change(stretch),
+            self.rate_change(stretch),
             math.log((stretch.core_speed or 0) / median(speeds)),
         )
         # The probe is noisy too, so it may explain a change but never make one.
@@ -100,14 +101,15 @@ class TurnsAndStretches:
             return _changed(change, is_plain=abs(change) > _BUSY_RATE_LIMIT)
         if self._is_probed(stretch):
             return None
-        change = self._rate_change(stretch)
+        change = self.rate_change(stretch)
+        own = _common_part([change, change - _of_the_machine(everyones)])
         # The machine's speed moves a rate only by as much of the time as either side is working.
         working = min(1, (_server_cores(stretch) or 1) + (_generator_cores(stretch) or 1))
         limit = max(working * _BUSY_RATE_LIMIT, _IDLE_RATE_LIMIT)
-        return _changed(change, is_plain=False) if abs(change) > limit else None
+        return _changed(change, is_plain=False) if abs(own) > limit else None
 
-    def _rate_change(self, stretch: Trial) -> float:
-        return _shown_by_most([math.log(stretch.rate / turn.rate) for turn in self.turns])
+    def rate_change(self, stretch: Trial) -> float:
+        return _shown_by_most([math.log(stretch.rate / t.rate) for t in self.turns if stretch.rate])
 
     def _is_probed(self, stretch: Trial) -> bool:
         """The probe says nothing of a server that waits."""
@@ -161,7 +163,12 @@ def _shared(
     change: Callable[[TurnsAndStretches, Trial], float], everyones: Sequence[TurnsAndStretches]
 ) -> float:
     changes = [change(each, each.stretches[-1]) for each in everyones]
-    return max(-_SHARED, min(_common_part(changes), _SHARED)) if len(changes) > 1 else 0
+    return max(-_SHARED, min(_shown_by_most(changes), _SHARED)) if len(changes) > 1 else 0
+
+
+def _of_the_machine(everyones: Sequence[TurnsAndStretches]) -> float:
+    changes = [each.rate_change(each.stretches[-1]) for each in everyones]
+    return _shown_by_most(changes) if len(changes) >= _CROWD else 0
 
 
 def _changed(change: float, *, is_plain: bool) -> _Sign:
@@ -169,9 +176,9 @@ def _changed(change: float, *, is_plain: bool) -> _Sign:
 
 
 def _shown_by_most(changes: Sequence[float]) -> float:
-    """By three turns in four. Every stretch meets the same turns, so their noise would recur."""
+    """By three in four. Every stretch meets the same turns, so their noise would recur."""
     ordered, quartile = sorted(changes), len(changes) // 4
-    return _common_part([ordered[quartile], ordered[-1 - quartile]])
+    return _common_part(ordered[quartile : len(ordered) - quartile])
 
 
 def _common_part(changes: Sequence[float]) -> float:

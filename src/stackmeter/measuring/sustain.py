@@ -88,9 +88,10 @@ def _check(visit: Visit, level: AnyLevel, *, with_turns: bool) -> Iterator[Step]
         turns = _turns(visit, name, level) if with_turns else []
         others = [t for t in _turns(visit, None, None) if t.target != name] if with_turns else []
         evidence[name] = TurnsAndStretches(stretches, turns, others, visit.manifest.environment)
-    found = {name: verdict(each, list(evidence.values())) for name, each in evidence.items()}
+    everyones = list(evidence.values())
+    found = {name: verdict(each, everyones) for name, each in evidence.items()}
     if any(each and each.habit for each in found.values()):
-        yield [e if e and e.habit else evidence[name].at_a_glance() for name, e in found.items()]
+        yield [e if e and e.habit else evidence[n].at_a_glance(everyones) for n, e in found.items()]
     elif with_turns and found:
         for name in (name for name, each in found.items() if each is None):
             yield visit.unbroken("stretch", name, level, visit.manifest.settings.sustain)
