@@ -33,7 +33,7 @@ def test_a_league_gives_each_target_a_tier_and_its_costs_in_a_few_lines(capsys):
     found = opening_of(results, plan_views(results))
     speeds, costs = found.tables
 
-    assert found.findings == ["b is in the top tier on every plan."]
+    assert found.findings == ["b is unbeaten on every plan."]
     assert [(row[0], row[1][-3:], row[2][-3:]) for row in speeds.rows] == [
         *(("b", "[1]", "[1]"), ("c", "[1]", "[2]"), ("a", "[2]", "[3]"))
     ]
@@ -72,6 +72,14 @@ def test_a_tier_whose_ends_differ_is_pointed_out():
 
     assert "On json, a chain of ties joins targets that do differ in one tier: a is faster" in notes
     assert "chain" not in " ".join(opening(league(RATES)).notes)
+
+
+def test_a_target_that_another_beats_is_not_named_for_sharing_its_tier():
+    chain = {"a": 1080, "b": 1040, "c": 1000}
+    found = opening(league({"page": RATES["page"], "json": chain}))
+
+    assert found.findings == ["b is unbeaten on every plan."]
+    assert "on page, b and c; on json, a and b." in found.notes[0]
 
 
 def test_a_gate_or_a_small_field_is_no_league():

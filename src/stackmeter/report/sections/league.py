@@ -151,7 +151,7 @@ def league_opening(results: Results, plans: Sequence[PlanView]) -> Opening | Non
     return Opening(
         title=title,
         findings=[_headline(league)],
-        notes=[*_top_tiers(league), *_chains(league), *_lower_bounds(league), *_one_core(results)],
+        notes=[*_leaders(league), *_chains(league), *_lower_bounds(league), *_one_core(results)],
         panels=[_picture(league, title), *costs, _every_figure(league)],
         tables=[_speeds(league), *(panel.table for panel in costs if panel.table)],
         key="Tiers are in brackets. Targets that cannot be told apart share a tier.",
@@ -165,26 +165,31 @@ def _headline(league: _League) -> str:
         return "The targets have no tiers, since there are too few sound trials for a verdict."
     if tiers == {1}:
         return "No target, or group of targets, is shown to be faster than all the rest."
-    firsts = grouped(
-        league.by_target, lambda t: sum(e.place.tier == 1 for e in league.by_target[t])
-    )
+    leaders = [_unbeaten(league, plan) for plan in league.by_plan]
+    firsts = grouped(league.by_target, lambda target: sum(target in own for own in leaders))
     most, plans = max(firsts), len(league.by_plan)
     where = f"on {most} of the {plans} plans" if most < plans else "on every plan"
     if plans == 1:
         where = f"on {listed(league.by_plan)}"
     verb = "is" if len(firsts[most]) == 1 else "are" if most == plans else "are each"
-    return f"{_named(firsts[most])} {verb} in the top tier {where}."
+    return f"{_named(firsts[most])} {verb} unbeaten {where}."
 
 
-def _top_tiers(league: _League) -> Iterator[str]:
+def _unbeaten(league: _League, plan: str) -> list[str]:
+    """Not the whole top tier, which one noisy target can stretch from the first to the last."""
+    places = [each.place for each in league.by_plan[plan] if each.place.tier]
+    beaten = {name for place in places for name in place.faster_than}
+    return [place.target for place in places if place.target not in beaten]
+
+
+def _leaders(league: _League) -> Iterator[str]:
     def top(plan: str) -> str:
-        own = [each.place for each in league.by_plan[plan] if each.place.tier]
-        first = [place.target for place in own if place.tier == 1]
+        first = _unbeaten(league, plan)
         return "every target" if len(first) == len(league.by_target) else _named(first or ["none"])
 
     if len(by_top := grouped(league.by_plan, top)) > 1:
         clauses = (f"on {listed(plans)}, {names}" for names, plans in by_top.items())
-        yield f"The top tier: {'; '.join(clauses)}."
+        yield f"None is shown to be faster than these: {'; '.join(clauses)}."
 
 
 def _chains(league: _League) -> Iterator[str]:
