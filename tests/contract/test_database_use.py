@@ -15,8 +15,10 @@ from stackmeter.measuring.machine import allow_connections
 from stackmeter.servers.fleet import Fleet
 from tests.support.targets import client_of, environment_of, eventually
 
-pytestmark = [pytest.mark.integration, pytest.mark.parametrize("target", ["express", "aspnet"])]
+pytestmark = pytest.mark.integration
 
+TARGETS = ["express", "aspnet"]
+each_target = pytest.mark.parametrize("target", TARGETS)
 GREETING = 10  # the version of the protocol; a refusal has 255 there
 AS_ROOT = """
 const mysql = require(process.argv[1] + "/node_modules/mysql2/promise");
@@ -41,6 +43,7 @@ def as_root(started):
     return run
 
 
+@each_target
 def test_it_logs_in_again_after_losing_its_connections_and_the_authentication_cache(http, as_root):
     assert http.get("/records/1").status_code == 200
     as_root("FLUSH PRIVILEGES")
@@ -53,6 +56,7 @@ def test_it_logs_in_again_after_losing_its_connections_and_the_authentication_ca
     assert http.get("/records/1").status_code == 200
 
 
+@each_target
 def test_a_record_is_fetched_on_every_request(http, as_root, started, target):
     own = environment_of(started(target))["DB_NAME"]
     before = http.get("/records/2").json()["quantity"]
@@ -60,6 +64,7 @@ def test_a_record_is_fetched_on_every_request(http, as_root, started, target):
     assert http.get("/records/2").json()["quantity"] == before + 1
 
 
+@each_target
 def test_mysql_has_room_for_a_connection_from_each_of_1000_users_beside_the_pools(http, started):
     allow_connections(1000)
     env = environment_of(started("express"))
@@ -70,29 +75,27 @@ def test_mysql_has_room_for_a_connection_from_each_of_1000_users_beside_the_pool
         assert http.get("/records/1").status_code == 200
 
 
-@pytest.fixture
-def own_fleet():
-    with Fleet([], logs=None) as fleet:
-        yield fleet
+def test_a_dead_database_gives_failures_and_is_started_again_with_the_next_start(tmp_path):
+    targets = resolve_targets([{"use": name, "env": {"WORKERS": 2}} for name in TARGETS], tmp_path)
+    with Fleet([], logs=None) as fleet, ExitStack() as clients:
 
+        def start_all():
+            return [clients.enter_context(client_of(fleet.start(each))) for each in targets]
 
-def test_a_dead_database_gives_failures_and_is_started_again_with_the_next_start(
-    own_fleet, target, tmp_path
-):
-    fleet = own_fleet
-    [resolved] = resolve_targets([{"use": target, "env": {"WORKERS": 2}}], tmp_path)
-    first = fleet.start(resolved)
-    [database] = fleet.services(resolved)
-    command_line = " ".join(psutil.Process(database.pid).cmdline())
-    assert not any(secret in command_line for secret in fleet.secrets())
-    with client_of(first) as http:
-        assert http.get("/records/1").status_code == 200
+        first = start_all()
+        [database] = fleet.services(targets[0])
+        command_line = " ".join(psutil.Process(database.pid).cmdline())
+        assert not any(secret in command_line for secret in fleet.secrets())
+        assert statuses(first, "/records/1") == [200, 200]
         psutil.Process(database.pid).kill()
         assert eventually(lambda: not database.alive())
-        assert http.get("/records/1").status_code == 500
-        assert http.get("/page").status_code == 200
-    with client_of(fleet.start(resolved)) as http:
-        assert http.get("/records/1").status_code == 200
+        assert statuses(first, "/records/1") == [500, 500]
+        assert statuses(first, "/page") == [200, 200]
+        assert statuses(start_all(), "/records/1") == [200, 200]
+
+
+def statuses(clients, path):
+    return [each.get(path).status_code for each in clients]
 
 
 def every_thread_stopped(process):
@@ -102,19 +105,18 @@ def every_thread_stopped(process):
 
 
 def test_a_database_that_stops_answering_gives_500_in_ten_seconds_even_past_the_pool(
-    own_fleet, target, tmp_path
+    fleet, started, tmp_path
 ):
-    [resolved] = resolve_targets([target], tmp_path)
-    server = own_fleet.start(resolved)
-    database = psutil.Process(own_fleet.services(resolved)[0].pid)
-    with client_of(server) as http, ThreadPoolExecutor(80) as users:
-        assert http.get("/records/1").status_code == 200
+    with ExitStack() as stack, ThreadPoolExecutor(80 * len(TARGETS)) as users:
+        clients = [stack.enter_context(client_of(started(name))) for name in TARGETS]
+        database = psutil.Process(fleet.services(resolve_targets(TARGETS, tmp_path)[0])[0].pid)
+        assert statuses(clients, "/records/1") == [200, 200]
         database.suspend()
         try:
             assert eventually(lambda: every_thread_stopped(database))
             # The second turn of the pool would end after 20 s, and the third after 30.
-            answers = list(users.map(lambda _: http.get("/records/1", timeout=19), range(80)))
+            answers = list(users.map(lambda each: each.get("/records/1", timeout=19), clients * 80))
         finally:
             database.resume()
         assert {answer.status_code for answer in answers} == {500}
-        assert eventually(lambda: http.get("/records/1").status_code == 200)
+        assert eventually(lambda: statuses(clients, "/records/1") == [200, 200])

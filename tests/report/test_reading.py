@@ -105,21 +105,22 @@ def test_on_a_phone_method_is_in_sight_and_charts_can_be_read(request, open_repo
     assert [each for each in texts if each["pixels"] < 10 or not each["inside"]] == []
 
 
-@pytest.mark.parametrize("width", [320, PHONE, 820, 1280])
 @pytest.mark.parametrize("report", ["default_report", "labelled_report", "hostile_report"])
-def test_no_table_or_link_is_cut_off_at_any_width(request, open_report, report, width):
-    page = open_report(request.getfixturevalue(report), width, 844)
+def test_no_table_or_link_is_cut_off_at_any_width(request, open_report, report):
+    page = open_report(request.getfixturevalue(report))
     page.add_style_tag(content="body { font-family: DejaVu Sans !important; }")
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     page.get_by_label("req/min").check()
-    cut_off = page.evaluate(
-        """() => [...document.querySelectorAll(".scroll:has(table), nav")]
-            .filter(each => each.scrollWidth > each.clientWidth + 1)
-            .map(each => each.innerText.slice(0, 80))"""
-    )
 
-    assert page.locator("table:visible").count() > 3
-    assert cut_off == []
+    for width in (320, PHONE, 820, 1280):
+        page.set_viewport_size({"width": width, "height": 844})
+        cut_off = page.evaluate(
+            """() => [...document.querySelectorAll(".scroll:has(table), nav")]
+                .filter(each => each.scrollWidth > each.clientWidth + 1)
+                .map(each => each.innerText.slice(0, 80))"""
+        )
+        assert page.locator("table:visible").count() > 3
+        assert cut_off == [], width
 
 
 def test_a_table_that_is_stacked_on_a_phone_names_each_figure_in_the_chosen_unit(
