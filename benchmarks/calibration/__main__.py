@@ -28,6 +28,7 @@ from benchmarks.calibration import (
     why,
 )
 from benchmarks.calibration.sitting import Sitting
+from stackmeter.errors import StackmeterError
 
 # Finished runs are kept here and reused, so delete an experiment's folder to repeat it.
 FOLDER = Path("reports/calibration").absolute()
@@ -70,8 +71,11 @@ def _add_sitting(
         saved = (references or folder / "references").absolute()
         other = beside and beside.resolve()
         sitting = Sitting(folder.absolute(), saved, runs, chosen, other, rounds)
-        for part in _among(parts, known):
-            known[part](sitting)
+        try:
+            for part in _among(parts, known):
+                known[part](sitting)
+        except StackmeterError as error:
+            raise SystemExit(f"{error}\nRun it again to go on from there.") from None
 
 
 _add_sitting("truth", truth.__doc__, truth.PARTS, truth.CASES)
