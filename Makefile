@@ -24,9 +24,9 @@ run: setup
 
 setup: .venv/.runs
 
-# The tests that need no JVM, server or browser, less the long simulations. They fetch no tool.
+# The tests that need no JVM, server, browser or shell, less the long simulations. They fetch no tool.
 quick: .venv/.tests
-	$(PYTEST) --numprocesses 2 -m 'not integration and not simulation'
+	$(PYTEST) --numprocesses 2 -m 'not (integration or shell or simulation)'
 
 # The linters compute while the first tests wait for their tools. Three test workers keep two
 # cores busy, since a real run often waits.

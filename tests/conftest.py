@@ -35,6 +35,7 @@ _SLOWEST_FIRST = [
 ]
 _NOT_QUICK = {
     "integration": "needs a JVM, a server, a browser or a fetched tool",
+    "shell": "spends its time in git, a shell or our own commands",
     "simulation": "counts the wrong answers in hundreds of made-up runs",
 }
 

@@ -16,6 +16,8 @@ from tests.docs.examples import EXAMPLES
 from tests.support.repositories import commit, git, new_repository
 from tests.support.runs import BIN, BLANK_CHARTS, ROOT
 
+pytestmark = pytest.mark.shell
+
 # Its Taurus file says what to do.
 FAKE_BZT = """
 import json, pathlib, sys

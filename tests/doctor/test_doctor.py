@@ -14,6 +14,8 @@ from stackmeter.doctor.processor import cpu_quota
 from stackmeter.tools.toolbox import require
 from tests.support.runs import run_stackmeter
 
+pytestmark = pytest.mark.shell
+
 CPUS = "sys/devices/system/cpu"
 GOVERNOR = f"{CPUS}/cpu0/cpufreq/scaling_governor"
 PORTS = "proc/sys/net/ipv4/ip_local_port_range"

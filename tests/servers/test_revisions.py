@@ -15,6 +15,8 @@ from stackmeter.tools import clearing
 from tests.support.repositories import commit, git, new_repository, snapshot
 from tests.support.targets import write_target
 
+pytestmark = pytest.mark.shell
+
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
