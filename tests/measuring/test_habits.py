@@ -41,6 +41,14 @@ def found(run):
     return {each.target: each.habit for each in run.manifest.endurance}
 
 
+def made_up(kind, rate, seconds, busy, **readings):
+    """A trial at `rate` requests a second, in which the server keeps `busy` cores at work."""
+    place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
+    counts = {"requests": round(rate * seconds), "failed": 0, "seconds": seconds}
+    used = {"cpu_in_turn": busy * seconds, **readings}
+    return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+
+
 def rate(run, target, kind="sustained"):
     trials = run.trials(kind, target=target)
     return sum(t.requests - t.failed for t in trials) / sum(t.seconds for t in trials)
@@ -260,10 +268,7 @@ def test_a_fifth_less_than_in_turns_is_a_habit_only_of_a_server_that_mostly_wait
     """As a pool that refills between turns reads. A busy server may have met a slower machine."""
 
     def trial(kind, rate, seconds, busy):
-        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
-        counts = {"requests": round(rate * seconds), "failed": 0, "seconds": seconds}
-        used = {"cpu_in_turn": busy * seconds, "generator_usage": Usage(cpu_seconds=0.05 * seconds)}
-        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+        return made_up(kind, rate, seconds, busy, generator_usage=Usage(cpu_seconds=0.05 * seconds))
 
     turns = [trial("cross-check", r, 0.3, cores * 0.97) for r in (2970, 2300, 2500, 2360, 2690)]
     stretches = [trial("stretch", 1960, 4, cores)] * 2
@@ -287,10 +292,7 @@ def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate
     """Entries of a cache expire while it rests too, so it misses more often in turns."""
 
     def trial(kind, rate, seconds, speed):
-        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
-        counts = {"requests": round(1000 * rate * seconds), "failed": 0, "seconds": seconds}
-        used = {"cpu_in_turn": seconds, "core_speed": 40 * speed}
-        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
+        return made_up(kind, 1000 * rate, seconds, 1, core_speed=40 * speed)
 
     turns = [trial("cross-check", each, 0.25, each) for each in (0.9, 1, 1.1, 1)]
     turns.append(trial("cross-check", 0.5, 0.25, 1))  # a compiler had the core
@@ -302,14 +304,8 @@ def test_the_speed_probe_tells_a_busy_servers_habit_from_the_machines_speed(rate
     ("busy", "habit"), [((0.90, 0.97, 0.91), None), ((0.90, 0.89, 0.91), "speeds-up")]
 )
 def test_two_noisy_turns_of_three_are_no_habit_however_many_stretches_meet_them(busy, habit):
-    def trial(kind, seconds, share):
-        place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
-        counts = {"requests": round(1000 * share * seconds), "failed": 0, "seconds": seconds}
-        used = {"cpu_in_turn": share * seconds}
-        return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
-
-    turns = [trial("cross-check", 0.2, share) for share in busy]
-    seen = TurnsAndStretches([trial("stretch", 4, 0.97)] * 2, turns, [], ENVIRONMENT)
+    turns = [made_up("cross-check", 1000 * share, 0.2, share) for share in busy]
+    seen = TurnsAndStretches([made_up("stretch", 970, 4, 0.97)] * 2, turns, [], ENVIRONMENT)
     assert verdict(seen, [seen]).habit == habit
 
 
@@ -318,14 +314,9 @@ def test_turns_that_met_a_slow_machine_give_no_habit_to_a_crowd_of_targets(gain,
     """Most of ten read twice as fast unbroken, and a little busier. The last may gain far more."""
 
     def seen(gain, busy):
-        def trial(kind, rate, seconds, share):
-            place = {"plan": "page", "target": "app", "level": Level(users=10, requests=1000)}
-            counts = {"requests": round(1000 * rate * seconds), "failed": 0, "seconds": seconds}
-            used = {"cpu_in_turn": share * seconds}
-            return Trial(id=1, kind=kind, start=1, began=0, **place, **counts, **used)
-
-        turns = [trial("cross-check", 1, 0.2, 0.9)] * 3
-        return TurnsAndStretches([trial("stretch", gain, 4, busy)] * 2, turns, [], ENVIRONMENT)
+        turns = [made_up("cross-check", 1000, 0.2, 0.9)] * 3
+        stretches = [made_up("stretch", 1000 * gain, 4, busy)] * 2
+        return TurnsAndStretches(stretches, turns, [], ENVIRONMENT)
 
     gains = [1.1, 1.6, 1.8, 2, 2, 2.2, 2.3, 2.4, 2.5, gain]
     crowd = [seen(each, 0.9 if each == 1.1 else 0.96) for each in gains]
